@@ -1,0 +1,33 @@
+// Package memory refuses work that cannot fit, before anything is allocated.
+package memory
+
+import (
+	"math"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+
+	"github.com/spikecheck/spikecheck/numerics/errs"
+)
+
+// Capacity is the memory of the machine or of its container, whichever is less, in bytes.
+var Capacity = sync.OnceValue(func() float64 {
+	least := math.Inf(1)
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if bytes, err := provider(); err == nil {
+			least = min(least, float64(bytes))
+		}
+	}
+	return least
+})
+
+// Require returns an *errs.LimitError if work needs more bytes than there are. The count is a float
+// so that a product of sizes cannot overflow.
+func Require(bytes float64, work, remedy string) error {
+	if bytes <= Capacity() {
+		return nil
+	}
+	return errs.Limit("%s needs %s of memory and this machine has %s: %s",
+		work, humanize.SIWithDigits(bytes, 1, "B"), humanize.SIWithDigits(Capacity(), 1, "B"), remedy)
+}

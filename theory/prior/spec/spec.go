@@ -1,0 +1,160 @@
+// Package spec parses the text of a prior into exact numbers. It is the only parser of priors, and
+// all that the float64 code and its high-precision twin have in common.
+//
+// A prior is a name such as rademacher or bernoulli:0.02, or a list:
+//
+//	atoms:-1=1/4,0=1/2,1=1/4
+//	mixture:0=0.9,normal(1,0.25)=0.1
+//
+// normal takes a mean and a variance. A number may be a decimal or arithmetic on decimals.
+package spec
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/numerics/errs"
+)
+
+// MaxComponents is the most atoms and Gaussians that a prior may have.
+const MaxComponents = 1000
+
+// Component is an atom at Mean if Variance is zero, and a Gaussian otherwise.
+type Component struct{ Mass, Mean, Variance *big.Rat }
+
+// Spec is the law of S = √ScaleSquared · X, where X is the mixture of the components. The scale keeps
+// the irrational atoms of the community prior exact. Treat a Spec and its numbers as read-only.
+type Spec struct {
+	Text         string      // parses to this Spec
+	Components   []Component // distinct, by rising mean and then variance; positive masses of sum 1
+	ScaleSquared *big.Rat
+	Centred      bool // |E S| ≤ 1e-14 · E|S| as written; the mean is now exactly zero
+}
+
+// Discrete reports whether every component is an atom.
+func (s *Spec) Discrete() bool {
+	return !slices.ContainsFunc(s.Components, func(c Component) bool { return c.Variance.Sign() > 0 })
+}
+
+// Moment returns E (X − about)^order for the unscaled mixture X.
+func (s *Spec) Moment(order int, about *big.Rat) *big.Rat {
+	sum := new(big.Rat)
+	for _, c := range s.Components {
+		// The moments of N(d, τ) obey M_k = d·M_{k−1} + (k−1)·τ·M_{k−2}.
+		offset := new(big.Rat).Sub(c.Mean, about)
+		previous, moment := new(big.Rat), big.NewRat(1, 1)
+		for k := range order {
+			next := new(big.Rat).Mul(offset, moment)
+			if c.Variance.Sign() > 0 {
+				next.Add(next, previous.Mul(previous.Mul(previous, c.Variance), big.NewRat(int64(k), 1)))
+			}
+			previous, moment = moment, next
+		}
+		sum.Add(sum, moment.Mul(moment, c.Mass))
+	}
+	return sum
+}
+
+// Mean returns E X for the unscaled mixture X.
+func (s *Spec) Mean() *big.Rat { return s.Moment(1, new(big.Rat)) }
+
+// Symmetric reports whether S and −S have the same law.
+func (s *Spec) Symmetric() bool {
+	for _, c := range s.Components {
+		mirror := Component{Mean: new(big.Rat).Neg(c.Mean), Variance: c.Variance}
+		i, found := slices.BinarySearchFunc(s.Components, mirror, byPlace)
+		if !found || s.Components[i].Mass.Cmp(c.Mass) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func byPlace(a, b Component) int {
+	if order := a.Mean.Cmp(b.Mean); order != 0 {
+		return order
+	}
+	return a.Variance.Cmp(b.Variance)
+}
+
+// normalise checks the components as written and brings them to the form that Spec promises.
+func normalise(text string, written []Component, scaleSquared *big.Rat) (*Spec, error) {
+	s := &Spec{Text: text, ScaleSquared: scaleSquared}
+	total := new(big.Rat)
+	slices.SortFunc(written, byPlace)
+	for _, c := range written {
+		switch last := len(s.Components) - 1; {
+		case c.Mass.Sign() < 0:
+			return nil, errs.Input("the mass at %g is %g: a mass cannot be negative", rounded(c.Mean), rounded(c.Mass))
+		case c.Variance.Sign() < 0:
+			return nil, errs.Input("the variance at %g is %g: a variance cannot be negative", rounded(c.Mean), rounded(c.Variance))
+		case c.Mass.Sign() == 0:
+		case last >= 0 && byPlace(s.Components[last], c) == 0:
+			s.Components[last].Mass.Add(s.Components[last].Mass, c.Mass)
+		default:
+			s.Components = append(s.Components, Component{new(big.Rat).Set(c.Mass), c.Mean, c.Variance})
+		}
+		total.Add(total, c.Mass)
+	}
+	if total.Cmp(big.NewRat(999, 1000)) < 0 || total.Cmp(big.NewRat(1001, 1000)) > 0 {
+		return nil, errs.Input("the masses sum to %g: make them sum to 1", rounded(total))
+	}
+	if len(s.Components) == 1 && s.Discrete() {
+		return nil, errs.Input("the prior has one atom, at %g, so there is nothing to estimate: give two or more", rounded(s.Components[0].Mean))
+	}
+	for _, c := range s.Components {
+		c.Mass.Quo(c.Mass, total)
+	}
+	if err := s.checkRange(); err != nil {
+		return nil, err
+	}
+	s.centre()
+	return s, nil
+}
+
+// leastRatio bounds the smallest mass, and Var S / v, from below: fourth powers of such ratios occur
+// in the slope of the scalar channel and must stay inside float64.
+const leastRatio = 1e-60
+
+func (s *Spec) checkRange() error {
+	second := s.Moment(2, new(big.Rat))
+	v := rounded(new(big.Rat).Mul(second, s.ScaleSquared))
+	if square := v * v; square < 0x1p-1022 || math.IsInf(square, 0) {
+		return errs.Input("v = E S² is %g, so v² leaves float64: rescale the values towards 1", v)
+	}
+	for _, c := range s.Components {
+		if rounded(c.Mass) < leastRatio {
+			return errs.Input("the mass at %g is %g: give 0, or at least %g", rounded(c.Mean), rounded(c.Mass), leastRatio)
+		}
+	}
+	if share := rounded(new(big.Rat).Quo(s.Moment(2, s.Mean()), second)); share < leastRatio {
+		return errs.Input("Var S is %g of E S², which float64 cannot tell from one atom: move the atoms apart", share)
+	}
+	return nil
+}
+
+// centre shifts a prior whose mean is rounding error to a mean of exactly zero.
+func (s *Spec) centre() {
+	size := 0.0
+	for _, c := range s.Components {
+		// E|N(μ, τ)| = √(2τ/π)·exp(−μ²/2τ) + |μ|·erf(|μ|/√(2τ)).
+		absolute, width := math.Abs(rounded(c.Mean)), math.Sqrt(2*rounded(c.Variance))
+		if width > 0 {
+			z := absolute / width
+			absolute = width/math.SqrtPi*math.Exp(-z*z) + absolute*math.Erf(z)
+		}
+		size += rounded(c.Mass) * absolute
+	}
+	mean := s.Mean()
+	if s.Centred = math.Abs(rounded(mean)) <= 1e-14*size; s.Centred {
+		for i, c := range s.Components {
+			s.Components[i].Mean = new(big.Rat).Sub(c.Mean, mean)
+		}
+	}
+}
+
+func rounded(x *big.Rat) float64 {
+	f, _ := x.Float64()
+	return f
+}
