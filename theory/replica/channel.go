@@ -1,0 +1,186 @@
+// Package replica predicts: the scalar channel, state evolution, the replica-symmetric potential, its
+// stationary points and the thresholds. Nothing here draws at random.
+//
+// Start from [NewChannel] for the scalar channel alone, or from [Analyse] for everything.
+package replica
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/prior"
+)
+
+// Accuracy bounds the relative error of the channel's mmse, overlap and information. The golden table tests it.
+const Accuracy = 1e-12
+
+// Channel is the scalar channel Y = √γ·S + Z of one prior. It is safe for concurrent use.
+type Channel struct {
+	Prior *prior.Prior
+
+	// Inside, values are counted in a power of two near the prior's span, so that no power of them
+	// leaves float64. The fields below are in that unit.
+	unit       float64
+	components []component
+	span       float64 // of the atoms, each Gaussian taken to three standard deviations
+	mean       float64
+	variance   float64
+	deviation  float64    // Σ p_k |μ_k − E S|
+	origin     [3]float64 // m′, m″ and m‴ at γ = 0
+}
+
+type component struct{ mass, logMass, offset, variance float64 }
+
+// Point holds the scalar channel at one signal-to-noise ratio.
+type Point struct {
+	SNR     float64 // γ
+	MMSE    float64 // E σ, where σ is the posterior variance
+	Overlap float64 // m = E η² = v − mmse, where η is the posterior mean
+	Slope   float64 // m′ = E σ²
+
+	curvature float64 // m″ = E[M₃² − 2σ³] in the inner unit, where M₃ is the third central posterior moment
+}
+
+// NewChannel prepares the scalar channel of p.
+func NewChannel(p *prior.Prior) *Channel {
+	low, high := math.Inf(1), math.Inf(-1)
+	for k, part := range p.Components {
+		reach := 3 * math.Sqrt(part.Variance)
+		low, high = min(low, p.Offset(k)-reach), max(high, p.Offset(k)+reach)
+	}
+	span, exponent := math.Frexp(high - low)
+	c := &Channel{Prior: p, unit: math.Ldexp(1, exponent), span: span}
+	c.mean, c.variance = p.Mean/c.unit, p.Variance/c.unit/c.unit
+	for k, part := range p.Components {
+		c.components = append(c.components, component{part.Mass, math.Log(part.Mass), p.Offset(k) / c.unit, part.Variance / c.unit / c.unit})
+		c.deviation += part.Mass * math.Abs(p.Offset(k)) / c.unit
+	}
+	c.origin = derivativesAtOrigin(p, c.variance)
+	return c
+}
+
+// derivativesAtOrigin returns m′ = κ₂², m″ = κ₃² − 2κ₂³ and m‴ = κ₄² − 12κ₃²κ₂ + 6κ₂⁴ in terms of the
+// cumulants. The sign of m″ decides the order of a centred prior's transition, so it is taken exactly.
+func derivativesAtOrigin(p *prior.Prior, variance float64) [3]float64 {
+	mean := p.Spec.Mean()
+	second, third, fourth := p.Spec.Moment(2, mean), p.Spec.Moment(3, mean), p.Spec.Moment(4, mean)
+	secondSquared := new(big.Rat).Mul(second, second)
+	skewSquared := third.Quo(third.Mul(third, third), second.Mul(second, secondSquared))
+	skewExcess, _ := skewSquared.Sub(skewSquared, big.NewRat(2, 1)).Float64()
+	kurtosis, _ := fourth.Quo(fourth, secondSquared).Float64()
+	square := variance * variance
+	return [3]float64{square, skewExcess * variance * square, ((kurtosis-3)*(kurtosis-3) - 12*skewExcess - 18) * square * square}
+}
+
+const (
+	// seriesLimit is the γ·span² below which three terms of the Taylor series at 0 are exact to rounding.
+	seriesLimit = 1e-8
+	// maxSNR is the γ·span² up to which no intermediate value overflows.
+	maxSNR = 1e200
+)
+
+// Evaluate returns the channel and its mutual information at snr, or an error if snr is out of range.
+func (c *Channel) Evaluate(snr float64) (point Point, information float64, err error) {
+	if !(snr >= 0) || math.IsInf(snr, 1) {
+		return Point{}, 0, errs.Input("the signal-to-noise ratio is %v: give a finite number, 0 or more", snr)
+	}
+	if snr*c.unit*c.unit > maxSNR {
+		return Point{}, 0, errs.Input("the signal-to-noise ratio is %v: give at most %.0e for this prior", snr, maxSNR/c.unit/c.unit)
+	}
+	return c.At(snr), c.Information(snr), nil
+}
+
+// At returns the channel at snr, for callers that know it to be in range. Negative values count as 0.
+func (c *Channel) At(snr float64) Point {
+	inner, shift := c.at(c.innerSNR(snr))
+	area, lift := c.unit*c.unit, math.Exp(-shift)
+	return Point{
+		SNR:       snr,
+		MMSE:      flush(inner.MMSE * area * lift),
+		Overlap:   flush(inner.Overlap * area),
+		Slope:     flush(inner.Slope * area * lift * area),
+		curvature: inner.curvature * lift,
+	}
+}
+
+// at works in the inner unit. MMSE, Slope and curvature come multiplied by exp(shift), which is 1
+// unless they would otherwise underflow.
+func (c *Channel) at(snr float64) (point Point, shift float64) {
+	var gain float64 // Var η = m − (E S)²
+	point.SNR = snr
+	if snr < seriesLimit {
+		first, second, third := c.origin[0], c.origin[1], c.origin[2]
+		gain = snr * (first + snr*(second/2+snr*third/6))
+		point.MMSE, point.Slope, point.curvature = c.variance, first+snr*(second+snr*third/2), second+snr*third
+	} else {
+		var sums moments
+		shift = c.integrate(snr, min(c.logGainFloor(snr), c.logErrorFloor(snr)), sums.add)
+		gain, point.MMSE, point.Slope, point.curvature = sums.gain, sums.mmse, sums.slope, sums.curvature
+	}
+	// gain + mmse = Var S. Where one is a sliver, it gives the other better than quadrature does.
+	switch sliver := c.variance / 1024; {
+	case shift > 0:
+		gain = c.variance
+	case point.MMSE < sliver:
+		gain = c.variance - point.MMSE
+	case gain < sliver:
+		point.MMSE = c.variance - gain
+	}
+	point.Overlap = c.mean*c.mean + gain
+	return point, shift
+}
+
+// Information returns I(S; √γ·S + Z) in nats, for an snr as in [Channel.At].
+func (c *Channel) Information(snr float64) float64 {
+	snr = c.innerSNR(snr)
+	if snr < seriesLimit {
+		return flush(snr / 2 * (c.variance - snr*(c.origin[0]/2+snr*c.origin[1]/6)))
+	}
+	// By the chain rule: the information on which component was drawn, then on the value within it.
+	information := 0.0
+	c.integrate(snr, c.logGainFloor(snr), func(p *panel) { information += p.divergence() })
+	for _, part := range c.components {
+		information += part.mass * math.Log1p(snr*part.variance) / 2
+	}
+	return information
+}
+
+func (c *Channel) innerSNR(snr float64) float64 {
+	if !(snr > 0) {
+		return 0
+	}
+	return min(snr*c.unit*c.unit, maxSNR)
+}
+
+// logGainFloor bounds ln Var η from below, by the best linear estimator.
+func (c *Channel) logGainFloor(snr float64) float64 {
+	return math.Log(c.variance / (1 + 1/(snr*c.variance)))
+}
+
+// logErrorFloor bounds ln mmse from below, by the error that is left to one who is told the
+// component, or a pair of neighbours: about gap² · mass · exp(−d²/8)/d at a distance of d = √γ·gap.
+func (c *Channel) logErrorFloor(snr float64) float64 {
+	floor := math.Inf(-1)
+	for k, part := range c.components {
+		if part.variance > 0 {
+			floor = max(floor, part.logMass-math.Log(snr+1/part.variance))
+		}
+		if k > 0 {
+			gap := c.gap(k, k-1)
+			distanceSquared := snr * gap * gap
+			floor = max(floor, min(part.logMass, c.components[k-1].logMass)-distanceSquared/8+math.Log(gap*gap/math.Sqrt(4+distanceSquared)))
+		}
+	}
+	return floor
+}
+
+func (c *Channel) gap(k, j int) float64 { return c.Prior.Gap(k, j) / c.unit }
+
+// flush rounds to 0 what lies below float64's normal range, where digits are lost.
+func flush(x float64) float64 {
+	if x < 0x1p-1022 {
+		return 0
+	}
+	return x
+}

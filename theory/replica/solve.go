@@ -1,0 +1,101 @@
+package replica
+
+import "slices"
+
+// Kind tells how the potential behaves at a stationary point.
+type Kind string
+
+// The kinds of stationary point. An inflection occurs only exactly at a turning point of the curve.
+const (
+	Minimum    Kind = "minimum"
+	Maximum    Kind = "maximum"
+	Inflection Kind = "inflection"
+)
+
+// Phase tells how AMP compares with the best possible estimator.
+type Phase string
+
+// The phases.
+const (
+	Easy       Phase = "easy"       // AMP reaches the MMSE
+	Hard       Phase = "hard"       // AMP stops at a worse local minimum
+	Impossible Phase = "impossible" // nothing beats the prior mean; this needs a centred prior
+)
+
+// Stationary is a stationary point of the potential, at E = MMSE.
+type Stationary struct {
+	Point
+	Potential float64
+	Kind      Kind
+}
+
+// Solution is the replica prediction at one Δ.
+type Solution struct {
+	Delta      float64
+	Stationary []Stationary // by rising E
+	Best       Stationary   // the global minimum: its potential is lim I/n, and its E the vector MMSE
+	Good       Stationary   // the limit of state evolution from E = 0
+	AMP        Stationary   // its limit from E = v; for a centred prior, under a vanishing bias
+	Phase      Phase
+}
+
+// Solve finds every stationary point of the potential at delta.
+func (c *Curve) Solve(delta float64) (Solution, error) {
+	if err := c.CheckDelta(delta); err != nil {
+		return Solution{}, err
+	}
+	s, best := Solution{Delta: delta}, c.bestBranch(delta)
+	add := func(p Point, kind Kind) Stationary {
+		s.Stationary = append(s.Stationary, Stationary{p, c.potential(p.MMSE, p.SNR, delta), kind})
+		return s.Stationary[len(s.Stationary)-1]
+	}
+	if c.Prior.Centred && delta < c.Thresholds.Spectral {
+		add(c.At(0), Maximum)
+	}
+	for i, branch := range c.Branches {
+		if i > 0 && c.Branches[i-1].End.Delta < delta && delta < branch.Start.Delta {
+			p, err := c.fixedPointBetween(c.Branches[i-1].End, branch.Start, delta)
+			if err != nil {
+				return Solution{}, err
+			}
+			add(p, Maximum)
+		}
+		if !branch.Covers(delta) {
+			continue
+		}
+		p, err := c.OnBranch(branch, delta)
+		if err != nil {
+			return Solution{}, err
+		}
+		kind := Minimum
+		if delta == branch.Start.Delta || delta == branch.End.Delta {
+			kind = Inflection
+		}
+		if s.Good = add(p, kind); s.AMP.Kind == "" {
+			s.AMP = s.Good
+		}
+		if i == best {
+			s.Best = s.Good
+		}
+	}
+	slices.Reverse(s.Stationary)
+	switch {
+	case s.Best.SNR != s.AMP.SNR:
+		s.Phase = Hard
+	case s.Best.SNR == 0:
+		s.Phase = Impossible
+	default:
+		s.Phase = Easy
+	}
+	return s, nil
+}
+
+func (c *Curve) bestBranch(delta float64) int {
+	best := len(c.Branches) - 1
+	for _, transition := range c.Transitions {
+		if delta > transition.Delta {
+			best = transition.To
+		}
+	}
+	return best
+}
