@@ -1,0 +1,39 @@
+// Package model samples the observation W = s sᵀ/√n + √Δ Z and its relatives: stored or revealed on demand,
+// seen through another output channel, or coupled around a ring. It predicts nothing.
+package model
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
+)
+
+// Operator is a symmetric n × n matrix W, known through its products. One operator takes one product at a time.
+type Operator interface {
+	Dim() int
+	// Apply sets dst to W x. The two must not overlap.
+	Apply(ctx context.Context, dst, x []float64) error
+}
+
+// normAndDot returns ‖x‖ and x · y.
+func normAndDot(ctx context.Context, x, y []float64) (norm, dot float64, err error) {
+	sums, err := parallel.Spans(ctx, len(x), 2, func(lo, hi int, sums []float64) {
+		sums[0] += floats.Dot(x[lo:hi], x[lo:hi])
+		sums[1] += floats.Dot(x[lo:hi], y[lo:hi])
+	})
+	if err == nil && !(sums[0] <= math.MaxFloat64) {
+		err = errs.Input("the vector's squared norm is %v: give finite entries below 1e150", sums[0])
+	}
+	return math.Sqrt(sums[0]), sums[1], err
+}
+
+func checkLengths(n int, dst, x []float64) error {
+	if len(dst) != n || len(x) != n {
+		return errs.Input("the vectors have %d and %d entries: give %d, the size of the matrix", len(dst), len(x), n)
+	}
+	return nil
+}
