@@ -1,0 +1,179 @@
+package twin
+
+import (
+	"context"
+	"math/big"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/numerics/bigfloat"
+	"github.com/spikecheck/spikecheck/theory/prior/spec"
+)
+
+// ThresholdValues are the thresholds of a prior. One that is infinite or absent is empty.
+type ThresholdValues struct {
+	AMP           Decimal   `json:"delta_amp"`
+	RS            Decimal   `json:"delta_rs"`
+	Spinodal      Decimal   `json:"delta_spinodal"`
+	Spectral      Decimal   `json:"delta_spectral"`
+	Jumps         []Decimal `json:"jumps"`          // each Δ at which the potential's minimiser jumps, rising
+	TurningPoints int       `json:"turning_points"` // of Δ(γ), as found by a scan; package certify proves the count
+}
+
+// Thresholds computes every threshold of a discrete prior.
+func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues, error) {
+	p, err := newPrior(s, digits)
+	if err != nil {
+		return ThresholdValues{}, err
+	}
+	c, err := newCurve(ctx, p)
+	if err != nil {
+		return ThresholdValues{}, err
+	}
+	solver := &thresholdSolver{curve: c, crossings: map[[2]int]*big.Float{}}
+	// A cheap run leaves good starting points for the costly ones.
+	if _, err := solver.run(ctx, scanBits); err != nil {
+		return ThresholdValues{}, err
+	}
+	rounded, err := confirm(digits, func(bits int) ([]value, error) { return solver.run(ctx, bits) })
+	if err != nil {
+		return ThresholdValues{}, err
+	}
+	return ThresholdValues{rounded[0], rounded[1], rounded[2], rounded[3], rounded[4:], len(c.turns)}, nil
+}
+
+type thresholdSolver struct {
+	*curve
+	crossings map[[2]int]*big.Float // the latest estimate for each pair of stretches
+}
+
+// run returns Δ_AMP, Δ_RS, Δ_spinodal, Δ_spectral and then the jumps.
+func (t *thresholdSolver) run(ctx context.Context, bits int) ([]value, error) {
+	if err := t.refine(ctx, bits); err != nil {
+		return nil, err
+	}
+	spectral := value{exact: product(t.v, t.v)}
+	values := []value{{}, {}, {}, spectral}
+	if t.centred {
+		values[0], values[1] = spectral, spectral
+	}
+	if len(t.turns) > 0 {
+		byDelta := func(a, b knot) int { return a.delta.Cmp(b.delta) }
+		lowest, highest := slices.MinFunc(t.knots, byDelta), slices.MaxFunc(t.knots[1:], byDelta)
+		jumps, err := t.jumps(ctx, lowest.delta, highest.delta)
+		if err != nil {
+			return nil, err
+		}
+		if lowest.gamma.Sign() > 0 {
+			values[0] = value{rest: lowest.delta}
+		}
+		values[1], values[2] = jumps[0], value{rest: t.knots[len(t.turns)].delta}
+		values = append(values, jumps...)
+	}
+	for i := range values {
+		values[i] = values[i].times(product(t.unit, t.unit))
+	}
+	return values, nil
+}
+
+// jumps follows the minimiser as Δ rises. It starts on the last stretch, and moves each time to the
+// falling stretch of smaller γ that first matches its potential.
+func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) ([]value, error) {
+	var jumps []value
+	for current := len(t.turns); current > 0; {
+		var first *big.Float
+		next := 0
+		for rival := current - 2; rival >= -1; rival -= 2 {
+			pair := [2]int{rival, current}
+			delta, err := t.precision.Root(func(delta *big.Float) (value, slope *big.Float, err error) {
+				return t.excess(ctx, pair, delta)
+			}, bigfloat.Bracket{Low: low, High: high, Rising: true, Guess: t.crossings[pair]}, t.bits)
+			if err != nil {
+				return nil, err
+			}
+			if t.crossings[pair] = delta; first == nil || delta.Cmp(first) <= 0 {
+				first, next = delta, rival
+			}
+		}
+		jumps, current = append(jumps, value{rest: first}), next
+	}
+	return jumps, nil
+}
+
+// excess returns the least potential on the second stretch minus that on the first, and its slope in Δ.
+// Up to a term in Δ alone, the potential is γ²Δ/4 − Ψ(γ).
+func (t *thresholdSolver) excess(ctx context.Context, pair [2]int, delta *big.Float) (value, slope *big.Float, err error) {
+	prec := t.precision
+	var ends [2]point
+	for i, stretch := range pair {
+		gamma, _, err := t.fixedPoint(ctx, stretch, delta)
+		if err != nil {
+			return nil, nil, err
+		}
+		if ends[i], err = t.at(ctx, gamma, true); err != nil {
+			return nil, nil, err
+		}
+	}
+	slope = prec.Shift(prec.Mul(prec.Sub(ends[1].gamma, ends[0].gamma), prec.Add(ends[1].gamma, ends[0].gamma)), -2)
+	return prec.Sub(prec.Mul(slope, delta), prec.Sub(ends[1].area, ends[0].area)), slope, nil
+}
+
+// StationaryPoint is a fixed point E of state evolution, with i_RS(E; Δ).
+type StationaryPoint struct {
+	E         Decimal `json:"e"`
+	Potential Decimal `json:"potential"`
+}
+
+// StationaryPoints returns all the stationary points of the potential at Δ = delta, by rising E.
+func StationaryPoints(ctx context.Context, s *spec.Spec, delta *big.Rat, digits int) ([]StationaryPoint, error) {
+	p, err := newPrior(s, digits)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkDelta(delta); err != nil {
+		return nil, err
+	}
+	c, err := newCurve(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	rounded, err := confirm(digits, func(bits int) ([]value, error) {
+		return c.stationaryPoints(ctx, quotient(delta, product(p.unit, p.unit)), bits)
+	})
+	var points []StationaryPoint
+	for pair := range slices.Chunk(rounded, 2) {
+		points = append(points, StationaryPoint{pair[0], pair[1]})
+	}
+	return points, err
+}
+
+// stationaryPoints returns each E followed by its potential.
+func (c *curve) stationaryPoints(ctx context.Context, exactDelta *big.Rat, bits int) ([]value, error) {
+	if err := c.refine(ctx, bits); err != nil {
+		return nil, err
+	}
+	prec, delta := c.precision, c.precision.Rat(exactDelta)
+	var values []value
+	for stretch := len(c.turns); stretch >= 0; stretch-- {
+		gamma, inside, err := c.fixedPoint(ctx, stretch, delta)
+		if err != nil {
+			return nil, err
+		}
+		if !inside {
+			continue
+		}
+		exactGamma, _ := gamma.Rat(nil)
+		at, err := c.channel(ctx, exactGamma, bits)
+		if err != nil {
+			return nil, err
+		}
+		potential := at.information
+		if energy := prec.Shift(prec.Quo(prec.Mul(at.mmse, at.mmse), delta), -2); energy.MantExp(nil) > potential.MantExp(nil)-int(prec) {
+			potential = prec.Add(potential, energy)
+		}
+		values = append(values, value{rest: at.mmse}.times(c.unit), value{rest: potential})
+	}
+	if c.centred {
+		values = append(values, value{exact: product(c.v, c.unit)}, value{exact: energy(c.v, exactDelta)})
+	}
+	return values, nil
+}

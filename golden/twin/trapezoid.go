@@ -1,0 +1,192 @@
+package twin
+
+import (
+	"context"
+	"math"
+	"math/big"
+
+	"github.com/spikecheck/spikecheck/numerics/bigfloat"
+)
+
+const (
+	// blockNodes is how far the recurrences run before the weights, and the atoms that matter, are renewed.
+	blockNodes = 256
+	// guardBits covers the rounding of the recurrences, which grows like blockNodes².
+	guardBits = 24
+)
+
+// integrals are averages over the output of the posterior's variance σ, third central moment M₃ and entropy.
+type integrals struct {
+	mmse        *big.Float // E σ
+	slope       *big.Float // m′ = E σ²
+	curvature   *big.Float // m″ = E[M₃² − 2σ³]
+	information *big.Float // H(P₀) − E H(posterior)
+}
+
+// trapezoid sums the integrands. Its scratch numbers are never both source and target, which would allocate.
+type trapezoid struct {
+	prior                                *prior
+	precision                            bigfloat.Precision
+	rootGamma                            *big.Float
+	logarithm                            *bigfloat.Logarithm // nil if the information is not wanted
+	derivatives                          bool
+	mmse, slope, curvature, equivocation *big.Float
+	a, b, c, spare                       *big.Float
+}
+
+// integrate returns mmse at γ > 0, with m′ and m″ if derivatives is set, and the information if it has a tolerance.
+func (p *prior) integrate(ctx context.Context, gamma *big.Float, allowed tolerance, derivatives bool) (integrals, error) {
+	windows := p.windows(bigfloat.LogAbs(gamma), allowed)
+	nats := max(32, -allowed.information)
+	for _, w := range windows {
+		// Central moments are taken from raw ones, and the exponents are as large as the floor.
+		nats = max(nats, w.peak-w.floor+math.Log1p(math.Abs(w.floor)))
+	}
+	prec := bigfloat.Precision(nats/math.Ln2) + guardBits
+	t := &trapezoid{prior: p, precision: prec, rootGamma: prec.Sqrt(gamma), derivatives: derivatives}
+	allocate(prec, &t.mmse, &t.slope, &t.curvature, &t.equivocation, &t.a, &t.b, &t.c, &t.spare)
+	if !math.IsInf(allowed.information, 1) {
+		t.logarithm = bigfloat.NewLogarithm(prec)
+	}
+	for _, w := range windows {
+		for first := 0; first < w.nodes; first += blockNodes {
+			if err := ctx.Err(); err != nil {
+				return integrals{}, err
+			}
+			t.addBlock(w, first, allowed.information)
+		}
+	}
+	norm := prec.Sqrt(prec.Shift(prec.Pi(), 1))
+	sums := integrals{mmse: prec.Quo(t.mmse, norm), slope: prec.Quo(t.slope, norm), curvature: prec.Quo(t.curvature, norm)}
+	if t.logarithm != nil {
+		sums.information = prec.Sub(t.entropy(), prec.Quo(t.equivocation, norm))
+	}
+	return sums, nil
+}
+
+func allocate(prec bigfloat.Precision, numbers ...**big.Float) {
+	for _, x := range numbers {
+		*x = prec.New()
+	}
+}
+
+func (t *trapezoid) entropy() *big.Float {
+	entropy := t.precision.New()
+	for _, exact := range t.prior.mass {
+		mass := t.precision.Rat(exact)
+		entropy.Sub(entropy, t.b.Mul(mass, t.logarithm.Log(t.a, mass)))
+	}
+	return entropy
+}
+
+// atom follows u = w_k(y + s) · √(2π) · exp(s²/2) from a block's first node y. It is geometric in s.
+type atom struct {
+	offset           *big.Float // x_k, less that of the block's first atom, whose offset is 0
+	weight, ratio    *big.Float
+	logWeight, climb *big.Float // their logarithms; logWeight only if the information is wanted
+}
+
+func (t *trapezoid) atoms(w window, first int, from, to float64) []atom {
+	prec, place, step := t.precision, t.prior.place[w.first:], big.NewFloat(w.step)
+	y := prec.Add(big.NewFloat(w.start), prec.Mul(step, big.NewFloat(float64(first))))
+	var atoms []atom
+	var origin *big.Rat
+	for k := range w.position {
+		if w.logWeight(k, from, to) < w.floor {
+			continue
+		}
+		if origin == nil {
+			origin = place[k]
+		}
+		ahead := prec.Sub(prec.Mul(t.rootGamma, prec.Rat(new(big.Rat).Sub(place[k], place[0]))), y)
+		exponent, mass := prec.Mul(prec.Mul(ahead, ahead), big.NewFloat(-0.5)), prec.Rat(t.prior.mass[w.first+k])
+		a := atom{offset: prec.Rat(new(big.Rat).Sub(place[k], origin)), climb: prec.Mul(ahead, step)}
+		a.weight, a.ratio = prec.Mul(mass, prec.Exp(exponent)), prec.Exp(a.climb)
+		if t.logarithm != nil {
+			a.logWeight = prec.Add(t.logarithm.Log(t.a, mass), exponent)
+		}
+		atoms = append(atoms, a)
+	}
+	return atoms
+}
+
+// addBlock adds the nodes from number first on. Weights under e^negligible add nothing to the information.
+func (t *trapezoid) addBlock(w window, first int, negligible float64) {
+	nodes := min(blockNodes, w.nodes-first)
+	from, to := w.start+float64(first)*w.step, w.start+float64(first+nodes-1)*w.step
+	atoms := t.atoms(w, first, from, to)
+	if len(atoms) < 2 {
+		return
+	}
+	prec, step := t.precision, big.NewFloat(w.step)
+	informative := w.highest(from, to) > negligible-16
+	// gauss = step · exp(−s²/2), whose ratios are themselves geometric.
+	gauss, fall := prec.Float(w.step), prec.Exp(prec.Mul(prec.Mul(step, step), big.NewFloat(-0.5)))
+	bend := prec.Mul(fall, fall)
+	var n node
+	allocate(prec, &n.sums[0], &n.sums[1], &n.sums[2], &n.sums[3], &n.mean, &n.variance, &n.density)
+	for range nodes {
+		t.addMoments(&n, atoms, gauss)
+		if informative {
+			t.addEntropy(atoms, n.sums[0], gauss)
+		}
+		for i := range atoms {
+			t.multiply(&atoms[i].weight, atoms[i].ratio)
+		}
+		t.multiply(&gauss, fall)
+		t.multiply(&fall, bend)
+	}
+}
+
+// node is the scratch space of one posterior.
+type node struct {
+	sums                    [4]*big.Float // Σ u · offset^i
+	mean, variance, density *big.Float
+}
+
+func (t *trapezoid) addMoments(n *node, atoms []atom, gauss *big.Float) {
+	n.sums[0].Set(atoms[0].weight)
+	for _, sum := range n.sums[1:] {
+		sum.SetInt64(0)
+	}
+	for _, a := range atoms[1:] {
+		t.add(&n.sums[0], a.weight)
+		t.add(&n.sums[1], t.a.Mul(a.weight, a.offset))
+		t.add(&n.sums[2], t.b.Mul(t.a, a.offset))
+		if t.derivatives {
+			t.add(&n.sums[3], t.a.Mul(t.b, a.offset))
+		}
+	}
+	n.mean.Quo(n.sums[1], n.sums[0])
+	spread := t.b.Sub(n.sums[2], t.a.Mul(n.mean, n.sums[1]))
+	t.add(&t.mmse, n.density.Mul(spread, gauss))
+	if !t.derivatives {
+		return
+	}
+	n.variance.Quo(spread, n.sums[0])
+	// Σu · M₃ = Σ u·offset³ − mean · (Σ u·offset² + 2·spread).
+	t.a.Add(n.sums[2], spread.SetMantExp(spread, 1))
+	skew := t.c.Sub(n.sums[3], t.b.Mul(t.a, n.mean))
+	t.add(&t.curvature, t.a.Mul(t.b.Quo(t.a.Mul(skew, skew), n.sums[0]), gauss))
+	t.add(&t.slope, t.a.Mul(n.density, n.variance))
+	t.b.Mul(t.a, n.variance)
+	t.add(&t.curvature, t.b.Neg(t.b.SetMantExp(t.b, 1)))
+}
+
+// addEntropy adds Σ w ln(f/w), and moves the logarithms of the weights to the next node.
+func (t *trapezoid) addEntropy(atoms []atom, total, gauss *big.Float) {
+	t.c.Mul(total, t.logarithm.Log(t.a, total))
+	for i, a := range atoms {
+		t.add(&t.c, t.a.Neg(t.a.Mul(a.weight, a.logWeight)))
+		t.add(&atoms[i].logWeight, a.climb)
+	}
+	t.add(&t.equivocation, t.a.Mul(t.c, gauss))
+}
+
+func (t *trapezoid) add(sum **big.Float, x *big.Float) {
+	*sum, t.spare = t.spare.Add(*sum, x), *sum
+}
+
+func (t *trapezoid) multiply(product **big.Float, x *big.Float) {
+	*product, t.spare = t.spare.Mul(*product, x), *product
+}
