@@ -28,6 +28,7 @@ type Channel struct {
 	variance   float64
 	deviation  float64    // Σ p_k |μ_k − E S|
 	origin     [3]float64 // m′, m″ and m‴ at γ = 0
+	table      table
 }
 
 type component struct{ mass, logMass, offset, variance float64 }
@@ -39,7 +40,9 @@ type Point struct {
 	Overlap float64 // m = E η² = v − mmse, where η is the posterior mean
 	Slope   float64 // m′ = E σ²
 
-	curvature float64 // m″ = E[M₃² − 2σ³] in the inner unit, where M₃ is the third central posterior moment
+	// These two are always in the channel's inner unit.
+	gain      float64 // Var η = m − (E S)²
+	curvature float64 // m″ = E[M₃² − 2σ³], where M₃ is the third central posterior moment
 }
 
 // NewChannel prepares the scalar channel of p.
@@ -100,6 +103,7 @@ func (c *Channel) At(snr float64) Point {
 		MMSE:      flush(inner.MMSE * area * lift),
 		Overlap:   flush(inner.Overlap * area),
 		Slope:     flush(inner.Slope * area * lift * area),
+		gain:      inner.gain,
 		curvature: inner.curvature * lift,
 	}
 }
@@ -107,27 +111,26 @@ func (c *Channel) At(snr float64) Point {
 // at works in the inner unit. MMSE, Slope and curvature come multiplied by exp(shift), which is 1
 // unless they would otherwise underflow.
 func (c *Channel) at(snr float64) (point Point, shift float64) {
-	var gain float64 // Var η = m − (E S)²
 	point.SNR = snr
 	if snr < seriesLimit {
 		first, second, third := c.origin[0], c.origin[1], c.origin[2]
-		gain = snr * (first + snr*(second/2+snr*third/6))
+		point.gain = snr * (first + snr*(second/2+snr*third/6))
 		point.MMSE, point.Slope, point.curvature = c.variance, first+snr*(second+snr*third/2), second+snr*third
 	} else {
 		var sums moments
 		shift = c.integrate(snr, min(c.logGainFloor(snr), c.logErrorFloor(snr)), sums.add)
-		gain, point.MMSE, point.Slope, point.curvature = sums.gain, sums.mmse, sums.slope, sums.curvature
+		point.gain, point.MMSE, point.Slope, point.curvature = sums.gain, sums.mmse, sums.slope, sums.curvature
 	}
 	// gain + mmse = Var S. Where one is a sliver, it gives the other better than quadrature does.
 	switch sliver := c.variance / 1024; {
 	case shift > 0:
-		gain = c.variance
+		point.gain = c.variance
 	case point.MMSE < sliver:
-		gain = c.variance - point.MMSE
-	case gain < sliver:
-		point.MMSE = c.variance - gain
+		point.gain = c.variance - point.MMSE
+	case point.gain < sliver:
+		point.MMSE = c.variance - point.gain
 	}
-	point.Overlap = c.mean*c.mean + gain
+	point.Overlap = c.mean*c.mean + point.gain
 	return point, shift
 }
 

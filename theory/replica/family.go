@@ -16,7 +16,8 @@ type Diagram struct {
 	Thresholds []Thresholds
 	// Tricritical is the parameter at which the jump appears or vanishes: the first among Rho, or else
 	// the nearest found by stepping outwards from them. It is +∞ if there is none.
-	Tricritical float64
+	Tricritical      float64
+	TricriticalDelta float64 // where Δ_AMP, Δ_RS and the spinodal meet
 }
 
 // PhaseDiagram analyses the family at each of the rhos, which are in order, on all cores.
@@ -41,7 +42,7 @@ func PhaseDiagram(ctx context.Context, family spec.Family, rhos []float64) (Diag
 	jumps := func(i int) bool { return !math.IsInf(thresholds[i].Spinodal, 1) }
 	for i := 1; i < len(rhos); i++ {
 		if jumps(i) != jumps(0) {
-			diagram.Tricritical, err = Tricritical(ctx, family, rhos[i-1], rhos[i])
+			diagram.Tricritical, diagram.TricriticalDelta, err = tricritical(ctx, family, rhos[i-1], rhos[i])
 			return diagram, err
 		}
 	}
@@ -50,8 +51,8 @@ func PhaseDiagram(ctx context.Context, family spec.Family, rhos []float64) (Diag
 	for range outwardSteps {
 		for _, span := range [][2]float64{{high, high * ratio}, {low, low / ratio}} {
 			// An error here means that the step left the family's range.
-			if outside, err := memberJumps(ctx, family, span[1]); err == nil && outside != jumps(0) {
-				diagram.Tricritical, err = Tricritical(ctx, family, span[0], span[1])
+			if outside, err := memberTurns(ctx, family, span[1]); err == nil && (len(outside) > 0) != jumps(0) {
+				diagram.Tricritical, diagram.TricriticalDelta, err = tricritical(ctx, family, span[0], span[1])
 				return diagram, err
 			}
 		}
@@ -60,36 +61,31 @@ func PhaseDiagram(ctx context.Context, family spec.Family, rhos []float64) (Diag
 	return diagram, ctx.Err()
 }
 
-// Tricritical returns the parameter between a and b at which the curve Δ(γ) gains or loses its last
-// local maximum, or +∞ if a and b agree on having one.
-func Tricritical(ctx context.Context, family spec.Family, a, b float64) (float64, error) {
-	atA, err := memberJumps(ctx, family, a)
-	if err != nil {
-		return 0, err
+// tricritical bisects between a and b, of which exactly one has turning points.
+func tricritical(ctx context.Context, family spec.Family, a, b float64) (rho, delta float64, err error) {
+	turns, err := memberTurns(ctx, family, a)
+	if len(turns) == 0 && err == nil {
+		a, b = b, a
+		turns, err = memberTurns(ctx, family, a)
 	}
-	if atB, err := memberJumps(ctx, family, b); err != nil || atA == atB {
-		return math.Inf(1), err
-	}
-	for width := math.Abs(b - a); math.Abs(b-a) > 1e-13*max(math.Abs(a), 1e-30*width); {
-		middle := (a + b) / 2
-		jumps, err := memberJumps(ctx, family, middle)
-		if err != nil {
-			return 0, err
-		}
-		if jumps == atA {
-			a = middle
+	for width := math.Abs(b - a); err == nil && math.Abs(b-a) > 1e-13*max(math.Abs(a), 1e-30*width); {
+		var found []Turn
+		if found, err = memberTurns(ctx, family, (a+b)/2); len(found) > 0 {
+			a, turns = (a+b)/2, found
 		} else {
-			b = middle
+			b = (a + b) / 2
 		}
 	}
-	return (a + b) / 2, nil
+	if err != nil {
+		return 0, 0, err
+	}
+	return (a + b) / 2, turns[len(turns)-1].Delta, nil
 }
 
-func memberJumps(ctx context.Context, family spec.Family, rho float64) (bool, error) {
+func memberTurns(ctx context.Context, family spec.Family, rho float64) ([]Turn, error) {
 	p, err := prior.Parse(family.At(rho))
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	turns, err := NewChannel(p).turns(ctx)
-	return len(turns) > 0, err
+	return NewChannel(p).turns(ctx)
 }

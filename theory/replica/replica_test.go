@@ -113,6 +113,16 @@ func TestTheTricriticalDensitiesHaveTheirKnownDigits(t *testing.T) {
 	}
 }
 
+func TestTheTableMatchesTheQuadrature(t *testing.T) {
+	for _, text := range []string{"bernoulli:1e-9", "community:0.05", "gauss-bernoulli:0.1", "atoms:0=0.98999,1=0.01,8=0.00001"} {
+		channel := replica.NewChannel(prior.MustParse(text))
+		for snr := 1e-12; snr < 1e6; snr *= 1.07 {
+			overlap, _ := channel.Overlap(snr)
+			near(t, text, replica.Accuracy, channel.At(snr).Overlap, overlap)
+		}
+	}
+}
+
 func TestValuesOutOfRangeAreInputErrors(t *testing.T) {
 	curve := analyse(t, "rademacher")
 	var input *errs.InputError

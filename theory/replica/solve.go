@@ -1,6 +1,12 @@
 package replica
 
-import "slices"
+import (
+	"context"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/numerics/progress"
+)
 
 // Kind tells how the potential behaves at a stationary point.
 type Kind string
@@ -88,6 +94,15 @@ func (c *Curve) Solve(delta float64) (Solution, error) {
 		s.Phase = Easy
 	}
 	return s, nil
+}
+
+// Sweep solves at each of the deltas, on all cores.
+func (c *Curve) Sweep(ctx context.Context, deltas []float64) ([]Solution, error) {
+	ctx, step := progress.Start(ctx, len(deltas))
+	return parallel.Map(ctx, len(deltas), func(i int) (Solution, error) {
+		defer step()
+		return c.Solve(deltas[i])
+	})
 }
 
 func (c *Curve) bestBranch(delta float64) int {

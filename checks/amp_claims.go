@@ -1,0 +1,3 @@
+package checks
+
+func ampClaims() []*Claim { return nil }

@@ -1,0 +1,145 @@
+// Package evidence is what a verification found, as plain data, and the rules that turn it into
+// verdicts. Its JSON form is what `spikecheck verify --json` writes; docs/evidence.md describes it.
+package evidence
+
+// Format is the version of the stored form that this release writes.
+const Format = 1
+
+// File is the evidence of one run.
+type File struct {
+	Format     int        `json:"format"`
+	Provenance Provenance `json:"provenance"`
+	Claims     []Claim    `json:"claims"`
+	NotChecked []Omission `json:"not_checked"`
+}
+
+// Provenance says what produced a run.
+type Provenance struct {
+	Version   string  `json:"version"`
+	Commit    string  `json:"commit,omitempty"`
+	Seed      uint64  `json:"seed"`
+	Thorough  bool    `json:"thorough"`
+	Go        string  `json:"go"`
+	Processor string  `json:"processor"`
+	Cores     int     `json:"cores"`
+	Kernel    string  `json:"kernel"`
+	Started   string  `json:"started"` // RFC 3339
+	Seconds   float64 `json:"seconds"`
+	// FalseAlarmRate bounds the chance that noise alone makes the run report a violation.
+	FalseAlarmRate float64 `json:"false_alarm_rate"`
+}
+
+// Omission is a statement of the paper that no claim checks.
+type Omission struct {
+	ID        string `json:"id"`
+	Statement string `json:"statement"`
+	Source    string `json:"source"`
+	Reason    string `json:"reason"`
+}
+
+// About describes a claim to a reader. All of it is plain text but Formula.
+type About struct {
+	ID          string   `json:"id"`
+	Headline    bool     `json:"headline,omitempty"`
+	Statement   string   `json:"statement"`
+	Formula     string   `json:"formula,omitempty"` // TeX, one displayed equation
+	Source      string   `json:"source"`            // its place in the paper
+	Assumptions []string `json:"assumptions,omitempty"`
+	Method      string   `json:"method,omitempty"`
+}
+
+// Claim is the evidence on one claim. [Claim.Derive] fills Verdict, Reason, Margins and all.
+type Claim struct {
+	About
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason,omitempty"` // for any verdict but Holds
+	Command string  `json:"command"`          // repeats all the cases
+	// BuiltIn tells that these are the claim's own fixed cases, on which every decoy must be rejected.
+	BuiltIn bool    `json:"built_in"`
+	Decoys  []Decoy `json:"decoys"`
+	Cases   []Case  `json:"cases"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Decoy is how one wrong version of a claim fared over all cases.
+type Decoy struct {
+	Name     string `json:"name"`
+	Rejected bool   `json:"rejected"`
+	Margin   Number `json:"margin"` // its largest deviation, in tolerances; above 1 it is rejected
+}
+
+// Setting names a case. A field that the claim does not use is zero.
+type Setting struct {
+	Prior  string  `json:"prior"`
+	Delta  float64 `json:"delta,omitempty"`
+	N      int     `json:"n,omitempty"`
+	Runs   int     `json:"runs,omitempty"`
+	Window int     `json:"window,omitempty"`
+	Length int     `json:"length,omitempty"`
+	Drop   string  `json:"drop,omitempty"` // an assumption that was not insisted on
+}
+
+// Case is the evidence from one setting.
+type Case struct {
+	Setting
+	Seed    uint64 `json:"seed"`
+	Command string `json:"command"` // repeats this case alone
+	// Verdict and Reason are what that command gives: the claim judged on this case and nothing else.
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason,omitempty"`
+
+	NotApplicable string   `json:"not_applicable,omitempty"` // the assumption that fails
+	Undecided     string   `json:"undecided,omitempty"`      // why the check could not finish
+	Remedy        string   `json:"remedy,omitempty"`         // what would give it more power
+	Notes         []string `json:"notes,omitempty"`
+
+	Comparisons []Comparison `json:"comparisons,omitempty"`
+	Decoys      []DecoyTrial `json:"decoys,omitempty"`
+	Figures     []Figure     `json:"figures,omitempty"`
+}
+
+// DecoyTrial is the comparison on which a decoy did worst in one case.
+type DecoyTrial struct {
+	Name       string     `json:"name"`
+	Comparison Comparison `json:"comparison"`
+}
+
+// Figure is data to be drawn. It plays no part in a verdict.
+type Figure struct {
+	Name    string   `json:"name"` // lower case and hyphens
+	Title   string   `json:"title"`
+	Caption string   `json:"caption,omitempty"`
+	X       Axis     `json:"x"`
+	Y       Axis     `json:"y"`
+	Series  []Series `json:"series"`
+}
+
+// Axis labels one direction of a figure.
+type Axis struct {
+	Label string `json:"label"`
+	Log   bool   `json:"log,omitempty"`
+}
+
+// Style is how a series is drawn.
+type Style string
+
+// Predictions are lines, measurements are points, and bounds and decoys are dashed.
+const (
+	Line   Style = "line"
+	Dashed Style = "dashed"
+	Points Style = "points"
+)
+
+// Series is one named curve. A value that is not finite leaves a gap.
+type Series struct {
+	Name  string `json:"name"`
+	Style Style  `json:"style"`
+	// Series with the same non-empty Group belong together, as a prediction and its measurement do.
+	Group string  `json:"group,omitempty"`
+	X     Numbers `json:"x"`
+	Y     Numbers `json:"y"`
+	Error Numbers `json:"error,omitempty"` // one standard error of Y
+}
+
+// Add appends a point.
+func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }

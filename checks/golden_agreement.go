@@ -1,0 +1,3 @@
+package checks
+
+func goldenClaims() []*Claim { return nil }

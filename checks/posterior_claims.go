@@ -1,0 +1,3 @@
+package checks
+
+func posteriorClaims() []*Claim { return nil }

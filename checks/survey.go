@@ -1,0 +1,143 @@
+package checks
+
+import (
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// The checks of the thresholds need routes to them that share nothing with the solver but the scalar
+// channel: brute force over a grid of γ, and plain iteration. A grid may include the solver's own
+// points. They are only candidates there, which count if the values at them bear them out.
+
+// snrGrid returns perOctave points an octave over the range in which the curve has its shape, and the extra ones.
+func snrGrid(c *replica.Curve, perOctave float64, extra ...float64) []float64 {
+	low, high := c.SNRRange()
+	grid := append([]float64{low, 1e3 * low}, extra...)
+	for snr := 3e4 * low; snr < 2*high; snr *= math.Exp2(1 / perOctave) {
+		grid = append(grid, snr)
+	}
+	slices.Sort(grid)
+	return slices.Compact(grid)
+}
+
+// visibleDepth is the relative rise and fall of Δ(γ) that rounding cannot fake.
+const visibleDepth = 4 * replica.Accuracy
+
+// surveyTurns returns the values of Δ(γ) = m(γ)/γ at its local minima and maxima on a fine grid, by rising γ.
+func surveyTurns(c *replica.Curve) (minima, maxima []float64) {
+	var candidates []float64
+	for _, turn := range c.Turns {
+		candidates = append(candidates, turn.SNR*(1-1e-4), turn.SNR, turn.SNR*(1+1e-4))
+	}
+	rising, extreme := false, math.Inf(1)
+	if c.Prior.Centred {
+		extreme = originDelta(c)
+	}
+	for _, snr := range snrGrid(c, 48, candidates...) {
+		overlap, _ := c.Overlap(snr)
+		switch delta := overlap / snr; {
+		case rising == (delta > extreme):
+			extreme = delta
+		case math.Abs(delta/extreme-1) <= visibleDepth:
+		case rising:
+			maxima, rising, extreme = append(maxima, extreme), false, delta
+		default:
+			minima, rising, extreme = append(minima, extreme), true, delta
+		}
+	}
+	return minima, maxima
+}
+
+// originDelta returns Δ(γ) as γ → 0, where the table extrapolates quadratures done at larger γ.
+func originDelta(c *replica.Curve) float64 {
+	low, _ := c.SNRRange()
+	overlap, _ := c.Overlap(1e-10 * low)
+	return overlap / (1e-10 * low)
+}
+
+// hasFaintLoop reports whether the curve has a loop too shallow for a survey to be sure of seeing.
+func hasFaintLoop(c *replica.Curve) bool {
+	for i, branch := range c.Branches[1:] {
+		if top := branch.Start.Delta; top < c.Branches[i].End.Delta*(1+4*visibleDepth) || top < branch.End.Delta*(1+4*visibleDepth) {
+			return true
+		}
+	}
+	return false
+}
+
+// limit is where state evolution came to rest, as an overlap v − E.
+type limit struct{ overlap, uncertainty float64 }
+
+// iterateToRest runs m ← m(m/Δ) on the table. Where the map has slope s < 1, a last step of size d and
+// an error e in the map leave the true limit within (d + e)/(1 − s); twice that allows for curvature.
+func iterateToRest(c *replica.Curve, overlap, delta float64) (limit, error) {
+	const maxSteps = 2_000_000
+	// A centred prior's limit may be 0, which no relative test would ever find reached.
+	negligible := replica.Accuracy * uninformedOverlap(c, delta)
+	for range maxSteps {
+		next, slope := c.Overlap(overlap / delta)
+		if next < negligible {
+			return limit{next, negligible}, nil
+		}
+		if step := math.Abs(next - overlap); step <= replica.Accuracy*next && slope < delta {
+			return limit{next, 2 * (step + replica.Accuracy*next) / (1 - slope/delta)}, nil
+		}
+		overlap = next
+	}
+	return limit{}, errs.Convergence("state evolution at Δ = %g was still moving after %d steps: take a Δ further from the thresholds", delta, maxSteps)
+}
+
+// uninformedOverlap is where state evolution starts from E = v, with a vanishing bias if the prior is centred.
+func uninformedOverlap(c *replica.Curve, delta float64) float64 {
+	if !c.Prior.Centred {
+		return 0
+	}
+	snr, _ := c.SNRRange()
+	if len(c.Turns) > 0 {
+		snr = min(snr, c.Turns[0].SNR/100)
+	}
+	return snr * delta
+}
+
+// potentialProfile is i_RS on a grid that covers 0 ≤ E ≤ v. The information is computed once for every Δ.
+type potentialProfile struct {
+	v                float64
+	snr, information []float64
+}
+
+func newPotentialProfile(c *replica.Curve, candidates ...float64) potentialProfile {
+	profile := potentialProfile{v: c.Prior.V, snr: snrGrid(c, 1.5, append(candidates, 0)...)}
+	for _, snr := range profile.snr {
+		profile.information = append(profile.information, c.Information(snr))
+	}
+	return profile
+}
+
+// least returns the least E²/(4Δ) + I(γ) over the grid's points with low ≤ γ ≤ high.
+func (p potentialProfile) least(delta, low, high float64) float64 {
+	least := math.Inf(1)
+	for i, snr := range p.snr {
+		if e := p.v - snr*delta; low <= snr && snr <= high {
+			least = min(least, e/delta*e/4+p.information[i])
+		}
+	}
+	return least
+}
+
+// stationarySNRs returns the γ of the solver's stationary points at each Δ.
+func stationarySNRs(c *replica.Curve, deltas ...float64) ([]float64, error) {
+	var snrs []float64
+	for _, delta := range deltas {
+		solution, err := c.Solve(delta)
+		if err != nil {
+			return nil, err
+		}
+		for _, point := range solution.Stationary {
+			snrs = append(snrs, point.SNR)
+		}
+	}
+	return snrs, nil
+}

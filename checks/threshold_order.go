@@ -1,0 +1,146 @@
+package checks
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// thresholdVersion rewrites the solver's thresholds into the ones that are claimed.
+type thresholdVersion func(*replica.Thresholds)
+
+func thresholdOrder() *Claim {
+	return &Claim{
+		About: evidence.About{
+			ID: "threshold-order", Headline: true, Source: "Lemma 36",
+			Statement: "AMP fails no later than the information-theoretic threshold, which comes no later than the spinodal: Δ_AMP ≤ Δ_RS ≤ Δ_spinodal.",
+			Formula:   `\Delta_{\mathrm{AMP}} \le \Delta_{\mathrm{RS}} \le \Delta_{\mathrm{spinodal}}`,
+			Method: "The solver looks for Δ_RS between the other two, so their order alone proves nothing, and each is confirmed by another route. " +
+				"Δ_AMP and the spinodal are found again by brute force, as extrema of m(γ)/γ on a fine grid. " +
+				"State evolution is iterated from both ends on each side of Δ_AMP. " +
+				"The potential is minimised over all of [0, v] on each side of Δ_RS.",
+			Assumptions: []string{"A1"},
+		},
+		Fixed: onPriors(sparsePrior, communityPrior, "bernoulli:1e-6", "sparse-rademacher:0.08", "community:0.3", "bernoulli:0.1", twoJumpPrior),
+		Check: Against[thresholdVersion](func(*replica.Thresholds) {}, []Decoy[thresholdVersion]{
+			{"the spinodal taken for Δ_AMP", func(t *replica.Thresholds) { t.AMP = t.Spinodal }},
+			{"the spectral threshold taken for Δ_AMP", func(t *replica.Thresholds) { t.AMP = t.Spectral }},
+			{"Δ_RS half-way from Δ_AMP to the spinodal", func(t *replica.Thresholds) { t.RS = (t.AMP + t.Spinodal) / 2 }},
+			{"Δ_RS too high by one part in a million", func(t *replica.Thresholds) { t.RS *= 1 + 1e-6 }},
+		}, checkThresholdOrder),
+	}
+}
+
+func checkThresholdOrder(ctx context.Context, t *Trial) (Compare[thresholdVersion], error) {
+	c := t.Curve
+	surveyed := surveyThresholds(t)
+	iterated, err := iterateAroundAMPThreshold(c)
+	if err != nil {
+		return nil, err
+	}
+	certified, err := citeCertificate(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return func(rewrite thresholdVersion) (Comparisons, error) {
+		claimed := c.Thresholds
+		rewrite(&claimed)
+		comparisons := slices.Concat(certified, iterated, Comparisons{
+			compareThreshold("Δ_AMP against Δ_RS", evidence.AtMost, claimed.AMP, claimed.RS),
+			compareThreshold("Δ_RS against the spinodal", evidence.AtMost, claimed.RS, claimed.Spinodal),
+			compareThreshold("Δ_AMP by brute force", evidence.Equal, surveyed.AMP, claimed.AMP),
+			compareThreshold("the spinodal by brute force", evidence.Equal, surveyed.Spinodal, claimed.Spinodal),
+		})
+		if !c.Jumps() {
+			return append(comparisons, compareThreshold("Δ_RS by brute force, where nothing jumps", evidence.Equal, surveyed.AMP, claimed.RS)), nil
+		}
+		minimised, err := minimiseAroundJump(c, claimed.RS)
+		return append(comparisons, minimised), err
+	}, nil
+}
+
+func compareThreshold(name string, relation evidence.Relation, measured, predicted float64) evidence.Comparison {
+	comparison := evidence.Comparison{Name: name, Relation: relation, Origin: "the thresholds' accuracy, 1e-10 relative"}
+	size := min(measured, predicted)
+	if math.IsInf(size, 1) {
+		size = 0
+	}
+	comparison.Add(0, measured, predicted, replica.ThresholdAccuracy*size)
+	return comparison
+}
+
+// surveyThresholds finds Δ_AMP and the spinodal by brute force.
+func surveyThresholds(t *Trial) replica.Thresholds {
+	if hasFaintLoop(t.Curve) {
+		t.Notef("A loop of Δ(γ) is under 2e-11 deep. Brute force cannot see it, and its thresholds agree within their accuracy.")
+		return t.Curve.Thresholds
+	}
+	minima, maxima := surveyTurns(t.Curve)
+	if t.P0.Centred {
+		minima = append(minima, originDelta(t.Curve))
+	}
+	found := replica.Thresholds{AMP: slices.Min(append(minima, math.Inf(1))), Spinodal: math.Inf(1)}
+	if len(maxima) > 0 {
+		found.Spinodal = maxima[len(maxima)-1]
+	}
+	return found
+}
+
+// iterateAroundAMPThreshold runs state evolution from both ends. Just below Δ_AMP the two must meet.
+// Just above, if a loop begins there and is wide enough for iteration, the loop must keep them apart.
+func iterateAroundAMPThreshold(c *replica.Curve) (Comparisons, error) {
+	// Iteration takes about 1/margin steps near a threshold.
+	const margin = 2e-3
+	const origin = "the distance that the two iterations could still travel"
+	below := evidence.Comparison{Name: "distance between the limits of SE below Δ_AMP", Relation: evidence.Equal, Axis: "Δ", Origin: origin}
+	above := evidence.Comparison{Name: "distance between the limits of SE above Δ_AMP", Relation: evidence.AtLeast, Axis: "Δ", Origin: origin}
+	add := func(comparison *evidence.Comparison, delta, predicted float64) error {
+		uninformed, err := iterateToRest(c, uninformedOverlap(c, delta), delta)
+		if err != nil {
+			return err
+		}
+		informed, err := iterateToRest(c, c.Prior.V, delta)
+		comparison.Add(delta, informed.overlap-uninformed.overlap, predicted, informed.uncertainty+uninformed.uncertainty)
+		return err
+	}
+	threshold := c.Thresholds.AMP
+	if math.IsInf(threshold, 1) {
+		return nil, nil
+	}
+	if err := add(&below, threshold*(1-margin), 0); err != nil {
+		return nil, err
+	}
+	for i, branch := range c.Branches[1:] {
+		bottom, top, delta := c.Branches[i].End, branch.Start, threshold*(1+margin)
+		if bottom.Delta == threshold && top.Delta > delta*(1+margin) {
+			if err := add(&above, delta, (top.SNR-bottom.SNR)*delta); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return Comparisons{below, above}, nil
+}
+
+// minimiseAroundJump splits [0, v] at the end of the good branch. The least potential must lie on the
+// good side just below the claimed Δ_RS, and on the other side just above it.
+func minimiseAroundJump(c *replica.Curve, threshold float64) (evidence.Comparison, error) {
+	comparison := evidence.Comparison{
+		Name: "least potential on the side that should win, against the other side", Relation: evidence.AtMost, Axis: "Δ",
+		Origin: "the accuracy of two potentials, 1e-12 relative each",
+	}
+	below, above := threshold*(1-closestApproach), threshold*(1+closestApproach)
+	candidates, err := stationarySNRs(c, below, above)
+	if err != nil {
+		return comparison, err
+	}
+	split := c.Branches[len(c.Branches)-1].Start.SNR
+	profile := newPotentialProfile(c, append(candidates, split)...)
+	good, rest := profile.least(below, split, math.Inf(1)), profile.least(below, 0, split)
+	comparison.Add(below, good, rest, 2*replica.Accuracy*good)
+	good, rest = profile.least(above, split, math.Inf(1)), profile.least(above, 0, split)
+	comparison.Add(above, rest, good, 2*replica.Accuracy*good)
+	return comparison, nil
+}

@@ -1,0 +1,7 @@
+package main
+
+import "errors"
+
+type posteriorCommand struct{}
+
+func (posteriorCommand) Run(*session) error { return errors.ErrUnsupported }

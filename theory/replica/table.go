@@ -1,0 +1,61 @@
+package replica
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/spikecheck/spikecheck/numerics/chebyshev"
+)
+
+const (
+	// The table has one piece for 0 ≤ γ < 1 in the inner unit, then one for each octave up to maxSNR.
+	octaves = 666
+	// tableTolerance is on the last coefficients; the error that they leave is smaller still.
+	tableTolerance = Accuracy / 4
+)
+
+// table interpolates the overlap. An octave is fitted when first needed, and always to the same bits.
+type table [octaves]atomic.Pointer[chebyshev.Interpolant]
+
+// Overlap returns m(γ) within [Accuracy], and its slope nearly as well, from a table. It is a hundred
+// times quicker than [Channel.At], for loops that ask many thousands of times. Below 0 it continues
+// along its tangent.
+func (c *Channel) Overlap(snr float64) (overlap, slope float64) {
+	area := c.unit * c.unit
+	snr = min(snr*area, maxSNR)
+	octave := 0
+	if snr >= 1 {
+		octave = int(math.Float64bits(snr)>>52) - 1022
+	}
+	piece := c.table[octave].Load()
+	if piece == nil {
+		piece = c.fitOctave(octave)
+	}
+	gain, slope := piece.At(max(snr, 0))
+	return (c.mean*c.mean + gain*min(snr, 1)) * area, slope * area * area
+}
+
+// fitOctave fits Var η = m − (E S)². On the first piece it is divided by γ, to stay accurate as it vanishes.
+func (c *Channel) fitOctave(octave int) *chebyshev.Interpolant {
+	low, high := 0.0, math.Ldexp(1, octave)
+	if octave > 0 {
+		low = high / 2
+	}
+	piece := chebyshev.Fit(func(snr float64) (float64, float64) {
+		point, shift := c.at(snr)
+		return point.gain / min(snr, 1), point.Slope * math.Exp(-shift)
+	}, low, high, tableTolerance)
+	c.table[octave].Store(piece)
+	return piece
+}
+
+// SNRRange returns the γ between which the curve Δ(γ) has its shape. Below low the overlap is a straight
+// line to one part in a million, and above high the curve only falls.
+func (c *Channel) SNRRange() (low, high float64) {
+	low = 1e-6 / c.unit / c.unit
+	for high = 1 / c.unit / c.unit; ; high *= 2 {
+		if point, shift := c.at(c.innerSNR(high)); shift > 0 || c.pastEveryTurn(probe{Point: point}) {
+			return low, high
+		}
+	}
+}
