@@ -1,7 +1,26 @@
 package memory
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+	"strings"
+	"unsafe"
 
-func adviseHugePages(region []byte) {
-	_ = unix.Madvise(region, unix.MADV_HUGEPAGE) // only advice: small pages give the same results
+	"golang.org/x/sys/unix"
+)
+
+// untouched returns zeroed bytes on the Go heap, whose pages the kernel supplies to whichever core first uses them.
+// make will not do: if the array begins on recycled memory it clears the whole, on one core and on small pages,
+// which takes longer than filling it. A Builder is the standard library's way to memory that is not cleared.
+func untouched(bytes int) []byte {
+	var builder strings.Builder
+	builder.Grow(bytes)
+	builder.WriteByte(0)
+	region := unsafe.Slice(unsafe.StringData(builder.String()), bytes)
+	pages := region[:bytes-bytes%os.Getpagesize()]
+	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // only advice: small pages give the same results
+	if unix.Madvise(pages, unix.MADV_DONTNEED) != nil {
+		clear(pages)
+	}
+	clear(region[len(pages):])
+	return region
 }

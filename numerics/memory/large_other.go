@@ -2,4 +2,4 @@
 
 package memory
 
-func adviseHugePages([]byte) {}
+func untouched(bytes int) []byte { return make([]byte, bytes) }

@@ -5,13 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
-	"sync/atomic"
 
-	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/numerics/memory"
-	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/model"
@@ -50,15 +46,12 @@ type Run struct {
 	stored *model.Symmetric
 }
 
-// concurrentBytes bounds the memory of runs that go side by side. Larger runs go one at a time, each on all cores.
-const concurrentBytes = 512e6
-
 // Run returns the measurements of every run, at steps 0 … Steps.
 func (e Experiment) Run(ctx context.Context) ([][]Measurement, error) {
 	if err := e.check(); err != nil {
 		return nil, err
 	}
-	bytes, results := e.bytes(), float64(e.Runs)*(24+48*(float64(e.Steps)+1))
+	bytes, results := e.bytes(), measurementBytes*float64(e.Runs)*(float64(e.Steps)+1)
 	remedy := "lower n, the steps or the runs"
 	if e.Stored && e.Channel == nil {
 		remedy = "use the lazy matrix, or " + remedy
@@ -67,30 +60,14 @@ func (e Experiment) Run(ctx context.Context) ([][]Measurement, error) {
 		return nil, err
 	}
 	ctx, tick := progress.Start(ctx, e.Runs*(e.Steps+1))
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	traces := make([][]Measurement, e.Runs)
-	room := min(concurrentBytes, (memory.Capacity()-results)/2)
-	var next atomic.Int64
-	_ = parallel.For(ctx, min(e.Runs, runtime.GOMAXPROCS(0), max(1, int(room/bytes))), func(int) (err error) {
-		run := &Run{Signal: memory.Large[float64](e.N)}
-		for i := int(next.Add(1)) - 1; i < e.Runs && err == nil; i = int(next.Add(1)) - 1 {
-			run.Index = i
-			if traces[i], err = e.trace(ctx, run, tick); err != nil {
-				stop(err) // ends the other runs, and is returned as the cause
-			}
-		}
-		return err
+	return eachRun(ctx, e.Runs, bytes, func(ctx context.Context, run *Run, index int) ([]Measurement, error) {
+		run.Index = index
+		return e.trace(ctx, run, tick)
 	})
-	if err := context.Cause(ctx); err != nil {
-		return nil, err
-	}
-	return traces, nil
 }
 
 func (e Experiment) check() error {
-	err := cmp.Or(errs.AtLeast("n", e.N, 1), errs.AtLeast("the number of steps", e.Steps, 0),
-		errs.AtLeast("the number of runs", e.Runs, 1), checkScales(e.Prior, e.Delta))
+	err := cmp.Or(checkSizes(e.N, e.Steps, e.Runs), checkScales(e.Prior, e.Delta))
 	if err == nil && e.isStored() {
 		// A float32 product errs by about 1e-6 of the prior's mean, which must stay well below its spread.
 		err = checkShift(e.Prior, 1e4, "a stored matrix", "use the lazy matrix")
@@ -146,11 +123,7 @@ func (e Experiment) trace(ctx context.Context, run *Run, tick func()) ([]Measure
 func (e Experiment) sample(ctx context.Context, run *Run) (err error) {
 	seed := e.Seed.At(run.Index)
 	run.Time, run.Seed = 0, seed.Named("start")
-	if e.FixedComposition {
-		e.Prior.SampleComposition(run.Signal, seed.Named("signal"))
-	} else {
-		e.Prior.Sample(run.Signal, seed.Named("signal"))
-	}
+	run.Signal = sampleSignal(run.Signal, e.N, e.Prior, e.FixedComposition, seed.Named("signal"))
 	if !e.isStored() {
 		return cmp.Or(run.lazy.Reset(run.Signal, e.Delta, seed.Named("noise")), run.Reset(&run.lazy, e.Prior, e.Delta))
 	}

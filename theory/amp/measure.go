@@ -21,25 +21,33 @@ type Measurement struct {
 
 // Measure compares the current estimate with the signal.
 func (s *State) Measure(ctx context.Context, signal []float64) (Measurement, error) {
+	return s.measure(ctx, signal, s.Prior.Symmetric)
+}
+
+func (s *State) measure(ctx context.Context, signal []float64, upToSign bool) (Measurement, error) {
 	if len(signal) != len(s.Estimate) {
 		return Measurement{}, errs.Input("the signal has %d entries: give %d, the size of the matrix", len(signal), len(s.Estimate))
 	}
 	sums, err := parallel.Spans(ctx, len(signal), 5, func(lo, hi int, sums []float64) {
-		var buffer [parallel.Span]float64
-		x, truth, work := s.Estimate[lo:hi], signal[lo:hi], buffer[:hi-lo]
-		sums[0] += floats.Dot(floats.SubTo(work, x, truth), work)
-		sums[1] += floats.Dot(floats.AddTo(work, x, truth), work)
-		sums[2] += floats.Dot(x, truth)
-		sums[3] += floats.Dot(x, x)
-		sums[4] += floats.Dot(truth, truth)
+		var apart, opposed, overlap, power, signalPower float64
+		truth := signal[lo:hi]
+		for i, x := range s.Estimate[lo:hi] {
+			t := truth[i]
+			apart, opposed = apart+(x-t)*(x-t), opposed+(x+t)*(x+t)
+			overlap, power, signalPower = overlap+x*t, power+x*x, signalPower+t*t
+		}
+		floats.Add(sums, []float64{apart, opposed, overlap, power, signalPower})
 	})
 	floats.Scale(1/float64(len(signal)), sums)
 	m := Measurement{MSE: sums[0], Overlap: sums[2], Power: sums[3], SignalPower: sums[4], Variance: s.Onsager}
 	// With d = x − s and t = x + s, x xᵀ − s sᵀ = (d tᵀ + t dᵀ)/2, whose norm has no cancellation.
 	excess := m.Power - m.SignalPower
 	m.MatrixMSE = (sums[0]*sums[1] + excess*excess) / 2
-	if s.Prior.Symmetric {
+	if upToSign {
 		m.MSE = min(sums[0], sums[1])
+	}
+	if s.Precision == 0 { // at the prior's mean, where b⁰ = 0 is no variance
+		m.Variance = s.Prior.Variance
 	}
 	return m, err
 }

@@ -1,0 +1,73 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// wholeNumbers are small enough for every sum of products to be exact in float32, in any order.
+func wholeNumbers(rng *rand.Rand, n int) []float32 {
+	values := make([]float32, n)
+	for i := range values {
+		values[i] = float32(rng.IntN(17) - 8)
+	}
+	return values
+}
+
+func TestRowKernelsAgreeWithTheirTwinsAtEveryShape(t *testing.T) {
+	const offset = 3
+	rng := rand.New(rand.NewPCG(1, 2))
+	for n := range 70 {
+		rows, weights := make([][]float32, n%11), make([]float64, n%11)
+		x := wholeNumbers(rng, n)
+		sum, wantSum := make([]float32, n), make([]float32, n)
+		dots, wantDots := make([]float64, len(rows)), make([]float64, len(rows))
+		for k := range rows {
+			rows[k], weights[k], dots[k] = wholeNumbers(rng, offset+n), float64(k-4), 1
+			wantDots[k] = 1 + dotGo(rows[k][offset:], x)
+			axpyGo(wantSum, rows[k][offset:], float32(weights[k]))
+		}
+		AddDots(dots, rows, offset, x)
+		AddRows(sum, rows, offset, weights)
+		if diff := cmp.Diff(wantDots, dots) + cmp.Diff(wantSum, sum); diff != "" {
+			t.Fatalf("n = %d: %s", n, diff)
+		}
+	}
+}
+
+func TestAddSymmetricIsTheProductWithRowsAndTheirMirrorImages(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for n := 1; n < 70; n++ {
+		packed, x, count := wholeNumbers(rng, n*(n+1)/2), wholeNumbers(rng, n), n-n%3
+		got, twin, want := make([]float32, n), make([]float32, n), make([]float32, n)
+		for i, place := 0, 0; i < count; i++ {
+			for j := i; j < n; j, place = j+1, place+1 {
+				want[i] += packed[place] * x[j]
+				if j > i {
+					want[j] += packed[place] * x[i]
+				}
+			}
+		}
+		AddSymmetric(got, packed, x, count)
+		symmetricGo(twin, packed, x, count, n)
+		if diff := cmp.Diff(want, got) + cmp.Diff(want, twin); diff != "" {
+			t.Fatalf("n = %d: %s", n, diff)
+		}
+	}
+}
+
+func TestConversionsScaleAndFlushTinyValues(t *testing.T) {
+	src := []float64{1, -3, 1e-20, 0.1, -1e-20, 7, 0x1p-41, 0x1p-42, 5}
+	want := []float32{2, -6, 0, 0.2, 0, 14, 0x1p-40, 0, 10}
+	got, twin := make([]float32, len(src)), make([]float32, len(src))
+	Narrow(got, src, 2)
+	narrowGo(twin, src, 2)
+	wide, wideTwin := append([]float64(nil), src...), append([]float64(nil), src...)
+	AddWidened(wide, want, 0.5)
+	addWidenedGo(wideTwin, want, 0.5)
+	if diff := cmp.Diff(want, got) + cmp.Diff(want, twin) + cmp.Diff(wideTwin, wide); diff != "" || wide[1] != -6 {
+		t.Error(diff, wide)
+	}
+}
