@@ -1,0 +1,114 @@
+package kernel
+
+import "sync"
+
+//go:generate go run -C gen ./gemm -out ../gemm_amd64.s -pkg kernel
+
+// A tile of the product is summed in registers. A block of the left factor stays in the second-level
+// cache, and a panel of the right one, tileColumns wide, in the first.
+const (
+	tileRows, tileColumns = 4, 8
+	blockRows, blockDepth = 256, 128
+)
+
+// Strided is a matrix whose entry (i, j) is Data[i·RowStep + j·ColumnStep].
+type Strided struct {
+	Data                               []float64
+	Rows, Columns, RowStep, ColumnStep int
+}
+
+// T returns the transpose, which shares m's data.
+func (m Strided) T() Strided { return Strided{m.Data, m.Columns, m.Rows, m.ColumnStep, m.RowStep} }
+
+// Slice returns count rows from the first, or as many as there are.
+func (m Strided) Slice(first, count int) Strided {
+	return Strided{m.Data[first*m.RowStep:], min(count, m.Rows-first), m.Columns, m.RowStep, m.ColumnStep}
+}
+
+type gemmScratch struct {
+	left  [blockRows * blockDepth]float64
+	right [tileColumns * blockDepth]float64
+}
+
+var gemmScratches = sync.Pool{New: func() any { return new(gemmScratch) }}
+
+// Gemm sets c, row by row, to the product ab. It uses one core.
+func Gemm(c []float64, a, b Strided) {
+	scratch := gemmScratches.Get().(*gemmScratch)
+	defer gemmScratches.Put(scratch)
+	width := b.Columns
+	clear(c[:a.Rows*width])
+	for top := 0; top < a.Rows; top += blockRows {
+		block := a.Slice(top, blockRows)
+		for k := 0; k < a.Columns; k += blockDepth {
+			left, right := block.T().Slice(k, blockDepth).T(), b.Slice(k, blockDepth).T()
+			depth := left.Columns
+			for i := 0; i < left.Rows; i += tileRows {
+				interleave(scratch.left[i*depth:], left.Slice(i, tileRows), tileRows)
+			}
+			for j := 0; j < width; j += tileColumns {
+				interleave(scratch.right[:], right.Slice(j, tileColumns), tileColumns)
+				for i := 0; i < left.Rows; i += tileRows {
+					corner := Strided{c[(top+i)*width+j:], min(tileRows, left.Rows-i), min(tileColumns, width-j), width, 1}
+					addTile(corner, scratch.left[i*depth:], scratch.right[:], depth)
+				}
+			}
+		}
+	}
+}
+
+// interleave writes m column by column, each padded with zeros to the height.
+func interleave(packed []float64, m Strided, height int) {
+	if m.Rows < height {
+		clear(packed[:height*m.Columns])
+	}
+	i, data, down, across := 0, m.Data, m.RowStep, m.ColumnStep
+	for ; i+4 <= m.Rows; i += 4 {
+		for j := range m.Columns {
+			to, from := (*[4]float64)(packed[j*height+i:]), i*down+j*across
+			to[0], to[1], to[2], to[3] = data[from], data[from+down], data[from+2*down], data[from+3*down]
+		}
+	}
+	for ; i < m.Rows; i++ {
+		for j := range m.Columns {
+			packed[j*height+i] = data[i*down+j*across]
+		}
+	}
+}
+
+// addTile adds the product of two interleaved panels to c, which is a tile or the corner of one.
+func addTile(c Strided, a, b []float64, depth int) {
+	if c.Rows == tileRows && c.Columns == tileColumns {
+		gemmTile(c.Data, c.RowStep, a, b, depth)
+		return
+	}
+	var whole [tileRows * tileColumns]float64
+	gemmTile(whole[:], tileColumns, a, b, depth)
+	for i := range c.Rows {
+		for j := range c.Columns {
+			c.Data[i*c.RowStep+j] += whole[i*tileColumns+j]
+		}
+	}
+}
+
+func gemmTile(c []float64, stride int, a, b []float64, depth int) {
+	if useAVX2 {
+		gemmTileAVX2(&c[0], stride, &a[0], &b[0], depth)
+		return
+	}
+	gemmTileGo(c, stride, a, b, depth)
+}
+
+func gemmTileGo(c []float64, stride int, a, b []float64, depth int) {
+	for i := range tileRows {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float64
+		for k := range depth {
+			x, y := a[k*tileRows+i], (*[tileColumns]float64)(b[k*tileColumns:])
+			s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
+			s4, s5, s6, s7 = s4+x*y[4], s5+x*y[5], s6+x*y[6], s7+x*y[7]
+		}
+		for j, sum := range [...]float64{s0, s1, s2, s3, s4, s5, s6, s7} {
+			c[i*stride+j] += sum
+		}
+	}
+}

@@ -1,0 +1,6 @@
+//go:build !purego
+
+package kernel
+
+//go:noescape
+func gemmTileAVX2(c *float64, stride int, a, b *float64, depth int)

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package kernel
+
+func gemmTileAVX2(*float64, int, *float64, *float64, int) { panic("unreachable: useAVX2 is false") }
