@@ -1,0 +1,76 @@
+package draw
+
+import (
+	"math"
+
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// Noise places Δ among the thresholds of whichever prior it is given, so that it follows a prior that shrinks.
+type Noise func(*replica.Curve) float64
+
+// AnyNoise draws Δ inside a phase, up to six decades outside all thresholds, or beside a threshold:
+// from a hundredth of it to rounding error away, or exactly on it.
+func AnyNoise(s Source) Noise {
+	if !oneIn(s, 2) {
+		return inPhase(s, between(s, 0, 1), pick(s, 0.5, 1, 6))
+	}
+	which, offset := between(s, 0, 1), sign(s)*decades(s, pick(s, -2, -6.0), pick(s, -8, -15.0))
+	if oneIn(s, 16) {
+		offset = 0
+	}
+	return func(c *replica.Curve) float64 {
+		edges := landmarks(c)
+		return edges[int(which*float64(len(edges)))] * (1 + offset)
+	}
+}
+
+// ClearNoise draws Δ well inside a phase, where finite n blurs the thresholds least.
+func ClearNoise(s Source) Noise { return inPhase(s, between(s, 0.4, 0.6), 0.6) }
+
+// inPhase picks a stretch between landmarks, and goes a share of the way through it in ln Δ. The two outer
+// stretches are reach decades long.
+func inPhase(s Source, share, reach float64) Noise {
+	which := between(s, 0, 1)
+	return func(c *replica.Curve) float64 {
+		edges, outer := landmarks(c), math.Pow(10, reach)
+		edges = append(append([]float64{edges[0] / outer}, edges...), edges[len(edges)-1]*outer)
+		i := int(which * float64(len(edges)-1))
+		return edges[i] * math.Pow(edges[i+1]/edges[i], share)
+	}
+}
+
+func landmarks(c *replica.Curve) []float64 {
+	if edges := c.Edges(); len(edges) > 0 {
+		return edges
+	}
+	return []float64{c.NoiseScale()}
+}
+
+// Coupling draws a window w from 1 to 12, and a length L from the least, 2w + 1, to about 40 times that.
+func Coupling(s Source) (window, length int) {
+	window = 1 + s.IntN(pick(s, 1, 2, 4, 12))
+	return window, int(float64(2*window+1) * decades(s, 0, 1.6))
+}
+
+// Domain is what a claim is tried on.
+type Domain struct {
+	Priors Priors
+	Noise  func(Source) Noise
+	Name   string // equal domains have equal names
+}
+
+// DomainOf returns the cases that suit a claim: every kind, unless it speaks only of some priors or samples.
+func DomainOf(claimID string, samples bool) Domain {
+	switch {
+	case claimID == "sparse-example":
+		return Domain{Bernoulli, AnyNoise, "Bernoulli"}
+	case claimID == "community-example":
+		return Domain{func(s Source) string { return "community:" + decimal(rounded(between(s, 0.5, 0.1), 2)) }, ClearNoise, "community"}
+	case claimID == "vanishing-bias":
+		return Domain{Centred, AnyNoise, "centred"}
+	case samples:
+		return Domain{WellConditioned, ClearNoise, "well-conditioned"}
+	}
+	return Domain{Any, AnyNoise, "any"}
+}
