@@ -82,6 +82,11 @@ func (t *Trial) Notef(format string, args ...any) {
 	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
 }
 
+// remarkf records a place where the paper's wording needs care.
+func (t *Trial) remarkf(title, format string, args ...any) {
+	t.Remarks = append(t.Remarks, evidence.Remark{Title: title, Text: fmt.Sprintf(format, args...)})
+}
+
 // Comparisons is what a check makes of one version of a claim.
 type Comparisons = []evidence.Comparison
 

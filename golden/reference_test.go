@@ -9,8 +9,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/spikecheck/spikecheck/golden"
+	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/ring"
 )
 
 func must[T any](value T, err error) T {
@@ -70,5 +72,12 @@ func TestTheFloat64SolutionsMatchTheReference(t *testing.T) {
 		}
 		want := append([]string{row.MutualInformation, row.VectorMMSE, row.MatrixMMSE, row.AMPMSE}, row.StationaryPoints...)
 		matchReference(t, row.Prior+" at "+row.Delta, 1e-10, want, got...)
+	}
+}
+
+func TestTheCoupledThresholdsMatchTheReference(t *testing.T) {
+	for _, row := range must(golden.LoadReference()).Coupled {
+		curve := must(replica.Analyse(t.Context(), prior.MustParse(row.Prior)))
+		matchReference(t, row, 1e-9, []string{row.DeltaCoupled}, must(coupled.Threshold(t.Context(), curve, must(ring.New(row.W, row.L)))))
 	}
 }

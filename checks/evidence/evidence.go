@@ -92,10 +92,17 @@ type Case struct {
 	Undecided     string   `json:"undecided,omitempty"`      // why the check could not finish
 	Remedy        string   `json:"remedy,omitempty"`         // what would give it more power
 	Notes         []string `json:"notes,omitempty"`
+	Remarks       []Remark `json:"remarks,omitempty"`
 
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 	Decoys      []DecoyTrial `json:"decoys,omitempty"`
 	Figures     []Figure     `json:"figures,omitempty"`
+}
+
+// Remark is a place where the paper's wording needs care, with the numbers that show it.
+type Remark struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
 }
 
 // DecoyTrial is the comparison on which a decoy did worst in one case.

@@ -1,0 +1,194 @@
+package coupled
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/roots"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// A stuck profile is a plateau between two fronts. Along the branch of such profiles the fronts leave
+// the seed, travel inwards and meet. Δ falls while the seed still pushes them, and rises once they
+// attract each other; on top of that it wiggles once for each block that a front passes.
+
+const (
+	// A stride moves no overlap by more than a share of the front's height. A front that is steep enough
+	// to wiggle is then sampled several times a block.
+	steepShare, smoothShare = 1.0 / 12, 1.0 / 4
+	// A front that takes this many blocks to climb its height wiggles by less than rounding. (One shaped
+	// like tanh has its poles 0.8 times that far from the axis, and wiggles by exp(−2π·distance).)
+	smoothBlocks = 16
+	// flat is the relative change in Δ that counts as none.
+	flat       = 1e-12
+	maxStrides = 20_000
+)
+
+// station is a point on the branch with the direction in which the branch goes on.
+type station struct {
+	point
+	tangent []float64
+	slope   float64 // of ln Δ along the tangent
+	pin     int     // the overlap to pin for the next stride
+	stride  float64 // the longest one allowed, as a multiple of the tangent
+	smooth  bool    // the front does not wiggle
+}
+
+type walk struct {
+	*chain
+	ceiling float64 // the overlap at the spinodal: a stuck profile dips below it
+	jump    float64 // from the plateau up to the ceiling, at the spinodal
+}
+
+// leastStuckDelta returns the least Δ at which a profile with its plateau on the given branch is at rest.
+func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, plateau replica.Branch, spinodal replica.Turn) (float64, error) {
+	// Start well inside the plateau's branch, where plain iteration is quick.
+	top := plateau.Start.Delta
+	start := min(1.25*spinodal.Delta, (spinodal.Delta+top)/2)
+	if top <= spinodal.Delta {
+		start = top - (top-plateau.End.Delta)/1000
+	}
+	if v2 := c.Thresholds.Spectral; c.Prior.Centred && math.Abs(start/v2-1) < 0.05 {
+		start = min(start, (spinodal.Delta+max(v2, spinodal.Delta*1.01))/2)
+	}
+	level, err := c.OnBranch(plateau, start)
+	if err != nil {
+		return 0, err
+	}
+	atSpinodal, err := c.OnBranch(plateau, min(start, spinodal.Delta))
+	if err != nil {
+		return 0, err
+	}
+	w := walk{chain: equation, ceiling: spinodal.SNR * spinodal.Delta}
+	w.jump = w.ceiling - atSpinodal.Overlap
+	here, stuck, err := w.settle(ctx, point{slices.Repeat([]float64{level.Overlap}, len(equation.gain)), start})
+	if !stuck || err != nil {
+		return math.Inf(1), err
+	}
+	return w.follow(ctx, here)
+}
+
+func (p point) middle() float64 { return p.overlaps[len(p.overlaps)-1] }
+
+func (w walk) stuck(p point) bool { return p.middle() < w.ceiling }
+
+// settle iterates state evolution, trying Newton's method from time to time, until a stable profile is found.
+func (w walk) settle(ctx context.Context, p point) (settled station, stuck bool, err error) {
+	const maxSteps = 1 << 22
+	for step, attempt := 0, 8; step < maxSteps && ctx.Err() == nil; step++ {
+		w.evaluate(p, w.jump)
+		if floats.Add(p.overlaps, w.residual); !w.stuck(p) {
+			return settled, false, nil
+		}
+		if step < attempt {
+			continue
+		}
+		attempt *= 2
+		if settled, ok := w.solveFrom(ctx, point{slices.Clone(p.overlaps), p.delta}, unpinned); ok && w.stuck(settled.point) {
+			return settled, true, nil
+		}
+	}
+	return settled, false, cmp.Or(ctx.Err(), errs.Convergence("coupled state evolution at Δ = %g found no profile at rest in %d steps", p.delta, maxSteps))
+}
+
+func (w walk) solveFrom(ctx context.Context, guess point, pin int) (station, bool) {
+	tangent, slope, ok := w.correct(ctx, &guess, pin, w.ceiling)
+	s := station{point: guess, tangent: tangent, slope: slope}
+	if ok {
+		w.aim(&s)
+	}
+	return s, ok
+}
+
+// advance returns the station at a distance along from's tangent.
+func (w walk) advance(ctx context.Context, from station, distance float64) (station, bool) {
+	guess := floats.AddScaledTo(make([]float64, len(from.overlaps)), from.overlaps, distance, from.tangent)
+	return w.solveFrom(ctx, point{guess, from.delta * math.Exp(distance*from.slope)}, from.pin)
+}
+
+// aim picks the pin where the tangent is largest in the norm that makes the Jacobian symmetric, since
+// removing that entry takes most from its one unstable mode. The station must be the one last evaluated.
+func (w walk) aim(s *station) {
+	height := max(w.jump, w.ceiling-s.middle())
+	heaviest, fastest := 0.0, 0.0
+	s.smooth = true
+	for i, rate := range s.tangent {
+		rate /= max(height, s.overlaps[i]-w.ceiling) // next to the seed the overlaps may dwarf the front
+		if weight := rate * math.Sqrt(w.copies(i)/w.gain[i]); weight > heaviest && w.gain[i] > 1e-6 {
+			s.pin, heaviest = i, weight
+		}
+		fastest = max(fastest, math.Abs(rate))
+		if s.overlaps[i] < w.ceiling && (i == 0 || s.overlaps[i-1]-s.overlaps[i] > height/smoothBlocks) {
+			s.smooth = false
+		}
+	}
+	share := steepShare
+	if s.smooth {
+		share = smoothShare
+	}
+	s.stride = min(share/fastest, 0.1/math.Abs(s.slope))
+}
+
+// follow walks the branch until no lower Δ can come: it rises for good, or has stopped improving.
+func (w walk) follow(ctx context.Context, here station) (float64, error) {
+	least, caution := here.delta, 1.0
+	idleStrides, massAtLeast := 0, floats.Sum(here.overlaps)
+	for range maxStrides {
+		next, ok := w.advance(ctx, here, caution*here.stride)
+		if !ok {
+			if caution /= 2; caution < 1e-9 || ctx.Err() != nil {
+				break
+			}
+			continue
+		}
+		reached, ok := w.leastBetween(ctx, here, next, caution*here.stride, least)
+		if !ok {
+			caution /= 2
+			continue
+		}
+		here, caution, idleStrides = next, min(1, 1.5*caution), idleStrides+1
+		if reached < least*(1-flat) {
+			idleStrides, massAtLeast = 0, floats.Sum(here.overlaps)
+		}
+		least = min(least, reached)
+		// Twice the front's width, and two whole blocks, show every wiggle that there is.
+		travelled := (floats.Sum(here.overlaps) - massAtLeast) / (here.overlaps[max(0, here.pin-len(w.weights))] - here.middle())
+		exhausted := float64(idleStrides) > 2/steepShare && travelled > 2
+		frontsMet := here.tangent[len(here.tangent)-1] > floats.Max(here.tangent)/4
+		if !w.stuck(here.point) || exhausted || here.slope > 0 && (here.smooth || frontsMet) || here.smooth && float64(idleStrides) > 1/smoothShare {
+			return least, nil
+		}
+	}
+	return 0, cmp.Or(ctx.Err(), errs.Convergence("the branch of stuck profiles could not be followed past Δ = %g", here.delta))
+}
+
+// leastBetween returns the least Δ of the stuck profiles on one stride, refining a fold that could beat the best so far.
+func (w walk) leastBetween(ctx context.Context, from, to station, stride, best float64) (least float64, ok bool) {
+	least = from.delta
+	if w.stuck(to.point) {
+		least = min(least, to.delta)
+	}
+	rates := roots.Bracket{A: 1, B: 2, FA: from.slope / from.tangent[from.pin], FB: to.slope}
+	gain := max(-rates.FA, rates.FB) * stride * from.tangent[from.pin]
+	if rates.FA >= 0 || rates.FB <= 0 || gain < flat || min(from.delta, to.delta)*(1-gain) > best {
+		return least, true
+	}
+	ok = true
+	// Δ is stationary at the fold, so a position good to 1e-6 of the stride is plenty.
+	_, err := roots.Secant(func(x float64) float64 {
+		inner, solved := w.advance(ctx, from, (x-1)*stride)
+		if ok = ok && solved; ok && w.stuck(inner.point) {
+			least = min(least, inner.delta)
+		}
+		if !ok || math.Abs(inner.slope*stride*from.tangent[from.pin]) < math.Sqrt(flat*gain) {
+			return 0 // a parabola with this slope has under flat/2 left to fall
+		}
+		return inner.slope
+	}, rates, 1e-6)
+	return least, ok && err == nil
+}

@@ -1,0 +1,81 @@
+package coupled_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/spikecheck/spikecheck/theory/coupled"
+	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/ring"
+)
+
+func setUp(t testing.TB, text string, window, length int) (*replica.Curve, ring.Ring, float64) {
+	t.Helper()
+	curve, err := replica.Analyse(t.Context(), prior.MustParse(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := ring.New(window, length)
+	if err != nil {
+		t.Fatal(err)
+	}
+	threshold, err := coupled.Threshold(t.Context(), curve, r)
+	if err != nil {
+		t.Errorf("%s, w = %d, L = %d: %v", text, window, length, err)
+	}
+	return curve, r, threshold
+}
+
+func TestIteratingSticksJustAboveTheThresholdAndNotJustBelow(t *testing.T) {
+	for _, text := range []string{
+		"bernoulli:0.02", "bernoulli:0.04", "bernoulli:1e-4", "bernoulli:1e-9", "community:0.05", "community:0.18", "community:1e-6",
+		"sparse-rademacher:0.08", "sparse-rademacher:0.09", "gauss-bernoulli:0.1", "atoms:0=0.98999,1=0.01,8=0.00001",
+		"atoms:0=0.9899,1=0.01,3=0.0001", "atoms:0=0.98999,1=0.01,10=0.00001", "rademacher",
+	} {
+		for _, shape := range [][2]int{{1, 3}, {1, 8}, {1, 13}, {1, 40}, {2, 9}, {2, 24}, {3, 61}} {
+			curve, r, threshold := setUp(t, text, shape[0], shape[1])
+			sticks := map[float64]bool{threshold * (1 - 1e-5): false, threshold * (1 + 1e-5): true}
+			if math.IsInf(threshold, 1) {
+				sticks = map[float64]bool{}
+				for _, branch := range curve.Branches[1:] {
+					sticks[branch.Start.Delta*(1-1e-5)] = false
+				}
+			}
+			for delta, want := range sticks {
+				wave, err := coupled.Evolve(t.Context(), curve, r, delta, 10_000_000)
+				if err != nil || !wave.AtRest || wave.Stuck != want {
+					t.Errorf("%s %v, threshold %v: at %v stuck = %v, at rest = %v, %v", text, shape, threshold, delta, wave.Stuck, wave.AtRest, err)
+				}
+			}
+		}
+	}
+}
+
+func TestALongRingHasTheLimitOfShorterOnes(t *testing.T) {
+	_, _, short := setUp(t, "bernoulli:0.02", 1, 256)
+	if _, _, long := setUp(t, "bernoulli:0.02", 1, ring.MaxLength); math.Abs(long/short-1) > coupled.Accuracy {
+		t.Errorf("%v at L = 256, %v at the longest", short, long)
+	}
+}
+
+func Example() {
+	ctx := context.Background()
+	curve, _ := replica.Analyse(ctx, prior.MustParse("bernoulli:0.02"))
+	r, _ := ring.New(4, 128)
+	threshold, _ := coupled.Threshold(ctx, curve, r)
+	fmt.Printf("uncoupled %.7f, coupled %.7f, Δ_RS %.7f\n", curve.Thresholds.AMP, threshold, curve.Thresholds.RS)
+	// Output: uncoupled 0.0009536, coupled 0.0012362, Δ_RS 0.0012362
+}
+
+func BenchmarkThreshold(b *testing.B) {
+	for _, shape := range [][2]int{{1, 32}, {1, 10_000}, {4, 128}, {32, 2048}, {64, 1024}} {
+		b.Run(fmt.Sprintf("w=%d,L=%d", shape[0], shape[1]), func(b *testing.B) {
+			for b.Loop() {
+				setUp(b, "bernoulli:0.02", shape[0], shape[1])
+			}
+		})
+	}
+}

@@ -1,0 +1,137 @@
+// Package coupled predicts the spatially coupled model: its state evolution, its potential, and the
+// threshold Δ_AMP,w,L at which the decoding wave gets stuck.
+package coupled
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/memory"
+	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/ring"
+)
+
+// State is coupled state evolution in progress: E_μ ← mmse((v − Σ_ν Λ_μν E_ν)/Δ), and 0 on the seed.
+type State struct {
+	// Overlaps holds v − E_μ, which keeps its digits while E_μ is close to v.
+	Overlaps []float64
+
+	channel *replica.Channel
+	ring    ring.Ring
+	delta   float64
+	snrs    []float64 // that gave each overlap; NaN on the seed and before the first step
+	next    []float64
+	free    []int // the blocks outside the seed
+}
+
+// NewState starts from the overlap that start gives each block outside the seed. The paper starts at 0, which is E = v.
+func NewState(channel *replica.Channel, r ring.Ring, delta float64, start func(mu int) float64) *State {
+	s := &State{channel: channel, ring: r, delta: delta, Overlaps: make([]float64, r.Blocks()), snrs: make([]float64, r.Blocks())}
+	for mu := range s.Overlaps {
+		if s.Overlaps[mu], s.snrs[mu] = channel.Prior.V, math.NaN(); !r.InSeed(mu) {
+			s.Overlaps[mu], s.free = start(mu), append(s.free, mu)
+		}
+	}
+	s.next = slices.Clone(s.Overlaps)
+	return s
+}
+
+// Step advances every block once, and reports whether any moved by more than the channel's accuracy.
+func (s *State) Step() (moved bool) {
+	negligible := 1e-40 * s.channel.Prior.V // a centred prior's overlap may fall towards 0 for ever
+	for _, mu := range s.free {
+		snr := s.ring.Average(s.Overlaps, mu) / s.delta
+		if math.Abs(snr-s.snrs[mu]) <= 0x1p-50*snr { // most of a long ring is at rest
+			s.next[mu] = s.Overlaps[mu]
+			continue
+		}
+		s.snrs[mu] = snr
+		if s.next[mu], _ = s.channel.Overlap(snr); math.Abs(s.next[mu]) < negligible*negligible {
+			s.next[mu] = 0
+		}
+		moved = moved || math.Abs(s.next[mu]-s.Overlaps[mu]) > replica.Accuracy*s.next[mu]+negligible
+	}
+	s.Overlaps, s.next = s.next, s.Overlaps
+	return moved
+}
+
+// Errors returns the profile E_μ. Small errors are computed directly, since v − m has lost their digits.
+func (s *State) Errors() []float64 {
+	v, profile := s.channel.Prior.V, make([]float64, len(s.Overlaps))
+	last := replica.Point{SNR: math.NaN()}
+	for mu, snr := range s.snrs {
+		if profile[mu] = v - s.Overlaps[mu]; profile[mu] < v/100 && !math.IsNaN(snr) {
+			if !(math.Abs(snr-last.SNR) <= 0x1p-50*snr) {
+				last = s.channel.At(snr)
+			}
+			profile[mu] = last.MMSE
+		}
+	}
+	return profile
+}
+
+// maxProfiles bounds how many steps a Wave keeps.
+const maxProfiles = 32
+
+// Wave is a run of coupled state evolution from E = v.
+type Wave struct {
+	Steps    []int       // evenly spaced from 0, and the last
+	Profiles [][]float64 // E_μ at those steps
+	AtRest   bool        // the last profile is the limit
+	Stuck    bool        // it is the limit, and lies above E_good somewhere
+}
+
+// Evolve runs coupled state evolution until it comes to rest, or for maxSteps.
+func Evolve(ctx context.Context, c *replica.Curve, r ring.Ring, delta float64, maxSteps int) (Wave, error) {
+	if err := c.CheckDelta(delta); err != nil {
+		return Wave{}, err
+	}
+	if err := errs.AtLeast("the number of steps", maxSteps, 0); err != nil {
+		return Wave{}, err
+	}
+	if err := memory.Require(8*(maxProfiles+8)*float64(r.Blocks()), "the wave on this ring", "shorten the ring"); err != nil {
+		return Wave{}, err
+	}
+	state := NewState(c.Channel, r, delta, func(int) float64 { return 0 })
+	wave, stride := Wave{Steps: []int{0}, Profiles: [][]float64{state.Errors()}}, 1
+	for step := 1; step <= maxSteps && !wave.AtRest; step++ {
+		if err := ctx.Err(); err != nil {
+			return Wave{}, err
+		}
+		if wave.AtRest = !state.Step(); !wave.AtRest && step < maxSteps && step%stride != 0 {
+			continue
+		}
+		if len(wave.Steps) == maxProfiles {
+			wave.Steps, wave.Profiles, stride = everyOther(wave.Steps), everyOther(wave.Profiles), 2*stride
+		}
+		wave.Steps, wave.Profiles = append(wave.Steps, step), append(wave.Profiles, state.Errors())
+	}
+	for i, branch := range c.Branches {
+		// A profile at rest is either as good as E_good or, somewhere, beyond the end of its branch.
+		if branch.Covers(delta) {
+			wave.Stuck = wave.AtRest && i > 0 && slices.Min(state.Overlaps) < branch.Start.SNR*branch.Start.Delta
+		}
+	}
+	return wave, nil
+}
+
+func everyOther[T any](list []T) []T {
+	kept := make([]T, 0, len(list))
+	for i := 0; i < len(list); i += 2 {
+		kept = append(kept, list[i])
+	}
+	return kept
+}
+
+// Potential returns the potential per block of a ring without a seed at the profile E_μ:
+// [Σ_μν Λ_μν E_μ E_ν/(4Δ) + Σ_μ I((v − Σ_ν Λ_μν E_ν)/Δ)]/(L + 1).
+func Potential(channel *replica.Channel, r ring.Ring, profile []float64, delta float64) float64 {
+	sum := 0.0
+	for mu, e := range profile {
+		around := r.Average(profile, mu)
+		sum += e/delta*around/4 + channel.Information((channel.Prior.V-around)/delta)
+	}
+	return sum / float64(r.Blocks())
+}
