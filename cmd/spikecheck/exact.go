@@ -1,19 +1,134 @@
 package main
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
+	"io"
+	"math/big"
 
+	"github.com/spikecheck/spikecheck/golden/certify"
+	"github.com/spikecheck/spikecheck/golden/twin"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-type digitsFlag struct{}
+type digitsFlag struct {
+	Digits *int `help:"Print D correctly rounded digits, up to 100, for a discrete prior. JSON then gives them as strings." placeholder:"D"`
+}
 
-func (digitsFlag) wantsDigits() bool { return false }
+func (f digitsFlag) wantsDigits() bool { return f.Digits != nil }
 
-type certifyFlag struct{}
+type certifyFlag struct {
+	Certify bool `help:"Prove intervals for the thresholds, and the number of turning points, for a discrete prior. Exits 3 if it cannot decide."`
+}
 
-func (certifyFlag) wantsCertificate() bool { return false }
+func (f certifyFlag) wantsCertificate() bool { return f.Certify }
 
-func (channelCommand) runExact(*session, *replica.Curve) error { return errors.ErrUnsupported }
+type exactChannelResult struct {
+	priorReading
+	SNR string `json:"snr"`
+	twin.ChannelValues
+}
 
-func (thresholdsCommand) runExact(*session, *replica.Curve) error { return errors.ErrUnsupported }
+func (c channelCommand) runExact(s *session, curve *replica.Curve) error {
+	snr, valid := new(big.Rat).SetString(c.SNR)
+	if !valid {
+		return errs.Input("--snr is %.40q: give a decimal within float64's range", c.SNR)
+	}
+	values, err := twin.Channel(s.ctx, curve.Prior.Spec, snr, *c.Digits)
+	if err != nil {
+		return err
+	}
+	return c.print(s, exactChannelResult{readingOf(curve), c.SNR, values})
+}
+
+func (r exactChannelResult) table(w io.Writer) {
+	r.print(w)
+	fmt.Fprintf(w, "snr γ\t%s\nmmse\t%s\noverlap\t%s\ninformation\t%s\n", r.SNR, r.MMSE, r.Overlap, r.Information)
+}
+
+// proof is the part of a result that --certify adds.
+type proof struct {
+	Certificate *certify.Certificate `json:"certificate,omitempty"`
+}
+
+type certifiedResult struct {
+	thresholdsResult
+	proof
+}
+
+type exactThresholdsResult struct {
+	priorReading
+	twin.ThresholdValues
+	proof
+}
+
+func (c thresholdsCommand) runExact(s *session, curve *replica.Curve) error {
+	// Whether A3 holds is taken from the surest source at hand.
+	exact := exactThresholdsResult{priorReading: readingOf(curve)}
+	if c.wantsDigits() {
+		values, err := twin.Thresholds(s.ctx, curve.Prior.Spec, *c.Digits)
+		if err != nil {
+			return err
+		}
+		exact.ThresholdValues, exact.A3 = values, values.TurningPoints <= 2
+	}
+	if c.wantsCertificate() {
+		certificate, err := certify.Prove(s.ctx, curve.Prior.Spec)
+		if err != nil {
+			return err
+		}
+		exact.Certificate, exact.A3 = &certificate, certificate.SatisfiesA3()
+	}
+	if c.wantsDigits() {
+		return c.print(s, exact)
+	}
+	certified := certifiedResult{thresholdsOf(curve), exact.proof}
+	certified.A3 = exact.A3
+	return c.print(s, certified)
+}
+
+func (r certifiedResult) table(w io.Writer) {
+	r.thresholdsResult.table(w)
+	r.printProof(w)
+}
+
+func (r exactThresholdsResult) table(w io.Writer) {
+	r.print(w)
+	var deltas, lambdas [4]twin.Decimal
+	for i, delta := range [4]twin.Decimal{r.AMP, r.RS, r.Spinodal, r.Spectral} {
+		deltas[i], lambdas[i] = cmp.Or(delta, "none"), cmp.Or(r.Lambda[i], "none")
+	}
+	printThresholds(w, deltas[:], lambdas[:])
+	printTransitions(w, r.TurningPoints, r.Jumps, r.Transitions)
+	r.printProof(w)
+}
+
+func (p proof) printProof(w io.Writer) {
+	c := p.Certificate
+	if c == nil {
+		return
+	}
+	fmt.Fprintf(w, "\nproved: %s\n\n", c.Conclusion())
+	deltas := []*certify.Enclosure{c.AMP, c.RS, c.Spinodal}
+	printThresholds(w, deltas, []*certify.Enclosure{c.AMP.Inverse(), c.RS.Inverse(), c.Spinodal.Inverse()})
+}
+
+func printThresholds[T any](w io.Writer, deltas, lambdas []T) {
+	fmt.Fprintln(w, "threshold\tΔ\tλ = 1/Δ")
+	for i, delta := range deltas {
+		fmt.Fprintf(w, "%s\t%v\t%v\n", thresholdNames[i], delta, lambdas[i])
+	}
+}
+
+// printTransitions takes the jumps first: a continuous transition can only come last.
+func printTransitions[T any](w io.Writer, turningPoints, jumps int, transitions []T) {
+	fmt.Fprintf(w, "\nturning points of Δ(γ): %d\n", turningPoints)
+	for i, delta := range transitions {
+		kind := "continuous transition"
+		if i < jumps {
+			kind = "the MMSE jumps"
+		}
+		fmt.Fprintf(w, "%s at Δ = %v\n", kind, delta)
+	}
+}

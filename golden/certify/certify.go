@@ -7,6 +7,7 @@ package certify
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/big"
 
@@ -26,28 +27,42 @@ type Certificate struct {
 // SatisfiesA3 reports whether Δ(γ) has at most one local maximum. Its last turning point is always one.
 func (c Certificate) SatisfiesA3() bool { return c.TurningPoints <= 2 }
 
-// ProvesHardPhase reports whether the enclosures show that Δ_AMP < Δ_RS.
-func (c Certificate) ProvesHardPhase() bool { return c.RS != nil && c.AMP.High.Cmp(c.RS.Low) < 0 }
-
-// Enclosure is a closed interval that contains a threshold.
-type Enclosure struct{ Low, High *big.Rat }
-
-// printedDigits is the most that survive a reader's conversion to float64 and back.
-const printedDigits = 15
-
-// Decimals returns the ends, rounded outward.
-func (e *Enclosure) Decimals() (low, high bigfloat.Decimal) {
-	return bigfloat.RoundRat(e.Low, printedDigits, big.ToNegativeInf), bigfloat.RoundRat(e.High, printedDigits, big.ToPositiveInf)
+// Conclusion says in words what the certificate decides.
+func (c Certificate) Conclusion() string {
+	const order = ", and Δ_AMP < Δ_RS < Δ_spinodal" // (C13)
+	switch c.TurningPoints {
+	case 0:
+		return "Δ(γ) has no turning point on (0, ∞), so A3 holds and nothing jumps"
+	case 1:
+		return "Δ(γ) has exactly 1 turning point on (0, ∞), so A3 holds" + order
+	case 2:
+		return "Δ(γ) has exactly 2 turning points on (0, ∞), so A3 holds" + order
+	}
+	return fmt.Sprintf("Δ(γ) has exactly %d turning points on (0, ∞), so A3 fails", c.TurningPoints) + order
 }
 
-// String writes [low, high], rounded outward.
+// Enclosure is a closed interval that contains a threshold. Inverse and String accept nil.
+type Enclosure struct{ Low, High *big.Rat }
+
+// Inverse encloses λ = 1/Δ.
+func (e *Enclosure) Inverse() *Enclosure {
+	if e == nil {
+		return nil
+	}
+	return &Enclosure{new(big.Rat).Inv(e.High), new(big.Rat).Inv(e.Low)}
+}
+
+// String writes [low, high], rounded outward, or none.
 func (e *Enclosure) String() string {
-	low, high := e.Decimals()
-	return "[" + string(low) + ", " + string(high) + "]"
+	const digits = 15 // the most that survive a reader's conversion to float64 and back
+	if e == nil {
+		return "none"
+	}
+	return fmt.Sprintf("[%s, %s]", bigfloat.RoundRat(e.Low, digits, big.ToNegativeInf), bigfloat.RoundRat(e.High, digits, big.ToPositiveInf))
 }
 
 // MarshalJSON writes the same pair of numbers as String.
-func (e *Enclosure) MarshalJSON() ([]byte, error) { return []byte(e.String()), nil }
+func (e Enclosure) MarshalJSON() ([]byte, error) { return []byte(e.String()), nil }
 
 // Prove certifies a discrete prior. Where it cannot decide, as at a tricritical point or past its budget of
 // work, it returns an *errs.ConvergenceError that says why.

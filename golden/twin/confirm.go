@@ -31,6 +31,17 @@ func (v value) times(unit *big.Rat) value {
 	return v
 }
 
+// inverse returns the reciprocal of a value that has at most one part.
+func (v value) inverse() value {
+	switch {
+	case v.exact != nil:
+		v.exact = new(big.Rat).Inv(v.exact)
+	case v.rest != nil:
+		v.rest = new(big.Float).Quo(big.NewFloat(1), v.rest)
+	}
+	return v
+}
+
 // confirm repeats run, which aims at a relative error of 2^−bits, with ever more bits, until two runs in
 // a row leave no doubt about any rounded digit.
 func confirm(digits int, run func(bits int) ([]value, error)) ([]Decimal, error) {

@@ -11,12 +11,14 @@ import (
 
 // ThresholdValues are the thresholds of a prior. One that is infinite or absent is empty.
 type ThresholdValues struct {
-	AMP           Decimal   `json:"delta_amp"`
-	RS            Decimal   `json:"delta_rs"`
-	Spinodal      Decimal   `json:"delta_spinodal"`
-	Spectral      Decimal   `json:"delta_spectral"`
-	Jumps         []Decimal `json:"jumps"`          // each Δ at which the potential's minimiser jumps, rising
-	TurningPoints int       `json:"turning_points"` // of Δ(γ), as found by a scan; package certify proves the count
+	AMP           Decimal    `json:"delta_amp"`
+	RS            Decimal    `json:"delta_rs"`
+	Spinodal      Decimal    `json:"delta_spinodal"`
+	Spectral      Decimal    `json:"delta_spectral"`
+	Transitions   []Decimal  `json:"transitions"`    // each Δ at which min i_RS is not analytic, rising
+	Jumps         int        `json:"jumps"`          // how many of them are jumps; a continuous one can only come last
+	TurningPoints int        `json:"turning_points"` // of Δ(γ), as found by a scan; package certify proves the count
+	Lambda        [4]Decimal `json:"-"`              // 1/Δ for the four thresholds, in the order above
 }
 
 // Thresholds computes every threshold of a discrete prior.
@@ -38,15 +40,19 @@ func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues,
 	if err != nil {
 		return ThresholdValues{}, err
 	}
-	return ThresholdValues{rounded[0], rounded[1], rounded[2], rounded[3], rounded[4:], len(c.turns)}, nil
+	return ThresholdValues{
+		AMP: rounded[0], RS: rounded[1], Spinodal: rounded[2], Spectral: rounded[3], Lambda: [4]Decimal(rounded[4:8]),
+		Transitions: rounded[8:], Jumps: solver.jumpCount, TurningPoints: len(c.turns),
+	}, nil
 }
 
 type thresholdSolver struct {
 	*curve
 	crossings map[[2]int]*big.Float // the latest estimate for each pair of stretches
+	jumpCount int
 }
 
-// run returns Δ_AMP, Δ_RS, Δ_spinodal, Δ_spectral and then the jumps.
+// run returns Δ_AMP, Δ_RS, Δ_spinodal, Δ_spectral, their inverses, and then the transitions.
 func (t *thresholdSolver) run(ctx context.Context, bits int) ([]value, error) {
 	if err := t.refine(ctx, bits); err != nil {
 		return nil, err
@@ -56,30 +62,35 @@ func (t *thresholdSolver) run(ctx context.Context, bits int) ([]value, error) {
 	if t.centred {
 		values[0], values[1] = spectral, spectral
 	}
+	var jumps []value
+	final := 0 // the stretch on which the minimiser ends
 	if len(t.turns) > 0 {
 		byDelta := func(a, b knot) int { return a.delta.Cmp(b.delta) }
 		lowest, highest := slices.MinFunc(t.knots, byDelta), slices.MaxFunc(t.knots[1:], byDelta)
-		jumps, err := t.jumps(ctx, lowest.delta, highest.delta)
-		if err != nil {
+		var err error
+		if jumps, final, err = t.jumps(ctx, lowest.delta, highest.delta); err != nil {
 			return nil, err
 		}
 		if lowest.gamma.Sign() > 0 {
 			values[0] = value{rest: lowest.delta}
 		}
 		values[1], values[2] = jumps[0], value{rest: t.knots[len(t.turns)].delta}
-		values = append(values, jumps...)
+	}
+	values, t.jumpCount = append(values, jumps...), len(jumps)
+	// A centred prior's minimiser may be left to slide down the first stretch to γ = 0.
+	if t.centred && final == 0 && (jumps == nil || jumps[len(jumps)-1].rest.Cmp(t.knots[0].delta) < 0) {
+		values = append(values, spectral)
 	}
 	for i := range values {
 		values[i] = values[i].times(product(t.unit, t.unit))
 	}
-	return values, nil
+	return slices.Insert(values, 4, values[0].inverse(), values[1].inverse(), values[2].inverse(), values[3].inverse()), nil
 }
 
 // jumps follows the minimiser as Δ rises. It starts on the last stretch, and moves each time to the
-// falling stretch of smaller γ that first matches its potential.
-func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) ([]value, error) {
-	var jumps []value
-	for current := len(t.turns); current > 0; {
+// falling stretch of smaller γ that first matches its potential. It also returns the stretch reached last.
+func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) (jumps []value, current int, err error) {
+	for current = len(t.turns); current > 0; {
 		var first *big.Float
 		next := 0
 		for rival := current - 2; rival >= -1; rival -= 2 {
@@ -88,7 +99,7 @@ func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) ([]va
 				return t.excess(ctx, pair, delta)
 			}, bigfloat.Bracket{Low: low, High: high, Rising: true, Guess: t.crossings[pair]}, t.bits)
 			if err != nil {
-				return nil, err
+				return nil, 0, err
 			}
 			if t.crossings[pair] = delta; first == nil || delta.Cmp(first) <= 0 {
 				first, next = delta, rival
@@ -96,7 +107,7 @@ func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) ([]va
 		}
 		jumps, current = append(jumps, value{rest: first}), next
 	}
-	return jumps, nil
+	return jumps, current, nil
 }
 
 // excess returns the least potential on the second stretch minus that on the first, and its slope in Δ.

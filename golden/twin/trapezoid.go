@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"github.com/spikecheck/spikecheck/numerics/bigfloat"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
 const (
@@ -13,6 +14,8 @@ const (
 	blockNodes = 256
 	// guardBits covers the rounding of the recurrences, which grows like blockNodes².
 	guardBits = 24
+	// maxNats limits the working precision. No input within float64's range comes near it.
+	maxNats = 20_000
 )
 
 // integrals are averages over the output of the posterior's variance σ, third central moment M₃ and entropy.
@@ -41,6 +44,9 @@ func (p *prior) integrate(ctx context.Context, gamma *big.Float, allowed toleran
 	for _, w := range windows {
 		// Central moments are taken from raw ones, and the exponents are as large as the floor.
 		nats = max(nats, w.peak-w.floor+math.Log1p(math.Abs(w.floor)))
+	}
+	if nats > maxNats {
+		return integrals{}, errs.Limit("the integrals would need %.0f digits of work: give a signal-to-noise ratio nearer the prior's scale", nats/math.Ln10)
 	}
 	prec := bigfloat.Precision(nats/math.Ln2) + guardBits
 	t := &trapezoid{prior: p, precision: prec, rootGamma: prec.Sqrt(gamma), derivatives: derivatives}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/spikecheck/spikecheck/golden"
 	"github.com/spikecheck/spikecheck/golden/twin"
@@ -61,10 +62,10 @@ func TestThresholdsHaveAll32DigitsOfFLINT(t *testing.T) {
 		got := must(twin.Thresholds(t.Context(), must(spec.Parse(row.Prior)), 32))
 		want := twin.ThresholdValues{
 			AMP: rounded(row.AMP, 32), RS: rounded(row.RS, 32), Spinodal: rounded(row.Spinodal, 32),
-			Spectral: rounded(row.Spectral, 32), TurningPoints: row.TurningPoints, Jumps: got.Jumps,
+			Spectral: rounded(row.Spectral, 32), TurningPoints: row.TurningPoints, Jumps: (row.TurningPoints + 1) / 2,
 		}
-		if diff := cmp.Diff(want, got); diff != "" || len(got.Jumps) != (row.TurningPoints+1)/2 {
-			t.Errorf("%s has the jumps %v:\n%s", row.Prior, got.Jumps, diff)
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(want, "Transitions", "Lambda")); diff != "" {
+			t.Errorf("%s:\n%s", row.Prior, diff)
 		}
 	}
 }
@@ -113,7 +114,7 @@ func TestValuesAtOrBesideATieRoundCorrectly(t *testing.T) {
 		}
 	}
 	got := must(twin.Thresholds(t.Context(), must(spec.Parse("sparse-rademacher:0.5")), 1))
-	if got.AMP != "0.2" || got.RS != "0.2" || got.Spectral != "0.2" {
+	if got.AMP != "0.2" || got.RS != "0.2" || got.Spectral != "0.2" || got.Lambda != [4]twin.Decimal{"4", "4", "", "4"} {
 		t.Errorf("v² = ¼ rounds to %+v", got)
 	}
 }
