@@ -67,7 +67,7 @@ func sparseRademacher(s Source) string { return "sparse-rademacher:" + decimal(d
 // WellConditioned draws two or three separate atoms near 1 that a sample of a few hundred entries shows
 // in fair proportion: a prior on which an experiment of modest size has power.
 func WellConditioned(s Source) string {
-	rho := decimal(rounded(between(s, 0.5, 0.2), 2))
+	rho := decimal(fairDensity(s))
 	switch s.IntN(4) {
 	case 0:
 		return "bernoulli:" + rho
@@ -80,6 +80,8 @@ func WellConditioned(s Source) string {
 	}
 	return m.withMassDigits(2).scaled(decades(s, -0.3, 0.3)).text()
 }
+
+func fairDensity(s Source) float64 { return rounded(between(s, 0.5, 0.2), 2) }
 
 // density lies between 1e-10 and 1 − 1e-10.
 func density(s Source) float64 {

@@ -55,22 +55,23 @@ func Coupling(s Source) (window, length int) {
 
 // Domain is what a claim is tried on.
 type Domain struct {
-	Priors Priors
-	Noise  func(Source) Noise
-	Name   string // equal domains have equal names
+	Name    string // equal domains have equal names
+	Priors  Priors
+	Noise   func(Source) Noise
+	Samples bool // the claim draws instances even at its least effort
 }
 
 // DomainOf returns the cases that suit a claim: every kind, unless it speaks only of some priors or samples.
 func DomainOf(claimID string, samples bool) Domain {
 	switch {
 	case claimID == "sparse-example":
-		return Domain{Bernoulli, AnyNoise, "Bernoulli"}
+		return Domain{"Bernoulli", Bernoulli, AnyNoise, samples}
 	case claimID == "community-example":
-		return Domain{func(s Source) string { return "community:" + decimal(rounded(between(s, 0.5, 0.1), 2)) }, ClearNoise, "community"}
+		return Domain{"community", func(s Source) string { return "community:" + decimal(fairDensity(s)) }, ClearNoise, samples}
 	case claimID == "vanishing-bias":
-		return Domain{Centred, AnyNoise, "centred"}
-	case samples:
-		return Domain{WellConditioned, ClearNoise, "well-conditioned"}
+		return Domain{"centred", Centred, AnyNoise, samples}
+	case samples && claimID != "amp-optimal": // which samples only if it is given n
+		return Domain{"well-conditioned", WellConditioned, ClearNoise, true}
 	}
-	return Domain{Any, AnyNoise, "any"}
+	return Domain{"any", Any, AnyNoise, false}
 }

@@ -1,0 +1,201 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// faulted is the verdict of a trial that ended in a panic, a NaN or an error that no valid case should get.
+const faulted evidence.Verdict = "fault"
+
+// confirmations is the number of fresh seeds that must repeat a statistical alarm. A case raises a false
+// one with probability 2e-5, so three in a row do not happen in any search.
+const confirmations = 2
+
+// specimen is a drawn case. Its Curve is nil if failure says why.
+type specimen struct {
+	draw.Case
+	prior   string
+	noise   draw.Noise
+	failure error
+}
+
+// trial is what one claim made of one specimen.
+type trial struct {
+	specimen
+	target     int
+	seed       uint64
+	verdict    evidence.Verdict
+	reason     string
+	signature  string // the same for failures of one kind
+	falseAlarm bool
+	setting    evidence.Setting
+	command    string
+}
+
+type caseResult struct {
+	index   int
+	classes []bool // of its first specimen
+	trials  []trial
+}
+
+func (s *search) runCase(ctx context.Context, k int) caseResult {
+	result, drawn := caseResult{index: k}, map[string]specimen{}
+	for i, t := range s.targets {
+		if k%t.every != 0 {
+			continue
+		}
+		one, known := drawn[t.domain.Name]
+		if !known {
+			one = s.draw(ctx, t.domain, random.Seed(s.Seed).Named(t.domain.Name).At(k).Rand())
+			drawn[t.domain.Name] = one
+		}
+		if result.classes == nil && one.failure == nil {
+			result.classes = make([]bool, len(s.classes))
+			one.failure = guarded(func() error {
+				for j, class := range s.classes {
+					result.classes[j] = class.Has(one.Case)
+				}
+				return nil
+			})
+		}
+		result.trials = append(result.trials, s.try(ctx, i, one, s.Seed+uint64(k)))
+	}
+	return result
+}
+
+func (s *search) draw(ctx context.Context, domain draw.Domain, source draw.Source) specimen {
+	one := specimen{noise: domain.Noise(source)}
+	if s.Given.Delta != 0 {
+		one.noise = func(*replica.Curve) float64 { return s.Given.Delta }
+	}
+	if one.Window, one.Length = draw.Coupling(source); s.Given.Window != 0 || s.Given.Length != 0 {
+		one.Window, one.Length = s.Given.Window, s.Given.Length
+	}
+	if s.given != nil {
+		one.prior, one.Curve, one.Delta = s.given.Prior.String(), s.given, one.noise(s.given)
+		return one
+	}
+	return one.withPrior(ctx, domain.Priors(source))
+}
+
+// withPrior returns the specimen with another prior, and Δ in the same place among its thresholds.
+func (one specimen) withPrior(ctx context.Context, text string) specimen {
+	one.prior, one.Curve = text, nil
+	one.failure = guarded(func() (err error) {
+		if one.Curve, err = analyse(ctx, text); err == nil {
+			one.Delta = one.noise(one.Curve)
+		}
+		return err
+	})
+	return one
+}
+
+func analyse(ctx context.Context, text string) (*replica.Curve, error) {
+	p, err := prior.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return replica.Analyse(ctx, p)
+}
+
+// try runs a target on a specimen. A violation that was sampled stands only if fresh seeds repeat it.
+func (s *search) try(ctx context.Context, target int, one specimen, seed uint64) trial {
+	first := s.tryOnce(ctx, target, one, seed)
+	if first.verdict != evidence.Violated || first.setting.Runs == 0 {
+		return first
+	}
+	for i := range confirmations {
+		if again := s.tryOnce(ctx, target, one, uint64(random.Seed(seed).Named("confirmation").At(i))); again.verdict != evidence.Violated {
+			first.verdict, first.falseAlarm = evidence.Inconclusive, true
+			first.signature, first.reason = "alarm", "fresh seeds did not repeat this alarm: "+first.reason
+			break
+		}
+	}
+	return first
+}
+
+func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uint64) trial {
+	claim := s.targets[target].Claim
+	t := trial{specimen: one, target: target, seed: seed, setting: s.Given}
+	t.setting.Prior, t.setting.Delta, t.setting.Window, t.setting.Length = one.prior, one.Delta, one.Window, one.Length
+	var result evidence.Case
+	err := one.failure
+	if err == nil {
+		err = guarded(func() (err error) {
+			result, err = claim.Try(ctx, one.Curve, t.setting, checks.Options{Seed: seed, Effort: checks.Quick, SkipDecoys: true})
+			return err
+		})
+	}
+	if result.Prior != "" {
+		t.setting, t.command = result.Setting, result.Command
+	}
+	var (
+		input *errs.InputError
+		limit *errs.LimitError
+	)
+	switch name, hasNaN := firstNaN(result); {
+	case errors.As(err, &input) || errors.As(err, &limit):
+		t.verdict, t.reason = evidence.Inconclusive, err.Error()
+	case err != nil:
+		t.verdict, t.reason = faulted, err.Error()
+	case hasNaN:
+		t.verdict, t.reason = faulted, "NaN in "+name
+	default:
+		t.verdict, t.reason = result.Outcome()
+	}
+	if t.signature = wording(t.reason); t.verdict == evidence.Violated {
+		worst, _ := evidence.Worst(result.Comparisons...)
+		t.signature = worst.Name
+	}
+	return t
+}
+
+func firstNaN(result evidence.Case) (comparison string, found bool) {
+	for _, c := range result.Comparisons {
+		if slices.ContainsFunc(c.Measured, math.IsNaN) || slices.ContainsFunc(c.Predicted, math.IsNaN) {
+			return c.Name, true
+		}
+	}
+	return "", false
+}
+
+// wording returns a message without the words that hold a digit.
+func wording(message string) string {
+	return strings.Join(slices.DeleteFunc(strings.Fields(message), func(word string) bool { return strings.ContainsAny(word, "0123456789") }), " ")
+}
+
+// guarded turns a panic into an error that says where it was raised, so that one bad case does not end a night's search.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic in %s: %v", panicSite(), cause)
+		}
+	}()
+	return work()
+}
+
+func panicSite() string {
+	const ownFrames = 3 // Callers, panicSite and the deferred function
+	callers := make([]uintptr, 16)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(ownFrames, callers)])
+	for {
+		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return cmp.Or(frame.Function[strings.LastIndex(frame.Function, "/")+1:], "an unknown function")
+		}
+	}
+}
