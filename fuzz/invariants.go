@@ -11,6 +11,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -81,7 +82,7 @@ func invariant(id, statement string, transform transformation) *checks.Claim {
 		to := &image{slices.Clone(t.P0.Spec.Components), big.NewRat(1, 1), new(big.Rat)}
 		transform(to, r)
 		area, _ := new(big.Rat).Quo(new(big.Rat).Mul(to.factor, to.factor), t.P0.Spec.ScaleSquared).Float64()
-		other, err := analyse(ctx, to.text())
+		p, err := prior.Parse(to.text())
 		if err != nil {
 			return nil, err
 		}
@@ -90,11 +91,15 @@ func invariant(id, statement string, transform transformation) *checks.Claim {
 		if t.Delta != 0 {
 			snrs = append(snrs, t.P0.V/t.Delta)
 		}
-		comparisons := compareChannels(t.Curve.Channel, other.Channel, area, snrs)
+		comparisons := compareChannels(t.Curve.Channel, replica.NewChannel(p), area, snrs)
 		if to.shift.Sign() != 0 {
-			return comparisons[:2], nil
+			return comparisons[:2], nil // a shift moves the overlap, and the thresholds with it
 		}
-		return append(comparisons, compareThresholds(other.Thresholds, t.Curve.Thresholds, area*area, 2*replica.ThresholdAccuracy)), nil
+		other, err := replica.Analyse(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		return append(comparisons, compareThresholds(other.Thresholds, t.Curve.Thresholds, area*area)), nil
 	}
 	return &checks.Claim{About: evidence.About{ID: id, Statement: statement}, Uses: checks.Delta, Check: checks.Plain(check)}
 }
@@ -118,10 +123,10 @@ func compareChannels(original, image *replica.Channel, area float64, snrs []floa
 }
 
 // compareThresholds sets got against factor·want.
-func compareThresholds(got, want replica.Thresholds, factor, accuracy float64) evidence.Comparison {
+func compareThresholds(got, want replica.Thresholds, factor float64) evidence.Comparison {
 	comparison := evidence.Comparison{Name: "thresholds", Relation: evidence.Equal, Axis: "place among Δ_AMP, Δ_RS, spinodal, v²", Origin: "the thresholds' accuracy"}
 	for i, pair := range [][2]float64{{got.AMP, want.AMP}, {got.RS, want.RS}, {got.Spinodal, want.Spinodal}, {got.Spectral, want.Spectral}} {
-		tolerance := accuracy * min(pair[0], factor*pair[1])
+		tolerance := 2 * replica.ThresholdAccuracy * min(pair[0], factor*pair[1])
 		if math.IsInf(tolerance, 1) {
 			tolerance = 0
 		}

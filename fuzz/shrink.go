@@ -27,7 +27,7 @@ type shrinker struct {
 func (s *search) shrink(ctx context.Context, failed trial) trial {
 	claim := s.targets[failed.target].Claim
 	k := &shrinker{search: s, best: failed, budget: cheapBudget, tried: map[string]bool{}}
-	if isCostly(claim) || failed.setting.Runs > 0 {
+	if s.targets[failed.target].domain.Costly || failed.setting.Runs > 0 {
 		k.budget = costlyBudget
 	}
 	freeDelta := claim.Uses&checks.Delta != 0 && s.Given.Delta == 0
@@ -37,7 +37,7 @@ func (s *search) shrink(ctx context.Context, failed trial) trial {
 	if freeDelta && k.best.failure == nil {
 		k.tryDeltas(ctx, k.best.specimen, draw.SimplerDeltas(k.best.Delta))
 	}
-	for improved := claim.Uses&checks.Coupling != 0 && s.Given.Window == 0 && s.Given.Length == 0; improved; {
+	for improved := claim.Uses&checks.Coupling != 0 && failed.Window != 0 && s.Given.Window == 0 && s.Given.Length == 0; improved; {
 		improved = k.simplifyCoupling(ctx)
 	}
 	return k.best

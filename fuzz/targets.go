@@ -18,11 +18,9 @@ type target struct {
 
 // The default search tries these on one case in so many.
 const (
-	costlyEvery = 200 // a claim that runs the high-precision twin, which costs as much as 100 other cases
+	costlyEvery = 200 // a claim that runs the high-precision twin
 	narrowEvery = 8   // a claim that needs a prior of its own
 )
-
-func isCostly(claim *checks.Claim) bool { return claim.ID == "golden-agreement" || claim.ID == twinID }
 
 func targets(request Request) []target {
 	claims := request.Claims
@@ -34,7 +32,7 @@ func targets(request Request) []target {
 		t := target{claim, draw.DomainOf(claim.ID, claim.Samples()), 1}
 		switch {
 		case len(request.Claims) > 0:
-		case isCostly(claim):
+		case t.domain.Costly:
 			t.every = costlyEvery
 		case t.domain.Name != draw.DomainOf("", false).Name:
 			t.every = narrowEvery

@@ -3,7 +3,6 @@ package fuzz
 import (
 	"context"
 	"errors"
-	"math"
 	"math/big"
 
 	"github.com/spikecheck/spikecheck/checks"
@@ -13,11 +12,8 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-const (
-	twinID = "twin-agreement"
-	// twinDigits leaves the twin's rounding, 5e-15, negligible beside replica.Accuracy.
-	twinDigits = 15
-)
+// twinDigits leaves the twin's rounding, 5e-15, negligible beside replica.Accuracy.
+const twinDigits = 15
 
 // Cause is what a counterexample is evidence against.
 type Cause string
@@ -34,52 +30,41 @@ func blame(ctx context.Context, failed trial) (cause Cause, confirmation string)
 	if failed.verdict == faulted {
 		return Numerics, "the case ended without a verdict"
 	}
-	var result evidence.Case
-	if err := guarded(func() (err error) {
-		result, err = twinAgreement().Try(ctx, failed.Curve, evidence.Setting{Delta: failed.Delta}, checks.Options{})
-		return err
-	}); err != nil {
-		return Unconfirmed, "the high-precision twin did not finish: " + err.Error()
+	witnesses, _ := Find("golden-agreement", "twin-agreement") // both are known
+	for _, witness := range witnesses {
+		var result evidence.Case
+		if err := guarded(func() (err error) {
+			result, err = witness.Try(ctx, failed.Curve, evidence.Setting{Delta: failed.Delta}, checks.Options{SkipDecoys: true})
+			return err
+		}); err != nil {
+			return Unconfirmed, "the high-precision twin did not finish: " + err.Error()
+		}
+		switch verdict, reason := result.Outcome(); verdict {
+		case evidence.Violated:
+			return Numerics, "the high-precision twin disagrees: " + reason
+		case evidence.Inconclusive, evidence.NotApplicable:
+			return Unconfirmed, reason
+		case evidence.Holds:
+		}
 	}
-	switch verdict, reason := result.Outcome(); verdict {
-	case evidence.Holds:
-		return Statement, "the high-precision twin confirms the thresholds and the stationary points"
-	case evidence.Violated:
-		return Numerics, "the high-precision twin disagrees: " + reason
-	default:
-		return Unconfirmed, reason
-	}
+	return Statement, "the high-precision twin confirms the channel, the thresholds and the stationary points"
 }
 
+// twinAgreement adds to golden-agreement, which covers the thresholds, what depends on Δ.
 func twinAgreement() *checks.Claim {
 	return &checks.Claim{
-		About: evidence.About{ID: twinID, Statement: "The float64 thresholds and stationary points are those of the high-precision twin."},
+		About: evidence.About{ID: "twin-agreement", Statement: "The float64 stationary points at any Δ are those of the high-precision twin."},
 		Uses:  checks.Delta,
-		Check: checks.Plain(func(ctx context.Context, t *checks.Trial) (checks.Comparisons, error) {
-			if !t.P0.Discrete {
-				return nil, checks.NotApplicable("the high-precision twin takes only discrete priors")
-			}
-			exact, err := twin.Thresholds(ctx, t.P0.Spec, twinDigits)
-			if err != nil {
-				return nil, err
-			}
-			claimed := replica.Thresholds{AMP: orInfinity(exact.AMP), RS: orInfinity(exact.RS), Spinodal: orInfinity(exact.Spinodal), Spectral: orInfinity(exact.Spectral)}
-			points, err := stationaryPointsAgainstTwin(ctx, t)
-			return append(points, compareThresholds(t.Curve.Thresholds, claimed, 1, replica.ThresholdAccuracy)), err
-		}),
+		Check: checks.Plain(stationaryPointsAgainstTwin),
 	}
-}
-
-func orInfinity(d twin.Decimal) float64 {
-	if d == "" {
-		return math.Inf(1)
-	}
-	return d.Float64()
 }
 
 // stationaryPointsAgainstTwin has the twin evaluate the channel at each point's γ. That m(γ) = γΔ there is a
 // backward error, which stays small beside a threshold, where the point itself is ill-conditioned.
 func stationaryPointsAgainstTwin(ctx context.Context, t *checks.Trial) (checks.Comparisons, error) {
+	if !t.P0.Discrete {
+		return nil, checks.NotApplicable("the high-precision twin takes only discrete priors")
+	}
 	if t.Delta == 0 {
 		t.Delta = t.Curve.NoiseScale()
 	}

@@ -55,23 +55,28 @@ func Coupling(s Source) (window, length int) {
 
 // Domain is what a claim is tried on.
 type Domain struct {
-	Name    string // equal domains have equal names
+	Name    string // domains of one name draw the same cases
 	Priors  Priors
 	Noise   func(Source) Noise
 	Samples bool // the claim draws instances even at its least effort
+	Costly  bool // the claim runs the high-precision twin, which costs as much as a hundred other trials
 }
 
 // DomainOf returns the cases that suit a claim: every kind, unless it speaks only of some priors or samples.
 func DomainOf(claimID string, samples bool) Domain {
-	switch {
-	case claimID == "sparse-example":
-		return Domain{"Bernoulli", Bernoulli, AnyNoise, samples}
-	case claimID == "community-example":
-		return Domain{"community", func(s Source) string { return "community:" + decimal(fairDensity(s)) }, ClearNoise, samples}
-	case claimID == "vanishing-bias":
-		return Domain{"centred", Centred, AnyNoise, samples}
-	case samples && claimID != "amp-optimal": // which samples only if it is given n
-		return Domain{"well-conditioned", WellConditioned, ClearNoise, true}
+	d := Domain{Name: "any", Priors: Any, Noise: AnyNoise}
+	if samples && claimID != "amp-optimal" { // which samples only if it is given n
+		d = Domain{Name: "well-conditioned", Priors: WellConditioned, Noise: ClearNoise, Samples: true}
 	}
-	return Domain{"any", Any, AnyNoise, false}
+	switch claimID {
+	case "sparse-example":
+		d.Name, d.Priors = "Bernoulli", Bernoulli
+	case "community-example":
+		d.Name, d.Priors = "community", func(s Source) string { return "community:" + decimal(fairDensity(s)) }
+	case "vanishing-bias":
+		d.Name, d.Priors = "centred", Centred
+	case "golden-agreement", "twin-agreement":
+		d.Costly = true
+	}
+	return d
 }

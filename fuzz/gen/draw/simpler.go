@@ -113,7 +113,8 @@ func (m mixture) sharpenings(yield func(mixture) bool) {
 	}
 }
 
-// roundings shortens all the numbers, as they are and with the heaviest atom at 0 or another at 1, and then each alone.
+// roundings shortens all the numbers: as they are, with the heaviest atom at 0 or another at 1, and with
+// the other masses tenfold. Then it shortens each alone.
 func (m mixture) roundings(yield func(mixture) bool) {
 	var frames []mixture
 	for _, frame := range []mixture{m.shifted(-m[m.heaviest()].Mean), m} {
@@ -124,6 +125,9 @@ func (m mixture) roundings(yield func(mixture) bool) {
 		}
 		frames = append(frames, frame)
 	}
+	denser := slices.Clone(m)
+	denser[m.heaviest()].Mass /= 10
+	frames = append(frames, denser)
 	for _, digits := range []int{1, 2, 3, 4, 6, 9, 12} {
 		roundPlace := func(c *prior.Component) { c.Mean, c.Variance = rounded(c.Mean, digits), rounded(c.Variance, digits) }
 		for _, frame := range frames {

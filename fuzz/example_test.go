@@ -1,0 +1,34 @@
+package fuzz_test
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/fuzz"
+)
+
+// Does AMP always work wherever the top eigenvector does?
+func Example() {
+	conjecture := &checks.Claim{
+		About: evidence.About{ID: "amp-outlasts-pca"},
+		Check: checks.Plain(func(_ context.Context, t *checks.Trial) (checks.Comparisons, error) {
+			thresholds := t.Curve.Thresholds
+			c := evidence.Comparison{Name: "Δ_AMP", Relation: evidence.AtLeast}
+			c.Add(0, thresholds.AMP, thresholds.Spectral, 1e-10*thresholds.Spectral)
+			return checks.Comparisons{c}, nil
+		}),
+	}
+	report, err := fuzz.Run(context.Background(), fuzz.Request{Claims: []*checks.Claim{conjecture}, Cases: 50, Seed: 1})
+	if err != nil {
+		panic(err)
+	}
+	for _, found := range report.Counterexamples {
+		fmt.Printf("%s\n%s\nat fault: the %s\n", found.Prior, found.Reason, found.Cause)
+	}
+	// Output:
+	// atoms:-1=1e-05,0=0.99998,1=1e-05
+	// Δ_AMP: measured 3.9999999976e-10, predicted ≥ 4e-10, tolerance 4e-20
+	// at fault: the statement
+}
