@@ -10,7 +10,10 @@ import (
 
 // Catalogue returns every claim, the headline ones first.
 func Catalogue() []*Claim {
-	return slices.Concat([]*Claim{thresholdOrder()}, ampClaims(), posteriorClaims(), goldenClaims())
+	return slices.Concat([]*Claim{
+		seMonotone(), thresholdOrder(), thresholdSaturation(), scalarChannel(), stationaryPoints(), potentialGap(),
+		vanishingBias(), couplingConditions(), coupledSEMonotone(), sparseExample(),
+	}, ampClaims(), posteriorClaims(), goldenClaims())
 }
 
 // Find returns the claims with these ids, each once.

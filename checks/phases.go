@@ -1,8 +1,6 @@
 package checks
 
 import (
-	"math"
-	"slices"
 	"strconv"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -16,24 +14,21 @@ const (
 	twoJumpPrior   = "atoms:0=0.98999,1=0.01,8=0.00001"
 )
 
+// sparseDeltas are the Δ of the paper's figure of the potential, one in each phase of its sparse example.
+var sparseDeltas = []float64{0.0008, 0.0012, 0.00125, 0.0015}
+
 // The smallest distance, relative, at which a check looks at either side of a threshold: a hundred
 // times the threshold's own error.
 const closestApproach = 100 * replica.ThresholdAccuracy
 
-// noiseScale returns a Δ at which the prior is neither known nor lost: Δ_RS where that is finite, and
-// otherwise the Δ whose fixed point has γ = 1/Var S.
-func noiseScale(c *replica.Curve) float64 {
-	if !math.IsInf(c.Thresholds.RS, 1) {
-		return c.Thresholds.RS
-	}
-	return c.At(1/c.Prior.Variance).Overlap * c.Prior.Variance
-}
-
 // inEachPhase plans one case below all thresholds, one between each two neighbouring ones, and one above them all.
 func inEachPhase(c *replica.Curve) []evidence.Setting {
-	edges := phaseEdges(c)
+	if c.Prior.String() == sparsePrior {
+		return onPrior(sparsePrior, sparseDeltas...)
+	}
+	edges := c.Edges()
 	if len(edges) == 0 {
-		edges = []float64{noiseScale(c)}
+		edges = []float64{c.NoiseScale()}
 	}
 	settings := []evidence.Setting{{Delta: shortDecimal(0.7*edges[0], 0.8*edges[0])}}
 	for i, high := range edges[1:] {
@@ -45,6 +40,14 @@ func inEachPhase(c *replica.Curve) []evidence.Setting {
 	return append(settings, evidence.Setting{Delta: shortDecimal(1.2*last, 1.4*last)})
 }
 
+// solve returns the replica solution at the trial's Δ, which it first chooses if there is none.
+func (t *Trial) solve() (replica.Solution, error) {
+	if t.Delta == 0 {
+		t.Delta = inEachPhase(t.Curve)[0].Delta
+	}
+	return t.Curve.Solve(t.Delta)
+}
+
 // shortDecimal returns a number between low and high that has few digits.
 func shortDecimal(low, high float64) float64 {
 	middle := (low + high) / 2
@@ -54,22 +57,6 @@ func shortDecimal(low, high float64) float64 {
 		}
 	}
 	return middle
-}
-
-// phaseEdges returns, in rising order, every Δ at which the stationary points or their ranking change.
-func phaseEdges(c *replica.Curve) []float64 {
-	var edges []float64
-	for _, turn := range c.Turns {
-		edges = append(edges, turn.Delta)
-	}
-	for _, transition := range c.Transitions {
-		edges = append(edges, transition.Delta)
-	}
-	if c.Prior.Centred {
-		edges = append(edges, c.Thresholds.Spectral)
-	}
-	slices.Sort(edges)
-	return slices.Compact(edges)
 }
 
 // onPrior gives fixed cases: one prior at several Δ.

@@ -48,8 +48,10 @@ func checkThresholdOrder(ctx context.Context, t *Trial) (Compare[thresholdVersio
 	return func(rewrite thresholdVersion) (Comparisons, error) {
 		claimed := c.Thresholds
 		rewrite(&claimed)
+		order := compareThreshold("Δ_AMP against Δ_RS", evidence.AtMost, claimed.AMP, claimed.RS)
+		order.Key = true
 		comparisons := slices.Concat(certified, iterated, Comparisons{
-			compareThreshold("Δ_AMP against Δ_RS", evidence.AtMost, claimed.AMP, claimed.RS),
+			order,
 			compareThreshold("Δ_RS against the spinodal", evidence.AtMost, claimed.RS, claimed.Spinodal),
 			compareThreshold("Δ_AMP by brute force", evidence.Equal, surveyed.AMP, claimed.AMP),
 			compareThreshold("the spinodal by brute force", evidence.Equal, surveyed.Spinodal, claimed.Spinodal),

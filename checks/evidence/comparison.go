@@ -23,6 +23,8 @@ type Comparison struct {
 	Relation Relation `json:"relation"`
 	Axis     string   `json:"axis,omitempty"` // what X is; empty where the points have no order
 	Origin   string   `json:"origin"`         // where the tolerance comes from
+	// Key marks the comparison that best sums up the claim, to be shown where there is room for one.
+	Key bool `json:"key,omitempty"`
 
 	X         Numbers `json:"x"`
 	Measured  Numbers `json:"measured"`

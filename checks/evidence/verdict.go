@@ -91,6 +91,21 @@ func (c *Claim) Worst() (worst Point, in *Case) {
 	return worst, in
 }
 
+// Featured returns the point to show for the claim: its worst if that is a violation, and otherwise the
+// worst of the key comparisons in the first case that has any.
+func (c *Claim) Featured() (featured Point, in *Case) {
+	if featured, in = c.Worst(); in == nil || featured.Deviation() > 1 {
+		return featured, in
+	}
+	for i := range c.Cases {
+		key := slices.DeleteFunc(slices.Clone(c.Cases[i].Comparisons), func(k Comparison) bool { return !k.Key })
+		if point, found := Worst(key...); found {
+			return point, &c.Cases[i]
+		}
+	}
+	return featured, in
+}
+
 // judge scores the decoys and returns the verdict, with the case that decides it alone if there is one.
 func (c *Claim) judge() (verdict Verdict, reason string, decisive *Case) {
 	c.scoreDecoys()

@@ -25,6 +25,7 @@ type commands struct {
 	Thresholds thresholdsCommand `cmd:"" help:"Compute a prior's thresholds and transitions."`
 	Solve      solveCommand      `cmd:"" help:"Find the potential's stationary points and the errors they predict."`
 	Phase      phaseCommand      `cmd:"" help:"Compute the phase diagram of a family of priors."`
+	Couple     coupleCommand     `cmd:"" help:"Compute the threshold and the wave of the spatially coupled model."`
 	Simulate   simulateCommand   `cmd:"" help:"Run AMP on sampled instances, beside state evolution."`
 	Posterior  posteriorCommand  `cmd:"" help:"Measure the mutual information at finite n."`
 	reportCommands

@@ -56,7 +56,7 @@ type verifyCommand struct {
 }
 
 func (verifyCommand) Help() string {
-	return `Prints a line a claim: its verdict, the measurement that came nearest to its tolerance, and the decoys rejected. With --json it prints the whole evidence.
+	return `Prints a line a claim: its verdict, the decoys rejected, and its main measurement against the prediction. With --json it prints the whole evidence.
 
 Examples:
 
@@ -96,14 +96,14 @@ func (c verifyCommand) Run(s *session) error {
 
 func printClaim(w io.Writer, claim evidence.Claim) {
 	line := fmt.Sprintf("%-14s  %-21s", claim.Verdict, claim.ID)
-	if worst, in := claim.Worst(); in != nil && claim.Verdict != evidence.NotApplicable {
+	if point, in := claim.Featured(); in != nil && claim.Verdict != evidence.NotApplicable {
 		rejected := 0
 		for _, decoy := range claim.Decoys {
 			if decoy.Rejected {
 				rejected++
 			}
 		}
-		line += fmt.Sprintf("  %d/%d decoys rejected; %s (%s)", rejected, len(claim.Decoys), worst, abridged(in.Setting.String()))
+		line += fmt.Sprintf("  %d/%d decoys rejected; %s (%s)", rejected, len(claim.Decoys), point, abridged(in.Setting.String()))
 	}
 	if line = strings.TrimSpace(line); claim.Verdict != evidence.Holds {
 		line += fmt.Sprintf("\n    why:    %s\n    repeat: %s", claim.Reason, claim.Repeat())

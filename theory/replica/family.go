@@ -20,10 +20,10 @@ type Diagram struct {
 	TricriticalDelta float64 // where Δ_AMP, Δ_RS and the spinodal meet
 }
 
-// PhaseDiagram analyses the family at each of the rhos, which are in order, on all cores.
-func PhaseDiagram(ctx context.Context, family spec.Family, rhos []float64) (Diagram, error) {
+// FamilyThresholds analyses the family at each of the rhos, on all cores.
+func FamilyThresholds(ctx context.Context, family spec.Family, rhos []float64) ([]Thresholds, error) {
 	ctx, step := progress.Start(ctx, len(rhos))
-	thresholds, err := parallel.Map(ctx, len(rhos), func(i int) (Thresholds, error) {
+	return parallel.Map(ctx, len(rhos), func(i int) (Thresholds, error) {
 		defer step()
 		p, err := prior.Parse(family.At(rhos[i]))
 		if err != nil {
@@ -35,6 +35,11 @@ func PhaseDiagram(ctx context.Context, family spec.Family, rhos []float64) (Diag
 		}
 		return curve.Thresholds, nil
 	})
+}
+
+// PhaseDiagram adds the tricritical point to [FamilyThresholds]. The rhos must be in order.
+func PhaseDiagram(ctx context.Context, family spec.Family, rhos []float64) (Diagram, error) {
+	thresholds, err := FamilyThresholds(ctx, family, rhos)
 	diagram := Diagram{Rho: rhos, Thresholds: thresholds, Tricritical: math.Inf(1)}
 	if err != nil || len(rhos) == 0 {
 		return diagram, err

@@ -1,0 +1,110 @@
+package evidence_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+)
+
+// compared predicts 0 with a tolerance of 1.
+func compared(relation evidence.Relation, measured float64) evidence.Comparison {
+	c := evidence.Comparison{Name: "x", Relation: relation}
+	c.Add(0, measured, 0, 1)
+	return c
+}
+
+// measuredCase has one comparison, and decoys a, b, … that measure the given values.
+func measuredCase(measured float64, decoys ...float64) evidence.Case {
+	c := evidence.Case{Comparisons: []evidence.Comparison{compared(evidence.Equal, measured)}}
+	for i, value := range decoys {
+		c.Decoys = append(c.Decoys, evidence.DecoyTrial{Name: string(rune('a' + i)), Comparison: compared(evidence.Equal, value)})
+	}
+	return c
+}
+
+func TestVerdictsFollowFromTheNumbers(t *testing.T) {
+	blunt, unfinished := measuredCase(0, 5, 5), measuredCase(2)
+	blunt.Comparisons[0].Resolution, unfinished.Undecided = 0.5, "slow"
+	for name, c := range map[string]struct {
+		builtIn bool
+		cases   []evidence.Case
+		want    evidence.Verdict
+	}{
+		"each decoy falls on some case":          {true, []evidence.Case{measuredCase(1, 5, 0), measuredCase(-1, 0, 5)}, evidence.Holds},
+		"a decoy survives the built-in cases":    {true, []evidence.Case{measuredCase(0, 5, 1)}, evidence.Inconclusive},
+		"one decoy is enough on a user's prior":  {false, []evidence.Case{measuredCase(0, 5, 1)}, evidence.Holds},
+		"no decoy falls":                         {false, []evidence.Case{measuredCase(0, 1, 1)}, evidence.Inconclusive},
+		"NaN rejects no decoy":                   {false, []evidence.Case{measuredCase(0, math.NaN(), math.NaN())}, evidence.Inconclusive},
+		"NaN supports no claim":                  {false, []evidence.Case{measuredCase(math.NaN(), 5, 5)}, evidence.Inconclusive},
+		"one violation outweighs all":            {true, []evidence.Case{{Undecided: "slow"}, measuredCase(0, 5, 5), measuredCase(1.01)}, evidence.Violated},
+		"an unfinished case can still violate":   {true, []evidence.Case{unfinished}, evidence.Violated},
+		"an undecided case is not passed over":   {true, []evidence.Case{measuredCase(0, 5, 5), {Undecided: "slow"}}, evidence.Inconclusive},
+		"an inapplicable case is":                {true, []evidence.Case{measuredCase(0, 5, 5), {NotApplicable: "A3"}}, evidence.Holds},
+		"nothing applies":                        {true, []evidence.Case{{NotApplicable: "A3"}}, evidence.NotApplicable},
+		"the tolerance is wider than is of use":  {true, []evidence.Case{blunt}, evidence.Inconclusive},
+		"a case that compares nothing is no use": {false, []evidence.Case{{}}, evidence.Inconclusive},
+		"nor is a claim without cases":           {false, nil, evidence.Inconclusive},
+	} {
+		claim := evidence.Claim{Verdict: "forged", BuiltIn: c.builtIn, Cases: c.cases, Decoys: []evidence.Decoy{{Name: "a", Rejected: true}, {Name: "b", Rejected: true}}}
+		if claim.Derive(); claim.Verdict != c.want || (claim.Reason == "") != (c.want == evidence.Holds) {
+			t.Errorf("%s: %s (%s), want %s", name, claim.Verdict, claim.Reason, c.want)
+		}
+	}
+}
+
+func TestABoundIsOnlyBrokenOnItsOwnSide(t *testing.T) {
+	for relation, want := range map[evidence.Relation][2]float64{evidence.Equal: {3, 3}, evidence.AtMost: {0, 3}, evidence.AtLeast: {3, 0}} {
+		below, _ := evidence.Worst(compared(relation, -3))
+		above, _ := evidence.Worst(compared(relation, 3))
+		if got := [2]float64{below.Deviation(), above.Deviation()}; got != want {
+			t.Errorf("%s: deviations %v, want %v", relation, got, want)
+		}
+	}
+}
+
+func TestEveryFloatSurvivesStorage(t *testing.T) {
+	want := evidence.Numbers{0.1, 5e-324, math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN()}
+	stored, err := json.Marshal(want)
+	var got evidence.Numbers
+	if err == nil {
+		err = json.Unmarshal(stored, &got)
+	}
+	if err != nil || !cmp.Equal(want, got, cmpopts.EquateNaNs()) || !strings.HasSuffix(string(stored), `"Infinity","-Infinity",null]`) {
+		t.Errorf("stored %s, read %v, %v", stored, got, err)
+	}
+}
+
+func TestUnreadableEvidenceIsAnInputErrorThatNamesTheCause(t *testing.T) {
+	for stored, cause := range map[string]string{
+		`{"format":1,"claims":[{"id":"a"`: "cut off",
+		`{"format":2,"claims":7}`:         "upgrade",
+		`{"mmse":1}`:                      "not evidence",
+		`{"format":1}`:                    "no claim",
+		`{"format":1,"claims":[{"cases":[{"comparisons":[{"relation":"near"}]}]}]}`:                 `relation "near"`,
+		`{"format":1,"claims":[{"cases":[{"comparisons":[{"relation":"equal","measured":[1]}]}]}]}`: "differ in length",
+	} {
+		var input *errs.InputError
+		if _, err := evidence.Parse([]byte(stored)); !errors.As(err, &input) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s: got %v, want %q", stored, err, cause)
+		}
+	}
+}
+
+func ExampleParse() {
+	file, _ := evidence.Parse([]byte(`{"format": 1, "claims": [{"id": "mine", "verdict": "holds", "cases": [{"prior": "rademacher",
+		"comparisons": [{"name": "error", "relation": "equal", "x": [0], "measured": [0.52], "predicted": [0.5], "tolerance": [0.01]}]}]}]}`))
+	fmt.Println(file.Claims[0].Verdict)
+	fmt.Println(file.Claims[0].Reason)
+	// Output:
+	// violated
+	// rademacher: error: measured 0.52, predicted 0.5, tolerance 0.01
+}

@@ -1,0 +1,38 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/theory/ring"
+)
+
+// ring returns the trial's ring. Where the setting leaves them open, it takes this window, and a
+// length of so many windows.
+func (t *Trial) ring(window, windowsLong int) (ring.Ring, error) {
+	if t.Window == 0 {
+		t.Window = max(1, min(window, (cmp.Or(t.Length, ring.MaxLength)-1)/2))
+	}
+	t.Length = cmp.Or(t.Length, windowsLong*t.Window)
+	return ring.New(t.Window, t.Length)
+}
+
+// ringVersion turns the paper's ring into the one that is claimed.
+type ringVersion = func(ring.Ring) ring.Ring
+
+func paperRing(r ring.Ring) ring.Ring { return r }
+
+func withoutSeed(r ring.Ring) ring.Ring {
+	r.Seeded = false
+	return r
+}
+
+func scaledWeights(factor float64) ringVersion {
+	return func(r ring.Ring) ring.Ring {
+		r.Weights = slices.Clone(r.Weights)
+		floats.Scale(factor, r.Weights)
+		return r
+	}
+}
