@@ -147,3 +147,13 @@ func TestEachInvariantNoticesACurveOfAnotherPrior(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkDefaultSearch(b *testing.B) {
+	const cases = 400
+	for b.Loop() {
+		if _, err := fuzz.Run(b.Context(), fuzz.Request{Cases: cases, Seed: 1}); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(cases*b.N)/b.Elapsed().Seconds(), "cases/s")
+}
