@@ -1,0 +1,18 @@
+// Prints the MathML of the claims' formulas and the page's own, keyed by TeX. See typeset.sh.
+const fs = require("fs");
+const temml = require("temml");
+
+const [claims, page] = process.argv.slice(2).map((path) => fs.readFileSync(path, "utf8"));
+const formulas = [
+  ...JSON.parse(claims).claims.map((claim) => claim.formula).filter(Boolean),
+  ...[...page.matchAll(/math `([^`]*)`/g)].map((match) => match[1]),
+];
+
+// A narrow page breaks a formula first at \qquad, and then before a relation.
+const typeset = (tex) =>
+  tex
+    .split(/\\qquad/)
+    .map((part) => temml.renderToString(part, { throwOnError: true, wrap: "=" }).replace("<math", '<math displaystyle="true"'))
+    .join("");
+
+console.log(JSON.stringify(Object.fromEntries(formulas.sort().map((tex) => [tex, typeset(tex)])), null, "\t"));

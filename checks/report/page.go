@@ -1,0 +1,130 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+)
+
+// page is what the template sets.
+type page struct {
+	*Report
+	Sections     []section
+	Overall      evidence.Verdict
+	Answer       string
+	Exceptions   []*section
+	Certificates excerpt[certificate]
+	Priors       excerpt[string]
+	AllBuiltIn   bool
+	NotRun       []string
+	Coverage     []coveredResult
+	Remarks      []remark
+	LongPriors   excerpt[string]
+	Provenance   excerpt[numberedRun]
+	// FalseAlarmRate is the sum over the runs, which bounds the chance that any raises one.
+	FalseAlarmRate float64
+
+	Cases, Points, Decoys, Rejected int
+}
+
+// excerpt is the start of a list.
+type excerpt[T any] struct {
+	Shown   []T
+	Omitted int
+}
+
+func excerptOf[T any](list []T, most int) excerpt[T] {
+	return excerpt[T]{list[:min(most, len(list))], max(len(list)-most, 0)}
+}
+
+type numberedRun struct {
+	evidence.Provenance
+	Number int
+	Claims []string
+}
+
+func (r *Report) newPage(names *priorNames, most detail) *page {
+	p := &page{Report: r, Overall: evidence.Overall(r.Claims), AllBuiltIn: true, LongPriors: excerptOf(names.Definitions, most.rows)}
+	figures := map[string][]Figure{}
+	for _, figure := range r.Figures() {
+		figures[figure.claim] = append(figures[figure.claim], figure)
+	}
+	var priors []string
+	drawn := 0
+	for i := range r.Claims {
+		claim := &r.Claims[i]
+		s := r.newSection(claim, most)
+		s.Number = i + 1
+		s.placeFigures(figures[claim.ID], most.figures, &drawn)
+		p.Sections = append(p.Sections, s)
+		p.Cases, p.Points, p.Decoys, p.Rejected = p.Cases+len(claim.Cases), p.Points+s.Points, p.Decoys+len(claim.Decoys), p.Rejected+s.Rejected
+		p.AllBuiltIn = p.AllBuiltIn && claim.BuiltIn
+		for _, c := range claim.Cases {
+			priors = withElement(priors, c.Prior)
+		}
+	}
+	p.Priors = excerptOf(priors, 3)
+	p.sumUp()
+	for _, claim := range checks.Catalogue() {
+		if r.origins[claim.ID] == nil {
+			p.NotRun = append(p.NotRun, claim.ID)
+		}
+	}
+	p.Coverage, p.Remarks = coverage(p.Sections), gatherRemarks(p.Sections, most)
+	p.Certificates = excerptOf(gatherCertificates(p.Sections), most.rows)
+	p.listRuns(most)
+	return p
+}
+
+// sumUp counts the verdicts in a sentence, and lists the claims that do not hold. The worst come first.
+func (p *page) sumUp() {
+	var parts []string
+	for _, kind := range []struct {
+		verdict   evidence.Verdict
+		one, many string
+	}{
+		{evidence.Violated, "is violated", "are violated"},
+		{evidence.Inconclusive, "could not be decided", "could not be decided"},
+		{evidence.Holds, "holds", "hold"},
+		{evidence.NotApplicable, "does not apply", "do not apply"},
+	} {
+		claims := 0
+		for i := range p.Sections {
+			if s := &p.Sections[i]; s.Verdict == kind.verdict {
+				if claims++; s.Verdict != evidence.Holds {
+					p.Exceptions = append(p.Exceptions, s)
+				}
+			}
+		}
+		switch {
+		case claims == 0:
+		case len(p.Sections) == 1:
+			p.Answer = "The one claim checked " + kind.one + "."
+		case claims == len(p.Sections):
+			p.Answer = fmt.Sprintf("All %d claims checked %s.", claims, kind.many)
+		default:
+			verb := kind.many
+			if claims == 1 {
+				verb = kind.one
+			}
+			parts = append(parts, fmt.Sprint(claims, " ", verb))
+			p.Answer = fmt.Sprintf("Of %d claims checked, %s.", len(p.Sections), strings.Join(parts, ", "))
+		}
+	}
+}
+
+func (p *page) listRuns(most detail) {
+	runs := make([]numberedRun, len(p.Runs))
+	for i, run := range p.Runs {
+		runs[i] = numberedRun{Provenance: run, Number: i + 1}
+		p.FalseAlarmRate = min(p.FalseAlarmRate+run.FalseAlarmRate, 1)
+	}
+	for _, claim := range p.Claims {
+		for _, number := range p.origins[claim.ID].runs {
+			runs[number-1].Claims = append(runs[number-1].Claims, claim.ID)
+		}
+	}
+	p.Provenance = excerptOf(runs, 25*most.rows)
+}
