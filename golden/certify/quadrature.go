@@ -32,15 +32,20 @@ func (at *point) add(part point, weight enclosure) {
 	at.equivocation = at.equivocation.Add(part.equivocation.Mul(weight))
 }
 
-// integrate encloses the four integrals (C1), by groups of atoms that the noise hardly confuses.
+// integrate encloses the channel. Its effort aims the proved errors at 1e-15 of a lower estimate of m, even
+// after γ or γ² multiplies them.
 func (p *prover) integrate(gamma float64, withEquivocation bool) point {
 	if gamma == 0 {
 		return p.origin
 	}
-	// The effort aims the proved errors at 1e-15 of a lower estimate of m, after γ and γ² multiply them.
 	variance := p.variance.Mid()
 	least := p.origin.overlap.Mid() + variance*min(1, gamma*variance)/2
-	nats := min(42-math.Log(least)+max(-math.Log(gamma), 2*math.Log(gamma)), maxNats)
+	return p.trapezoid(gamma, min(42-math.Log(least)+max(-math.Log(gamma), 2*math.Log(gamma)), maxNats), withEquivocation)
+}
+
+// trapezoid encloses the four integrals (C1), by groups of atoms that the noise hardly confuses. Its errors
+// are of order exp(−nats), for nats ≥ 1.
+func (p *prover) trapezoid(gamma, nats float64, withEquivocation bool) point {
 	radius, root := math.Sqrt(2*nats), exactly(gamma).Sqrt()
 
 	sum, slack := point{gamma: gamma}, tailError(radius)
