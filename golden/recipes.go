@@ -50,7 +50,7 @@ func Recipes() []Recipe {
 	add("atoms:0=0.98999,1=0.01,8=0.00001", wide, "0.00058 0.0008 0.001")
 	add("atoms:0=0.99899,1=0.001,4=0.00001", sparse, "")
 	add("atoms:-8=5e-6,-1=0.005,0=0.98999,1=0.005,8=5e-6", few, "0.0007")
-	add("atoms:0=0.998999,1=0.001,6=1e-6", sparse, "2e-5") // two loops, but one jump across both
+	add("atoms:0=0.998999,1=0.001,6=1e-6", sparse, "2e-5")                                 // two loops, but one jump across both
 	add("atoms:0=0.9989999899999,1=0.001,40=1e-8,1e4=1e-13", "1e-10 5e-7 0.02 10 1e4", "") // three jumps
 
 	regime = "awkward atoms"

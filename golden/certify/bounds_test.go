@@ -45,7 +45,7 @@ func TestTheIntegralsContainTheTwinsValues(t *testing.T) {
 		information, _ := new(big.Rat).SetString(string(want.Information))
 		at := p.integrate(gamma, true)
 		mustMeet(t, "m", at.overlap, interval.FromRat(overlap.Quo(overlap, p.unit)))
-		mustMeet(t, "I", p.origin.equivocation.Sub(at.equivocation), interval.FromRat(information))
+		mustMeet(t, "I", p.v.Scale(gamma/2).Sub(at.area), interval.FromRat(information))
 	})
 }
 
@@ -56,11 +56,11 @@ func TestTheErrorBoundsCoverACoarseQuadrature(t *testing.T) {
 		mustMeet(t, "m", coarse.overlap, fine.overlap)
 		mustMeet(t, "m′", coarse.slope, fine.slope)
 		mustMeet(t, "m″", coarse.curvature, fine.curvature)
-		mustMeet(t, "H(S | Y)", coarse.equivocation, fine.equivocation)
+		mustMeet(t, "Ψ", coarse.area, fine.area)
 	})
 }
 
-// Taylor's formula ties m, m′, m″, the equivocation and the bound on m‴ together.
+// Taylor's formula ties m, m′, m″, Ψ and the bound on m‴ together.
 func TestTheBoundOnTheThirdDerivativeCoversTaylorsRemainders(t *testing.T) {
 	gen.Check(t, 100, func(t *rapid.T) {
 		_, p, gamma := drawProver(t)
@@ -68,7 +68,8 @@ func TestTheBoundOnTheThirdDerivativeCoversTaylorsRemainders(t *testing.T) {
 		third, h := p.thirdDerivative(a, b), halfWidth(a, b).Scale(2)
 		mustMeet(t, "m″", b.curvature, a.curvature.Widen(h.Scale(third).Hi))
 		mustMeet(t, "m′", b.slope, a.slope.Add(a.curvature.Mul(h)).Widen(h.Square().Scale(third/2).Hi))
-		mustMeet(t, "∫m", p.v.Mul(h).Sub(a.equivocation.Sub(b.equivocation).Scale(2)), a.taylorArea(b.gamma, third))
+		cubic := a.curvature.Mul(h).Div(exactly(6)).Add(a.slope.Scale(0.5)).Mul(h).Add(a.overlap).Mul(h)
+		mustMeet(t, "∫m", b.area.Sub(a.area).Scale(2), cubic.Widen(h.Square().Square().Scale(third).Div(exactly(24)).Hi))
 	})
 }
 

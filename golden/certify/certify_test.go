@@ -83,6 +83,12 @@ func TestCertificatesContainTheHardRowsOfTheGoldenTable(t *testing.T) {
 	}
 }
 
+func TestARareAtomBesideHeavyOnesLeavesTheIntervalsNarrow(t *testing.T) {
+	// The jump concerns 1e-7 of the mass, while the heavy atoms carry nearly all the entropy.
+	const prior = "atoms:-5=6e-5,0=0.73993994,0.08=0.26,145=6e-8"
+	mustEnclose(t, prior, must(twin.Thresholds(t.Context(), must(spec.Parse(prior)), 32)))
+}
+
 // sparsePrior draws one heavy atom and a few rare ones, which most often gives turning points.
 func sparsePrior(t *rapid.T) string {
 	var entries []string

@@ -1,17 +1,6 @@
 package certify
 
-import (
-	"math"
-
-	"github.com/spikecheck/spikecheck/numerics/roots"
-)
-
-const (
-	// areaWidth is the relative width beyond which an area is also integrated over γ.
-	areaWidth = 2e-11
-	// maxPanels limits that second integration, which is meant for short ranges of γ.
-	maxPanels = 2000
-)
+import "github.com/spikecheck/spikecheck/numerics/roots"
 
 // branch is a stretch on which Δ(γ) falls, from one turning point to the next.
 type branch struct {
@@ -59,7 +48,8 @@ func (p *prover) excess(rival, good *branch, delta float64) (enclosure, float64)
 	low, lowRest := p.minimiser(rival, delta)
 	high, highRest := p.minimiser(good, delta)
 	slope := exactly(high.gamma).Square().Sub(exactly(low.gamma).Square()).Scale(0.25)
-	return slope.Scale(delta).Sub(p.area(low, high).Scale(0.5)).Add(highRest).Sub(lowRest), slope.Mid()
+	area := p.integrate(high.gamma, true).area.Sub(p.integrate(low.gamma, true).area)
+	return slope.Scale(delta).Sub(area).Add(highRest).Sub(lowRest), slope.Mid()
 }
 
 // minimiser returns a point just below the minimiser of Φ on a branch, and encloses the least Φ minus Φ there.
@@ -80,38 +70,4 @@ func (p *prover) minimiser(b *branch, delta float64) (point, enclosure) {
 	between := interpolate(left, right, atLeft, atRight, bend)
 	b.guess = left.gamma
 	return left, between.Mul(halfWidth(left, right).Hull(exactly(0)))
-}
-
-// area encloses the integral of m from a to b by (C15).
-func (p *prover) area(a, b point) enclosure {
-	width := exactly(b.gamma).Sub(exactly(a.gamma))
-	lost := p.integrate(a.gamma, true).equivocation.Sub(p.integrate(b.gamma, true).equivocation)
-	area := p.v.Mul(width).Sub(lost.Scale(2))
-	wanted := areaWidth * width.Mid() * (a.overlap.Mid() + b.overlap.Mid()) / 2
-	if area.Hi-area.Lo <= wanted {
-		return area
-	}
-	// Near a tricritical point the area is far smaller than the terms above, but the range is short.
-	third := p.thirdDerivative(a, b)
-	panels := math.Ceil(math.Cbrt(third * math.Pow(width.Mid(), 4) / (48 * wanted)))
-	if !(panels >= 1 && panels <= maxPanels) {
-		return area
-	}
-	sum, from := exactly(0), a.gamma
-	for left := panels; left > 0; left-- {
-		to := b.gamma
-		if left > 1 {
-			to = from + (b.gamma-from)/left
-		}
-		centre := p.at((from + to) / 2)
-		sum, from = sum.Add(centre.taylorArea(to, third)).Sub(centre.taylorArea(from, third)), to
-	}
-	return area.Intersect(sum)
-}
-
-// taylorArea encloses the integral of m from the point to gamma, given a bound on |m‴| between them.
-func (at point) taylorArea(gamma, third float64) enclosure {
-	h := exactly(gamma).Sub(exactly(at.gamma))
-	remainder := h.Square().Square().Scale(third).Div(exactly(24))
-	return at.curvature.Mul(h).Div(exactly(6)).Add(at.slope.Scale(0.5)).Mul(h).Add(at.overlap).Mul(h).Widen(remainder.Hi)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/interval"
+	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
@@ -21,6 +22,8 @@ type enclosure = interval.Interval
 type prover struct {
 	ctx           context.Context
 	budget, spent float64
+	percent       int // of the budget, as reported through step
+	step          func()
 	err           error // the first failure; after it every evaluation is NaN, and no result is used
 
 	unit        *big.Rat
@@ -56,9 +59,10 @@ func newProver(ctx context.Context, s *spec.Spec, budget float64) *prover {
 	times := func(x, y *big.Rat) *big.Rat { return new(big.Rat).Mul(x, y) }
 	variance, third := s.Moment(2, mean), s.Moment(3, mean)
 	p := &prover{
-		ctx: ctx, budget: budget, centred: s.Centred, unit: times(s.ScaleSquared, times(span, span)),
+		budget: budget, centred: s.Centred, unit: times(s.ScaleSquared, times(span, span)),
 		v: reduced(s.Moment(2, zero), 2), variance: reduced(variance, 2),
 	}
+	p.ctx, p.step = progress.Start(ctx, 100)
 	// (C1) at γ = 0, where the posterior is the prior. The sign of m″(0) is exact.
 	slope := times(variance, variance)
 	p.origin = point{
@@ -67,17 +71,11 @@ func newProver(ctx context.Context, s *spec.Spec, budget float64) *prover {
 	}
 	p.origin.turn = reduced(new(big.Rat).Neg(times(mean, mean)), 2)
 	previous := lowest
-	for k, c := range s.Components {
-		a := atom{mass: reduced(c.Mass, 0), place: reduced(c.Mean, 1), gap: reduced(new(big.Rat).Sub(c.Mean, previous), 1)}
-		if a.logMass = a.mass.Log(); a.mass.Lo > 0.5 {
-			a.logMass = interval.FromRat(new(big.Rat).Sub(c.Mass, big.NewRat(1, 1))).Log1p()
-		}
-		p.atoms, previous = append(p.atoms, a), c.Mean
-		p.origin.equivocation = p.origin.equivocation.Sub(a.mass.Mul(a.logMass))
-		if a.mass.Lo > p.atoms[p.heaviest].mass.Lo {
-			p.heaviest = k
-		}
+	for _, c := range s.Components {
+		mass, gap := interval.FromRat(c.Mass), new(big.Rat).Sub(c.Mean, previous)
+		p.atoms, previous = append(p.atoms, atom{mass, mass.Log(), reduced(c.Mean, 1), reduced(gap, 1)}), c.Mean
 	}
+	p.heaviest = heaviestOf(p.atoms)
 	p.pairs = p.sortedPairs()
 	return p
 }
@@ -86,6 +84,9 @@ func newProver(ctx context.Context, s *spec.Spec, budget float64) *prover {
 func (p *prover) spend(terms float64) bool {
 	if p.spent += terms; !(p.spent <= p.budget) {
 		p.giveUp("the budget of %.0e terms ran out; fewer atoms, or a narrower range of them, would cost less", p.budget)
+	}
+	for ; p.err == nil && float64(p.percent+1)*p.budget < 100*p.spent; p.percent++ {
+		p.step()
 	}
 	if p.err == nil {
 		p.err = p.ctx.Err()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spikecheck/spikecheck/numerics/bigfloat"
+	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
@@ -27,15 +28,19 @@ func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues,
 	if err != nil {
 		return ThresholdValues{}, err
 	}
+	ctx, step := progress.Start(ctx, 3)
+	defer step()
 	c, err := newCurve(ctx, p)
 	if err != nil {
 		return ThresholdValues{}, err
 	}
+	step()
 	solver := &thresholdSolver{curve: c, crossings: map[[2]int]*big.Float{}}
 	// A cheap run leaves good starting points for the costly ones.
 	if _, err := solver.run(ctx, scanBits); err != nil {
 		return ThresholdValues{}, err
 	}
+	step()
 	rounded, err := confirm(digits, func(bits int) ([]value, error) { return solver.run(ctx, bits) })
 	if err != nil {
 		return ThresholdValues{}, err
@@ -143,8 +148,10 @@ func StationaryPoints(ctx context.Context, s *spec.Spec, delta *big.Rat, digits 
 	if err := checkDelta(delta); err != nil {
 		return nil, err
 	}
+	ctx, step := progress.Start(ctx, 2)
+	defer step()
 	c, err := newCurve(ctx, p)
-	if err != nil {
+	if step(); err != nil {
 		return nil, err
 	}
 	rounded, err := confirm(digits, func(bits int) ([]value, error) {

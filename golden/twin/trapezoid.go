@@ -7,6 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/bigfloat"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/progress"
 )
 
 const (
@@ -40,10 +41,11 @@ type trapezoid struct {
 // integrate returns mmse at γ > 0, with m′ and m″ if derivatives is set, and the information if it has a tolerance.
 func (p *prior) integrate(ctx context.Context, gamma *big.Float, allowed tolerance, derivatives bool) (integrals, error) {
 	windows := p.windows(bigfloat.LogAbs(gamma), allowed)
-	nats := max(32, -allowed.information)
+	nats, blocks := max(32, -allowed.information), 0
 	for _, w := range windows {
 		// Central moments are taken from raw ones, and the exponents are as large as the floor.
 		nats = max(nats, w.peak-w.floor+math.Log1p(math.Abs(w.floor)))
+		blocks += (w.nodes + blockNodes - 1) / blockNodes
 	}
 	if nats > maxNats {
 		return integrals{}, errs.Limit("the integrals would need %.0f digits of work: give a signal-to-noise ratio nearer the prior's scale", nats/math.Ln10)
@@ -54,12 +56,14 @@ func (p *prior) integrate(ctx context.Context, gamma *big.Float, allowed toleran
 	if !math.IsInf(allowed.information, 1) {
 		t.logarithm = bigfloat.NewLogarithm(prec)
 	}
+	_, step := progress.Start(ctx, blocks)
 	for _, w := range windows {
 		for first := 0; first < w.nodes; first += blockNodes {
 			if err := ctx.Err(); err != nil {
 				return integrals{}, err
 			}
 			t.addBlock(w, first, allowed.information)
+			step()
 		}
 	}
 	norm := prec.Sqrt(prec.Shift(prec.Pi(), 1))

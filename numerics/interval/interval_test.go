@@ -86,6 +86,7 @@ func TestExpAndLogContainTheBigFloatResultAndAreNarrow(t *testing.T) {
 	gen.Check(t, 5000, func(t *rapid.T) {
 		x := float(t, -60, 10)
 		mustContain(t, "Exp", interval.Point(x).Exp(), fine.Exp(big.NewFloat(x)))
+		mustContain(t, "Expm1", interval.Point(x).Expm1(), exact.Sub(fine.Exp(big.NewFloat(x)), big.NewFloat(1)))
 		if x < 700 {
 			mustBeNarrow(t, "Exp", interval.Point(x).Exp())
 		}
@@ -93,6 +94,7 @@ func TestExpAndLogContainTheBigFloatResultAndAreNarrow(t *testing.T) {
 			mustContain(t, "Log1p", interval.Point(x).Log1p(), logarithm.Log(fine.New(), fine.Add(big.NewFloat(1), big.NewFloat(x))))
 		}
 		if math.Abs(x) < 0.25 {
+			mustBeNarrow(t, "Expm1", interval.Point(x).Expm1())
 			mustBeNarrow(t, "Log1p", interval.Point(x).Log1p())
 		}
 		if y := math.Abs(float(t, -1074, 1023)); y != 1 {

@@ -34,6 +34,19 @@ func exp(x float64) Interval {
 	return Interval{down(float64(sum * (1 - 0x1p-50))), up(float64(sum * (1 + 0x1p-50)))}
 }
 
+// Expm1 encloses eˣ − 1, and keeps the digits of a small x.
+func (x Interval) Expm1() Interval {
+	if !(x.Magnitude() < 0.25) {
+		return x.Exp().Sub(Point(1))
+	}
+	// x(1 + x/2·(1 + x/3·(… (1 + x/12·R)))), where R = 1 + x/13 + x²/(13·14) + … is within 1/32 of 1.
+	sum := Interval{31. / 32, 33. / 32}
+	for n := 12.0; n >= 2; n-- {
+		sum = sum.Mul(x).Div(Point(n)).Add(Point(1))
+	}
+	return sum.Mul(x)
+}
+
 // Log encloses ln x, for x > 0.
 func (x Interval) Log() Interval { return Interval{log(x.Lo).Lo, log(x.Hi).Hi} }
 
