@@ -1,3 +1,3 @@
 package checks
 
-func ampClaims() []*Claim { return nil }
+func ampClaims() []*Claim { return []*Claim{seTracksAMP(), ampOptimal(), spectralTransition()} }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/numerics/memory"
@@ -80,10 +79,9 @@ func (e Experiment) isStored() bool { return e.Stored || e.Channel != nil }
 // bytes is the memory of one run.
 func (e Experiment) bytes() float64 {
 	bytes, products := (stateBytes+8)*float64(e.N), min(e.Steps, e.N)
-	if ratio := e.Delta / e.Prior.V / e.Prior.V; ratio < 1 && (e.Prior.Centred || e.Start != nil) {
-		// Each Lanczos step gains a factor v/√Δ, from an overlap of n^−½ to the tolerance.
-		steps := min(float64(startSteps(e.N)), 5+math.Log(float64(e.N)/(startTolerance*startTolerance))/math.Abs(math.Log(ratio)))
-		bytes, products = bytes+lanczos.Bytes(e.N, int(steps)), products+int(steps)
+	if e.Prior.Centred && e.Delta < e.Prior.V*e.Prior.V {
+		steps := SpectralSteps(e.Prior, e.Delta, e.N)
+		bytes, products = bytes+lanczos.Bytes(e.N, steps), products+steps
 	}
 	if e.isStored() {
 		return bytes + model.SymmetricBytes(e.N)

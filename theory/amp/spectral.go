@@ -10,11 +10,8 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/prior"
 )
-
-// startTolerance is the relative residual of the eigenvector that starts AMP. It is the share of the first field
-// that is not Gaussian, and it enters the errors squared.
-const startTolerance = 1e-3
 
 // StartSpectral makes step 0 the posterior mean given the top eigenvector of the matrix. For Δ ≥ v² that vector
 // says nothing about the signal, and the state is left as it is.
@@ -22,16 +19,28 @@ func (s *State) StartSpectral(ctx context.Context, seed random.Seed) error {
 	if s.Delta >= s.Prior.V*s.Prior.V {
 		return nil
 	}
-	top, err := lanczos.Top(ctx, s.Matrix, lanczos.Options{Tolerance: startTolerance, MaxSteps: startSteps(len(s.Estimate)), Seed: seed})
+	top, err := lanczos.Top(ctx, s.Matrix, SpectralSearch(s.Prior, s.Delta, len(s.Estimate), seed))
 	if err != nil {
 		return err
 	}
 	return s.StartFrom(ctx, top.Vector)
 }
 
-// startSteps bounds the Lanczos steps of a start. Without an outlier the gap at the edge is about n^−⅔, and the
-// steps grow as its inverse square root.
-func startSteps(n int) int { return 50 + int(10*math.Cbrt(float64(n))) }
+// SpectralSearch returns the options under which Lanczos finds the top eigenvector of an instance. The residual is
+// a hundredth of the gap below the top eigenvalue, so that 1e-4 of the vector's square is wrong, or less.
+// Relative to the spectrum's width the gap is (1 − √Δ/v)²/2 for an outlier, and about n^−⅔ without one.
+func SpectralSearch(p *prior.Prior, delta float64, n int, seed random.Seed) lanczos.Options {
+	outlying, cubeRoot := max(0, 1-math.Sqrt(delta)/p.V), math.Cbrt(float64(n))
+	gap := max(outlying*outlying/2, 1/(cubeRoot*cubeRoot))
+	return lanczos.Options{Tolerance: max(gap/100, 1e-7), MaxSteps: 100 + int(20*cubeRoot), Seed: seed}
+}
+
+// SpectralSteps estimates the products that [SpectralSearch] takes. Each gains a factor v/√Δ on the outlier, from an
+// overlap of n^−½ to the tolerance. Without an outlier they grow as the inverse square root of the gap.
+func SpectralSteps(p *prior.Prior, delta float64, n int) int {
+	distance := math.Log(math.Sqrt(float64(n)) / SpectralSearch(p, delta, n, 0).Tolerance)
+	return 3 + int(min(7*math.Cbrt(float64(n)), distance/max(0, math.Log(p.V/math.Sqrt(delta)))))
+}
 
 // StartFrom is StartSpectral for a top eigenvector that is already known, of any length and sign. It needs Δ < v².
 //

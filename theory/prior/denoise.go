@@ -44,6 +44,7 @@ func (p *Prior) tilted(terms []kernel.Term, precision float64) kernel.Mixture {
 func (d *Denoiser) At(field float64) (mean, variance float64) { return d.mixture.At(field) }
 
 // Apply sets means to η of each field and variances, unless it is nil, to σ. It returns the sum of σ.
+// means may be fields itself.
 func (d *Denoiser) Apply(means, variances, fields []float64) float64 {
 	return d.mixture.Apply(means, variances, fields)
 }

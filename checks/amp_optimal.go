@@ -1,0 +1,233 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/stats"
+	"github.com/spikecheck/spikecheck/theory/amp"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// optimalityVersion returns the range of Δ, open at both ends, in which AMP is said to miss the MMSE.
+type optimalityVersion func(replica.Thresholds) (low, high float64)
+
+func ampOptimal() *Claim {
+	return &Claim{
+		About: evidence.About{
+			ID: "amp-optimal", Source: "Corollary 8",
+			Statement: "AMP reaches the MMSE for Δ < Δ_AMP and for Δ > Δ_RS, and misses it in between.",
+			Formula:   `\lim_{t\to\infty} E^{(t)} = \operatorname*{argmin}_E\, i_{\mathrm{RS}}(E;\Delta) \iff \Delta \notin [\Delta_{\mathrm{AMP}}, \Delta_{\mathrm{RS}}]`,
+			Method: "At a Δ in each phase, state evolution is iterated to rest and its limit set against the potential's global minimiser. " +
+				"Where Δ is far enough from Δ_AMP for a finite instance to behave, AMP itself runs on lazy matrices until state evolution has settled. " +
+				"Its final error is averaged without the eighth of the runs at either end, since a few may stick or escape. " +
+				"In the hard phase the error must exceed the MMSE by the width of the unstable branch.",
+			Assumptions: []string{"A1", "A3"},
+		},
+		Uses: Delta | N | Runs, NeedsA3: true,
+		Fixed: onPriors(sparsePrior, communityPrior, "mixture:0=0.7,normal(1,0.25)=0.3"),
+		Check: Against[optimalityVersion](func(t replica.Thresholds) (float64, float64) { return t.AMP, t.RS }, []Decoy[optimalityVersion]{
+			{"optimal at every Δ", func(replica.Thresholds) (float64, float64) { return 0, 0 }},
+			{"suboptimal up to the spinodal", func(t replica.Thresholds) (float64, float64) { return t.AMP, t.Spinodal }},
+			{"optimal only above Δ_RS", func(t replica.Thresholds) (float64, float64) { return 0, t.RS }},
+		}, checkOptimality),
+	}
+}
+
+// finalError is where AMP ends at one Δ, by state evolution or by running it.
+type finalError struct {
+	replica.Solution
+	evidence.Estimate
+	allowance float64
+}
+
+func checkOptimality(ctx context.Context, t *Trial) (Compare[optimalityVersion], error) {
+	deltas := []float64{t.Delta}
+	if t.Delta == 0 {
+		deltas = column(inEachPhase(t.Curve), func(s evidence.Setting) float64 { return s.Delta })
+	}
+	iterated, err := iterateAtEach(t, deltas)
+	if err != nil {
+		return nil, err
+	}
+	var sampled []finalError
+	if t.Effort > Quick || t.N != 0 {
+		if sampled, err = sampleFinalErrors(ctx, t); err != nil {
+			return nil, err
+		}
+		figure, err := errorsFigure(ctx, t.Curve, slices.Concat(iterated, sampled), sampled)
+		if err != nil {
+			return nil, err
+		}
+		t.Figures = append(t.Figures, figure)
+	}
+	return func(version optimalityVersion) (Comparisons, error) {
+		limits := compareWithMMSE(t, version, iterated, "the limit of state evolution", "the distance that the iteration could still travel")
+		runs := compareWithMMSE(t, version, sampled, "AMP's final error", finiteSizeOrigin+", and what state evolution had left to go")
+		return append(limits, runs...), nil
+	}, nil
+}
+
+// iterateAtEach leaves out a planned Δ so near a threshold that iteration does not come to rest.
+func iterateAtEach(t *Trial, deltas []float64) (results []finalError, err error) {
+	c := t.Curve
+	for _, delta := range deltas {
+		solution, err := c.Solve(delta)
+		if err != nil {
+			return nil, err
+		}
+		rest, err := iterateToRest(c, uninformedOverlap(c, delta), delta)
+		if err != nil && len(deltas) == 1 {
+			return nil, err
+		} else if err != nil {
+			t.Notef("Left out: %v.", err)
+			continue
+		}
+		// An overlap is known to a share of v, and the solver's own error is a share of its overlap.
+		allowance := rest.uncertainty + replica.ThresholdAccuracy*c.Prior.V
+		results = append(results, finalError{solution, evidence.Estimate{Value: c.Prior.V - rest.overlap}, allowance})
+	}
+	return results, nil
+}
+
+// compareWithMMSE asks for equality outside the version's range, and inside it for an excess. AMP is then on a branch
+// before the last and the minimiser on the last, so their γ differ by the width of the unstable branch at least.
+func compareWithMMSE(t *Trial, version optimalityVersion, errors []finalError, subject, origin string) Comparisons {
+	outside := evidence.Comparison{Name: subject + " against the MMSE", Relation: evidence.Equal, Axis: "Δ", Origin: origin}
+	inside := evidence.Comparison{Name: subject + " against the MMSE plus the least gap", Relation: evidence.AtLeast, Axis: "Δ", Origin: origin}
+	low, high := version(t.Curve.Thresholds)
+	for _, e := range errors {
+		comparison, predicted := &outside, e.Best.MMSE
+		if low < e.Delta && e.Delta < high {
+			comparison, predicted = &inside, predicted+leastGap(t.Curve, e.Delta)
+		}
+		if e.DegreesOfFreedom == 0 {
+			comparison.Add(e.Delta, e.Value, predicted, e.allowance)
+			continue
+		}
+		comparison.AddEstimate(e.Delta, e.Estimate, predicted, e.allowance)
+		comparison.Resolution = evidence.Number(t.P0.Variance / 3)
+	}
+	return Comparisons{outside, inside}
+}
+
+// leastGap is how far a suboptimal AMP lies above the MMSE at least. A curve without an unstable branch has no such
+// bound of its own, and a claim of suboptimality is then taken to mean a tenth of Var S.
+func leastGap(c *replica.Curve, delta float64) float64 {
+	last := len(c.Branches) - 1
+	if last == 0 {
+		return c.Prior.Variance / 10
+	}
+	return (c.Branches[last].Start.SNR - c.Branches[last-1].End.SNR) * delta
+}
+
+// settledRun is a Δ at which AMP is worth running, and for how long.
+type settledRun struct {
+	delta float64
+	steps int
+}
+
+// settledRuns picks the Δ at which a finite instance ends where the limit does: state evolution settles soon, and
+// no branch that AMP would stop on ends nearby.
+func settledRuns(t *Trial) (runs []settledRun, err error) {
+	const mostSteps, clearance = 16, 1.15
+	c, deltas := t.Curve, []float64{t.Delta}
+	if t.Delta == 0 {
+		deltas = column(planTracking(c), func(s evidence.Setting) float64 { return s.Delta })
+		beyond := max(noiseScale(c), slices.Max(append(phaseEdges(c), 0)))
+		deltas = append(deltas, shortDecimal(1.5*beyond, 1.7*beyond))
+	}
+	for _, delta := range deltas {
+		steps, settled, err := settlingSteps(c, delta, 1e-3*t.P0.Variance, mostSteps)
+		if err != nil {
+			return nil, err
+		}
+		near := slices.ContainsFunc(c.Branches, func(b replica.Branch) bool {
+			return b.End.SNR > 0 && delta < clearance*b.End.Delta && b.End.Delta < clearance*delta
+		})
+		if settled && !near {
+			runs = append(runs, settledRun{delta, steps + 2})
+		} else {
+			t.Notef("AMP was not run at Δ = %g, where it is too slow or too near a threshold for a finite instance to decide.", delta)
+		}
+	}
+	return runs, nil
+}
+
+// sampleFinalErrors runs AMP. If it cannot, the case is left undecided, and state evolution may still contradict the claim.
+func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err error) {
+	const trimmed = 1.0 / 8
+	plan, err := settledRuns(t)
+	if err != nil {
+		return nil, err
+	}
+	work, worstRarity := 0.0, 0.0
+	for _, run := range plan {
+		work, worstRarity = work+ampWork(t.P0, run.delta, run.steps), max(worstRarity, startRarity(t.Curve, run.delta))
+	}
+	err = errs.Convergence("state evolution was checked, but AMP was not run: give a --delta further from the thresholds")
+	if len(plan) > 0 {
+		err = sizing{
+			variables: ByEffort(t.Effort, 5e7, 5e8, 5e9) / work, runs: ByEffort(t.Effort, 24, 32, 64),
+			leastN: 2 * leastEffectiveN * worstRarity, amplyN: 10 * leastEffectiveN * worstRarity,
+		}.choose(t)
+	}
+	if err != nil {
+		t.Undecided = err.Error()
+		return nil, nil
+	}
+	for _, run := range plan {
+		solution, err := t.Curve.Solve(run.delta)
+		if err != nil {
+			return nil, err
+		}
+		traces, err := amp.Experiment{
+			Prior: t.P0, Delta: run.delta, N: t.N, Steps: run.steps, Runs: t.Runs, Seed: t.Stream(fmt.Sprint(run.delta)), FixedComposition: true,
+		}.Run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		middle := stats.Trim(errorsAt(traces, run.steps), trimmed)
+		size, spread := finiteSize{t.P0, worstRarity, t.N}, middle.StandardError*math.Sqrt(float64(t.Runs))
+		last := t.Curve.Evolve(t.Curve.StartSNR(run.delta), run.delta, run.steps)[run.steps].MMSE
+		// Trimming can drop every rare error, so the grain is that of a single run.
+		allowance := secondOrder*size.fluctuation(spread, last)*spread + size.grain(1) + math.Abs(last-solution.AMP.MMSE)
+		estimate := evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}
+		results = append(results, finalError{solution, estimate, allowance})
+	}
+	return results, nil
+}
+
+// errorsFigure draws three errors against Δ, over a range that holds every Δ that was checked.
+func errorsFigure(ctx context.Context, c *replica.Curve, checked, sampled []finalError) (evidence.Figure, error) {
+	highest := 1.1 * slices.Max(append(column(checked, func(e finalError) float64 { return e.Delta }), noiseScale(c)))
+	deltas := floats.Span(make([]float64, 120), highest/120, highest)
+	for _, edge := range phaseEdges(c) { // so that jumps are drawn upright
+		if edge < highest {
+			deltas = append(deltas, edge*(1-1e-6), edge*(1+1e-6))
+		}
+	}
+	slices.Sort(deltas)
+	solutions, err := c.Sweep(ctx, deltas)
+	best, reached := evidence.Series{Name: "MMSE", Style: evidence.Line}, evidence.Series{Name: "AMP, by state evolution", Style: evidence.Dashed, Group: "AMP"}
+	spectral, simulated := evidence.Series{Name: "top eigenvector", Style: evidence.Dashed}, evidence.Series{Name: "AMP, simulated", Style: evidence.Points, Group: "AMP"}
+	for _, s := range solutions {
+		best.Add(s.Delta, s.Best.MMSE)
+		reached.Add(s.Delta, s.AMP.MMSE)
+		spectral.Add(s.Delta, c.Prior.V*(1-c.Spectrum(s.Delta).CosineSquared))
+	}
+	for _, e := range sampled {
+		addMeasured(&simulated, e.Delta, e.Estimate)
+	}
+	return evidence.Figure{
+		Name: "errors-by-noise", Title: fmt.Sprintf("Three errors for %.60s", c.Prior),
+		Caption: "AMP's error leaves the MMSE only in the hard phase. The eigenvector is taken at its best scale.",
+		X:       evidence.Axis{Label: "Δ"}, Y: evidence.Axis{Label: "vector error"}, Series: []evidence.Series{best, reached, spectral, simulated},
+	}, err
+}

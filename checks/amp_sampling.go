@@ -1,0 +1,191 @@
+package checks
+
+import (
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/amp"
+	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// What the claims that run AMP share: how large an instance must be, what it costs, and how far a finite one may
+// lie from the limit.
+
+// rarity is the number of variables that count as one: averages over the signal fluctuate by √(rarity/n) of
+// themselves. It is the larger kurtosis, about zero or about the mean, and about 1/ρ for a sparse prior.
+func rarity(p *prior.Prior) float64 {
+	return max(p.Moment(4)/p.V/p.V, p.CentralMoment(4)/p.Variance/p.Variance)
+}
+
+// startRarity is rarity for a run of AMP, whose start must also stand out from an overlap by chance. The prior's mean
+// does so for n ≫ v/(E S)², and the top eigenvector for n ≫ (1 − Δ/v²)⁻³.
+func startRarity(c *replica.Curve, delta float64) float64 {
+	p := c.Prior
+	switch cosineSquared := c.Spectrum(delta).CosineSquared; {
+	case !p.Centred:
+		return max(rarity(p), p.V/p.Mean/p.Mean)
+	case cosineSquared > 0:
+		return max(rarity(p), math.Pow(cosineSquared, -3))
+	}
+	return rarity(p)
+}
+
+// lazyWork is the cost of a run on a lazy matrix for each variable, in units of about a nanosecond. A product
+// reads the vectors of all earlier ones, and the denoiser visits each component.
+func lazyWork(p *prior.Prior, steps, lanczosSteps int) float64 {
+	products := float64(steps + lanczosSteps)
+	return 8 + products*(3+products/5) + float64(steps+1)*(2+float64(len(p.Components))) + 3*float64(lanczosSteps)
+}
+
+// ampWork is lazyWork from the usual start.
+func ampWork(p *prior.Prior, delta float64, steps int) float64 {
+	const typicalN = 50_000
+	if p.Centred && delta < p.V*p.V {
+		return lazyWork(p, steps, amp.SpectralSteps(p, delta, typicalN))
+	}
+	return lazyWork(p, steps, 0)
+}
+
+// sizing is what a check asks of its instances.
+type sizing struct {
+	variables float64 // over all runs: what the check can afford
+	runs      int     // what it would like to split them into
+	leastN    float64 // below this the limit says nothing of an instance
+	amplyN    float64 // from here on the finite-size term is small
+}
+
+// choose fills in the trial's n and runs. It returns a ConvergenceError, which leaves the case undecided, if n is
+// too small or a large enough one would cost too much.
+func (s sizing) choose(t *Trial) error {
+	const fewestRuns, mostOverspending = 16, 4
+	if t.N == 0 {
+		affordable := s.variables / fewestRuns
+		n := max(s.variables/float64(s.runs), min(s.amplyN, affordable), s.leastN)
+		if n > mostOverspending*affordable {
+			return errs.Convergence("this case needs n ≥ %.2g, which is more than a default run spends: give --n %.0f or more", s.leastN, roundUp(s.leastN))
+		}
+		t.N = int(roundUp(n))
+	}
+	if float64(t.N) < s.leastN {
+		return errs.Convergence("n = %d is too small for the limit to describe this case: give --n %.0f or more", t.N, roundUp(s.leastN))
+	}
+	if t.Runs == 0 {
+		t.Runs = min(s.runs, max(fewestRuns, int(math.Round(s.variables/float64(t.N)))))
+	}
+	return nil
+}
+
+// roundUp rounds up to a whole number with two significant digits.
+func roundUp(x float64) float64 {
+	unit := math.Pow(10, max(0, math.Floor(math.Log10(x))-1))
+	return math.Ceil(x/unit) * unit
+}
+
+// settlingSteps returns the first step, up to most, at which state evolution is within the distance of its limit,
+// and whether it gets there.
+func settlingSteps(c *replica.Curve, delta, distance float64, most int) (steps int, settled bool, err error) {
+	solution, err := c.Solve(delta)
+	if err != nil {
+		return 0, false, err
+	}
+	for step, point := range c.Evolve(c.StartSNR(delta), delta, most) {
+		if math.Abs(point.MMSE-solution.AMP.MMSE) <= distance {
+			return step, true, nil
+		}
+	}
+	return most, false, nil
+}
+
+// finiteSize bounds the bias of a quantity measured at finite n. Its fluctuations are of order n^−½ and have mean
+// zero, so the bias is of second order: the spread of one run, times the relative size of the fluctuations, times a
+// coefficient. The largest coefficient met over sparse, dense, skewed and Gaussian priors is below half of secondOrder.
+type finiteSize struct {
+	prior  *prior.Prior
+	rarity float64
+	n      int
+}
+
+const secondOrder = 4
+
+const finiteSizeOrigin = "the standard error over runs, plus a bias of order 1/n: 4 times the spread of one run times the relative size of its fluctuations"
+
+// fluctuation is the relative size of the fluctuations of a vector error with this spread. The error bends
+// as it nears either end of its range, 0 and Var S.
+func (f finiteSize) fluctuation(spread, mse float64) float64 {
+	room := min(mse, f.prior.Variance-mse)
+	if spread >= room {
+		return 1
+	}
+	return min(1, math.Sqrt(f.rarity/float64(f.n))+spread/room)
+}
+
+// grain allows for errors so rare that the runs may hold none of them, and then show no spread. Twenty expected
+// ones are all missed with probability 2e-9. It also covers the rounding of the float32 products.
+func (f finiteSize) grain(runs int) float64 {
+	parts := f.prior.Components
+	span := f.prior.Gap(len(parts)-1, 0)
+	return 20*span*span/float64(f.n)/float64(runs) + 1e-5*f.prior.Variance
+}
+
+// addPaired adds the mean over runs of measured against that of predicted, with the standard error of their
+// difference. The allowance is given the spread of that difference.
+func addPaired(c *evidence.Comparison, x float64, measured, predicted []float64, allowance func(spread float64) float64) {
+	differences := make([]float64, len(measured))
+	for run := range measured {
+		differences[run] = measured[run] - predicted[run]
+	}
+	estimate := meanAtAnyScale(differences)
+	estimate.Value = stat.Mean(measured, nil)
+	c.AddEstimate(x, estimate, stat.Mean(predicted, nil), allowance(spreadOf(estimate)))
+}
+
+// meanAtAnyScale is [evidence.MeanOf] for values whose squares may leave float64, as matrix errors do.
+func meanAtAnyScale(runs []float64) evidence.Estimate {
+	unit := max(floats.Norm(runs, math.Inf(1)), 1e-300)
+	estimate := evidence.MeanOf(floats.ScaleTo(make([]float64, len(runs)), 1/unit, runs))
+	estimate.Value, estimate.StandardError = unit*estimate.Value, unit*estimate.StandardError
+	return estimate
+}
+
+// spreadOf returns the standard deviation of one run.
+func spreadOf(e evidence.Estimate) float64 { return e.StandardError * math.Sqrt(e.DegreesOfFreedom+1) }
+
+// column picks one number from each run.
+func column[T any](runs []T, pick func(T) float64) []float64 {
+	values := make([]float64, len(runs))
+	for i, run := range runs {
+		values[i] = pick(run)
+	}
+	return values
+}
+
+// errorsAt returns each run's vector error at a step.
+func errorsAt(traces [][]amp.Measurement, step int) []float64 {
+	return column(traces, func(trace []amp.Measurement) float64 { return trace[step].MSE })
+}
+
+// addMeasured appends a mean with its error bar to a figure's series.
+func addMeasured(series *evidence.Series, x float64, e evidence.Estimate) {
+	series.Add(x, e.Value)
+	series.Error = append(series.Error, e.StandardError)
+}
+
+// perRun collects what concurrent runs find. It grows as they come, so that an experiment can refuse an absurd
+// number of runs before anything is allocated for them.
+type perRun[T any] struct {
+	guard  sync.Mutex
+	values []T
+}
+
+func (p *perRun[T]) update(run int, change func(*T)) {
+	p.guard.Lock()
+	defer p.guard.Unlock()
+	p.values = append(p.values, make([]T, max(0, run+1-len(p.values)))...)
+	change(&p.values[run])
+}

@@ -1,0 +1,255 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/numerics/stats"
+	"github.com/spikecheck/spikecheck/theory/amp"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// trackingVersion is an algorithm, and what is predicted of it.
+type trackingVersion struct {
+	// alter, if set, changes AMP's state before each step.
+	alter func(run *amp.Run)
+	// spectralOnly marks an alteration that needs a spectral start to mean anything.
+	spectralOnly bool
+	deltaFactor  float64 // state evolution runs at this multiple of Δ
+	rate         float64 // deviations go as n^rate
+}
+
+const noOnsagerDecoy = "AMP without its Onsager term"
+
+func seTracksAMP() *Claim {
+	return &Claim{
+		About: evidence.About{
+			ID: "se-tracks-amp", Headline: true, Source: "Equation (10)",
+			Statement: "AMP's vector and matrix errors follow state evolution at every step, their deviations shrink as n^−½, " +
+				"and the field is the signal plus Gaussian noise.",
+			Formula: `E^{(t+1)} = \mathrm{mmse}\left(\frac{v - E^{(t)}}{\Delta}\right)`,
+			Method: "AMP runs on lazy matrices, with the signal's composition fixed. Its mean errors are set against state evolution at every step. " +
+				"Where the error falls steeply, runs scatter in time and that test is blunt, so each step is also predicted from the overlap and " +
+				"norm measured one step earlier. The field's noise is tested on four Hermite moments, and the rate on runs at smaller n.",
+			Assumptions: []string{"A1"},
+		},
+		Uses:  Delta | N | Runs,
+		Fixed: slices.Concat(onPrior(sparsePrior, 0.0005, 0.0012), onPrior("bernoulli:0.3", 0.06), onPrior("community:0.2", 0.4)),
+		Plan:  planTracking,
+		Check: Against(trackingVersion{deltaFactor: 1, rate: -0.5}, []Decoy[trackingVersion]{
+			{noOnsagerDecoy, trackingVersion{alter: func(run *amp.Run) { run.Onsager = 0 }, deltaFactor: 1, rate: -0.5}},
+			{"state evolution at 1.02 Δ", trackingVersion{deltaFactor: 1.02, rate: -0.5}},
+			{"a spectral start without x⁻¹", trackingVersion{alter: forgetStart, spectralOnly: true, deltaFactor: 1, rate: -0.5}},
+			{"deviations that shrink as 1/n", trackingVersion{deltaFactor: 1, rate: -1}},
+		}, checkTracking),
+	}
+}
+
+func forgetStart(run *amp.Run) {
+	if run.Time == 0 {
+		clear(run.Previous)
+	}
+}
+
+// planTracking takes one Δ at which AMP succeeds briskly, and one in the hard phase if AMP moves there at all.
+func planTracking(c *replica.Curve) []evidence.Setting {
+	easy := min(c.Thresholds.AMP, noiseScale(c))
+	if c.Prior.Centred {
+		return []evidence.Setting{{Delta: shortDecimal(0.25*easy, 0.3*easy)}}
+	}
+	settings := []evidence.Setting{{Delta: shortDecimal(0.45*easy, 0.55*easy)}}
+	if low, high := c.Thresholds.AMP, c.Thresholds.RS; c.Jumps() {
+		settings = append(settings, evidence.Setting{Delta: shortDecimal(0.3*low+0.7*high, 0.1*low+0.9*high)})
+	}
+	return settings
+}
+
+// tracking is one case of se-tracks-amp.
+type tracking struct {
+	*Trial
+	steps  int
+	rarity float64
+}
+
+// trackedRuns holds the runs of one algorithm at one n.
+type trackedRuns struct {
+	finiteSize
+	traces  [][]amp.Measurement
+	moments [][]stats.HermiteMoments // by run, at each of fieldSteps
+}
+
+const (
+	// rateStep is where the rate is measured: the first step with an Onsager term, before deviations are amplified.
+	rateStep = 2
+	// leastEffectiveN is the least n/rarity at which fluctuations are small enough to expand in.
+	leastEffectiveN = 100
+)
+
+func checkTracking(ctx context.Context, t *Trial) (Compare[trackingVersion], error) {
+	k, err := newTracking(t)
+	if err != nil {
+		return nil, err
+	}
+	main, err := k.sample(ctx, "main", t.N, t.Runs, k.steps, nil)
+	if err != nil {
+		return nil, err
+	}
+	ladder, err := k.sampleSmaller(ctx, main)
+	if err != nil {
+		return nil, err
+	}
+	t.Figures = k.figures(ladder)
+	return func(version trackingVersion) (Comparisons, error) {
+		if version.alter == nil {
+			comparisons, err := k.compare(ctx, main, version)
+			return append(comparisons, k.compareRate(ladder, version)), err
+		}
+		if version.spectralOnly && !t.P0.Centred {
+			return nil, nil
+		}
+		// A wrong algorithm is far off, so a sixteenth of the work shows it.
+		n := max(t.N/4, int(leastEffectiveN*k.rarity))
+		altered, err := k.sample(ctx, "altered", n, max(t.Runs/4, min(t.Runs, 16)), k.steps, version.alter)
+		if err != nil {
+			return nil, err
+		}
+		if !version.spectralOnly {
+			t.Figures[0].Series = append(t.Figures[0].Series, altered.errorSeries(noOnsagerDecoy, evidence.Dashed))
+		}
+		return k.compare(ctx, altered, version)
+	}, nil
+}
+
+func newTracking(t *Trial) (tracking, error) {
+	const fewestSteps, mostSteps = 5, 12
+	if t.Delta == 0 {
+		t.Delta = planTracking(t.Curve)[0].Delta
+	}
+	if t.P0.Centred && t.Delta >= t.Curve.Thresholds.Spectral {
+		return tracking{}, NotApplicable("for a centred prior at Δ ≥ v², AMP and state evolution both stay at x = 0: give a Δ below %g", t.Curve.Thresholds.Spectral)
+	}
+	steps, _, err := settlingSteps(t.Curve, t.Delta, 1e-3*t.P0.Variance, mostSteps)
+	if err != nil {
+		return tracking{}, err
+	}
+	k := tracking{t, max(steps+1, fewestSteps), startRarity(t.Curve, t.Delta)}
+	return k, sizing{
+		variables: ByEffort(t.Effort, 6e7, 9e8, 9e9) / ampWork(t.P0, t.Delta, k.steps),
+		runs:      ByEffort(t.Effort, 24, 64, 160),
+		leastN:    leastEffectiveN * k.rarity, amplyN: 20 * leastEffectiveN * k.rarity,
+	}.choose(t)
+}
+
+// fieldSteps are the steps whose field is tested: the first, the first to follow a full step, and the last.
+func (k tracking) fieldSteps() []int { return []int{1, 2, k.steps} }
+
+func (k tracking) sample(ctx context.Context, stream string, n, runs, steps int, alter func(*amp.Run)) (trackedRuns, error) {
+	result := trackedRuns{finiteSize: finiteSize{k.P0, k.rarity, n}}
+	var moments perRun[[]stats.HermiteMoments]
+	traces, err := amp.Experiment{
+		Prior: k.P0, Delta: k.Delta, N: n, Steps: steps, Runs: runs, Seed: k.Stream(stream), FixedComposition: true,
+		Step: func(ctx context.Context, run *amp.Run) error {
+			if alter != nil {
+				alter(run)
+			}
+			if err := run.Gather(ctx); err != nil {
+				return err
+			}
+			if slices.Contains(k.fieldSteps(), run.Time+1) {
+				found := fieldMoments(run)
+				moments.update(run.Index, func(h *[]stats.HermiteMoments) { *h = append(*h, found) })
+			}
+			return run.Denoise(ctx)
+		},
+	}.Run(ctx)
+	result.traces, result.moments = traces, moments.values
+	return result, err
+}
+
+// fieldMoments returns the Hermite moments of z in B = (x·s/(nΔ)) s + √A z, between Gather and Denoise.
+func fieldMoments(run *amp.Run) (moments stats.HermiteMoments) {
+	n := len(run.Signal)
+	strength := floats.Dot(run.Estimate, run.Signal) / float64(n) / run.Delta
+	buffer := make([]float64, parallel.Span)
+	for lo := 0; lo < n; lo += len(buffer) {
+		z := buffer[:min(len(buffer), n-lo)]
+		floats.AddScaledTo(z, run.Field[lo:][:len(z)], -strength, run.Signal[lo:][:len(z)])
+		floats.Scale(1/math.Sqrt(run.Precision), z)
+		moments.Add(z)
+	}
+	floats.Scale(1/float64(n), moments[:])
+	return moments
+}
+
+// predicted returns state evolution at a version's Δ.
+func (k tracking) predicted(version trackingVersion) []replica.Point {
+	delta := k.Delta * version.deltaFactor
+	return k.Curve.Evolve(k.Curve.StartSNR(delta), delta, k.steps)
+}
+
+func (k tracking) compare(ctx context.Context, runs trackedRuns, version trackingVersion) (Comparisons, error) {
+	stepwise, err := k.compareStepwise(ctx, runs, k.Delta*version.deltaFactor)
+	return slices.Concat(k.compareTrajectory(runs, k.predicted(version)), Comparisons{stepwise}, k.compareField(runs)), err
+}
+
+func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point) Comparisons {
+	vector := evidence.Comparison{Name: "vector error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
+	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
+	grain := runs.grain(len(runs.traces))
+	for step, point := range path {
+		mse := meanAtAnyScale(errorsAt(runs.traces, step))
+		share := secondOrder * runs.fluctuation(spreadOf(mse), point.MMSE)
+		vector.AddEstimate(float64(step), mse, point.MMSE, share*spreadOf(mse)+grain)
+		mse = meanAtAnyScale(column(runs.traces, func(trace []amp.Measurement) float64 { return trace[step].MatrixMSE }))
+		matrix.AddEstimate(float64(step), mse, k.Curve.MatrixError(point.MMSE), share*spreadOf(mse)+2*k.P0.V*grain)
+	}
+	return Comparisons{vector, matrix}
+}
+
+// compareStepwise predicts each run's error from its own overlap and norm one step earlier.
+func (k tracking) compareStepwise(ctx context.Context, runs trackedRuns, delta float64) (evidence.Comparison, error) {
+	comparison := evidence.Comparison{
+		Name: "vector error, one step ahead", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin,
+		Resolution: evidence.Number(k.P0.Variance / 5),
+	}
+	for step := 1; step <= k.steps; step++ {
+		predicted, err := parallel.Map(ctx, len(runs.traces), func(run int) (float64, error) {
+			before := runs.traces[run][step-1]
+			if k.P0.Symmetric {
+				before.Overlap = math.Abs(before.Overlap)
+			}
+			return k.Curve.MismatchedStep(before.Overlap, before.Power, delta), nil
+		})
+		if err != nil {
+			return comparison, err
+		}
+		measured := errorsAt(runs.traces, step)
+		addPaired(&comparison, float64(step), measured, predicted, func(spread float64) float64 {
+			whole := meanAtAnyScale(measured)
+			return secondOrder*runs.fluctuation(spreadOf(whole), whole.Value)*spread + runs.grain(len(measured))
+		})
+	}
+	return comparison, nil
+}
+
+func (k tracking) compareField(runs trackedRuns) (comparisons Comparisons) {
+	for i, step := range k.fieldSteps() {
+		comparison := evidence.Comparison{
+			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order", Origin: finiteSizeOrigin,
+		}
+		before := meanAtAnyScale(errorsAt(runs.traces, step-1))
+		share := secondOrder * runs.fluctuation(spreadOf(before), before.Value)
+		for order := range len(stats.HermiteMoments{}) {
+			moment := evidence.MeanOf(column(runs.moments, func(h []stats.HermiteMoments) float64 { return h[i][order] }))
+			comparison.AddEstimate(float64(order+1), moment, 0, share*spreadOf(moment))
+		}
+		comparisons = append(comparisons, comparison)
+	}
+	return comparisons
+}
