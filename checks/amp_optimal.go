@@ -140,7 +140,7 @@ func settledRuns(t *Trial) (runs []settledRun, err error) {
 	c, deltas := t.Curve, []float64{t.Delta}
 	if t.Delta == 0 {
 		deltas = column(planTracking(c), func(s evidence.Setting) float64 { return s.Delta })
-		beyond := max(noiseScale(c), slices.Max(append(phaseEdges(c), 0)))
+		beyond := max(c.NoiseScale(), slices.Max(append(c.Edges(), 0)))
 		deltas = append(deltas, shortDecimal(1.5*beyond, 1.7*beyond))
 	}
 	for _, delta := range deltas {
@@ -206,9 +206,9 @@ func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err
 
 // errorsFigure draws three errors against Δ, over a range that holds every Δ that was checked.
 func errorsFigure(ctx context.Context, c *replica.Curve, checked, sampled []finalError) (evidence.Figure, error) {
-	highest := 1.1 * slices.Max(append(column(checked, func(e finalError) float64 { return e.Delta }), noiseScale(c)))
+	highest := 1.1 * slices.Max(append(column(checked, func(e finalError) float64 { return e.Delta }), c.NoiseScale()))
 	deltas := floats.Span(make([]float64, 120), highest/120, highest)
-	for _, edge := range phaseEdges(c) { // so that jumps are drawn upright
+	for _, edge := range c.Edges() { // so that jumps are drawn upright
 		if edge < highest {
 			deltas = append(deltas, edge*(1-1e-6), edge*(1+1e-6))
 		}

@@ -111,9 +111,9 @@ type finiteSize struct {
 	n      int
 }
 
-const secondOrder = 4
+const secondOrder = 2
 
-const finiteSizeOrigin = "the standard error over runs, plus a bias of order 1/n: 4 times the spread of one run times the relative size of its fluctuations"
+const finiteSizeOrigin = "the standard error over runs, plus a bias of order 1/n: twice the spread of one run times the relative size of its fluctuations"
 
 // fluctuation is the relative size of the fluctuations of a vector error with this spread. The error bends
 // as it nears either end of its range, 0 and Var S.

@@ -59,7 +59,7 @@ func forgetStart(run *amp.Run) {
 
 // planTracking takes one Δ at which AMP succeeds briskly, and one in the hard phase if AMP moves there at all.
 func planTracking(c *replica.Curve) []evidence.Setting {
-	easy := min(c.Thresholds.AMP, noiseScale(c))
+	easy := min(c.Thresholds.AMP, c.NoiseScale())
 	if c.Prior.Centred {
 		return []evidence.Setting{{Delta: shortDecimal(0.25*easy, 0.3*easy)}}
 	}
