@@ -48,11 +48,14 @@ type finalError struct {
 }
 
 func checkOptimality(ctx context.Context, t *Trial) (Compare[optimalityVersion], error) {
+	if slices.ContainsFunc(t.Curve.Edges(), func(edge float64) bool { return math.Abs(t.Delta/edge-1) < closestApproach }) {
+		return nil, NotApplicable("Δ = %v is at a threshold, and the claim speaks only of either side", t.Delta)
+	}
 	deltas := []float64{t.Delta}
 	if t.Delta == 0 {
 		deltas = column(inEachPhase(t.Curve), func(s evidence.Setting) float64 { return s.Delta })
 	}
-	iterated, err := iterateAtEach(t, deltas)
+	iterated, err := iterateAtEach(t.Curve, deltas)
 	if err != nil {
 		return nil, err
 	}
@@ -74,26 +77,43 @@ func checkOptimality(ctx context.Context, t *Trial) (Compare[optimalityVersion],
 	}, nil
 }
 
-// iterateAtEach leaves out a planned Δ so near a threshold that iteration does not come to rest.
-func iterateAtEach(t *Trial, deltas []float64) (results []finalError, err error) {
-	c := t.Curve
+func iterateAtEach(c *replica.Curve, deltas []float64) (results []finalError, err error) {
 	for _, delta := range deltas {
 		solution, err := c.Solve(delta)
 		if err != nil {
 			return nil, err
 		}
-		rest, err := iterateToRest(c, uninformedOverlap(c, delta), delta)
-		if err != nil && len(deltas) == 1 {
+		rest, err := strideToRest(c, delta)
+		if err != nil {
 			return nil, err
-		} else if err != nil {
-			t.Notef("Left out: %v.", err)
-			continue
 		}
-		// An overlap is known to a share of v, and the solver's own error is a share of its overlap.
+		// The solver's error is a share of its overlap, which is at most v.
 		allowance := rest.uncertainty + replica.ThresholdAccuracy*c.Prior.V
 		results = append(results, finalError{solution, evidence.Estimate{Value: c.Prior.V - rest.overlap}, allowance})
 	}
 	return results, nil
+}
+
+// strideToRest finds the limit of state evolution from E = v without the solver. Near Δ = v² a centred prior would
+// take some 1/|Δ/v² − 1| steps, so where the steps are short they are lengthened: to half of Newton's step,
+// which cannot pass a fixed point while the map is convex, and to no more than 1/64 of the overlap.
+func strideToRest(c *replica.Curve, delta float64) (limit, error) {
+	const maxStrides = 100_000
+	// A vanishing bias must be small beside the closest approach to a threshold.
+	overlap := closestApproach * uninformedOverlap(c, delta)
+	negligible := overlap / 2
+	for range maxStrides {
+		next, slope := c.Overlap(overlap / delta)
+		step, contraction := math.Abs(next-overlap), 1-slope/delta
+		switch {
+		case next < negligible:
+			return limit{next, negligible}, nil
+		case step <= replica.Accuracy*next && contraction > 0:
+			return limit{next, 2 * (step + replica.Accuracy*next) / contraction}, nil
+		}
+		overlap += math.Copysign(max(step, min(overlap/64, step/math.Abs(2*contraction))), next-overlap)
+	}
+	return limit{}, errs.Convergence("state evolution at Δ = %g was still moving after %d strides: take a Δ further from the thresholds", delta, maxStrides)
 }
 
 // compareWithMMSE asks for equality outside the version's range, and inside it for an excess. AMP is then on a branch
