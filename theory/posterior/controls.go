@@ -38,19 +38,15 @@ func (s *summer) controls(curvature float64) instanceControls {
 // leastControlledRuns leaves each half of the runs some twenty for every coefficient that is fitted to it.
 const leastControlledRuns = 400
 
-// Controlled returns one value a run, with the mean that measure has and less spread: what the signal's
-// composition and the noise's simplest statistics explain is taken out. Few runs are left as they are.
-func Controlled(sums []Sum, measure func(Sum) float64) []float64 {
-	return withoutControls(sums, measure, func(s Sum, row []float64) []float64 { return append(row, s.controls[:]...) })
+// Controlled takes one value a run, and takes out in place what the signal's composition and the noise's
+// simplest statistics explain. That keeps the expected value and lowers the spread. Few runs are left as they are.
+func Controlled(sums []Sum, values []float64) []float64 {
+	return withoutControls(sums, values, func(s Sum, row []float64) []float64 { return append(row, s.controls[:]...) })
 }
 
 // withoutControls fits the controls to each half of the runs and subtracts the fit from the other half,
 // so that no run meets coefficients that depend on it, and the mean stays unbiased.
-func withoutControls(sums []Sum, measure func(Sum) float64, appendControls func(Sum, []float64) []float64) []float64 {
-	values := make([]float64, len(sums))
-	for r, s := range sums {
-		values[r] = measure(s)
-	}
+func withoutControls(sums []Sum, values []float64, appendControls func(Sum, []float64) []float64) []float64 {
 	if len(sums) < leastControlledRuns {
 		return values
 	}

@@ -23,6 +23,8 @@ type Sum struct {
 	SquaredError float64
 	// Overlap is Σ_{i≤j} y_ij ⟨y_ij⟩/n and ReplicaOverlap is Σ_{i≤j} ⟨y_ij⟩²/n. Their means are equal.
 	Overlap, ReplicaOverlap float64
+	// Variance is Σ_{i≤j} (⟨y_ij²⟩ − ⟨y_ij⟩²)/n. Its mean is that of SquaredError.
+	Variance float64
 
 	controls instanceControls
 }
@@ -205,15 +207,18 @@ func (s *summer) moments(total float64) (sum Sum, logRatio, logPrior float64) {
 			logPrior += s.marginal[cell*s.cells+cell] * (s.logMass[s.atomOf[cell]] - s.logMass[s.atomOf[i*k]])
 		}
 		for j := i; j < n; j++ {
-			product, miss := s.signal[i]*s.signal[j], 0.0
+			product, miss, squares := s.signal[i]*s.signal[j], 0.0, 0.0
 			for row := i * k; row < (i+1)*k; row++ {
 				for column := j * k; column < (j+1)*k; column++ {
 					mass := s.marginal[row*s.cells+column]
 					logRatio += mass * s.logRatio[row*s.cells+column]
-					miss += mass * (s.atoms[s.atomOf[row]]*s.atoms[s.atomOf[column]] - product)
+					gap := s.atoms[s.atomOf[row]]*s.atoms[s.atomOf[column]] - product
+					miss, squares = miss+mass*gap, squares+mass*gap*gap
 				}
 			}
-			y, off := product*s.amplitude[i*n+j], miss/total*s.amplitude[i*n+j]
+			amplitude := s.amplitude[i*n+j]
+			y, off := product*amplitude, miss/total*amplitude
+			sum.Variance += (squares/total*amplitude*amplitude - off*off) / float64(n)
 			sum.SquaredError += off * off / float64(n)
 			sum.Overlap += y * (y + off) / float64(n)
 			sum.ReplicaOverlap += (y + off) * (y + off) / float64(n)

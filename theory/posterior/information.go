@@ -25,11 +25,13 @@ func (m Model) Information(ctx context.Context, runs int, seed random.Seed) ([]f
 	entropy := m.Prior.Entropy()
 	share := min(1, 4*m.pairwiseBound()/entropy)
 	gap := func(s Sum) float64 { return entropy - s.Entropy - s.Divergence }
-	return withoutControls(sums,
-		func(s Sum) float64 { return s.Divergence + share*gap(s) },
-		func(s Sum, row []float64) []float64 {
-			return append(append(row, s.controls[:]...), gap(s), s.Entropy-s.Surprisal)
-		}), nil
+	values := make([]float64, runs)
+	for run, s := range sums {
+		values[run] = s.Divergence + share*gap(s)
+	}
+	return withoutControls(sums, values, func(s Sum, row []float64) []float64 {
+		return append(append(row, s.controls[:]...), gap(s), s.Entropy-s.Surprisal) // two more of mean zero, by Nishimori's identity
+	}), nil
 }
 
 // sparseInformation serves priors whose signal is mostly blank: the common atom throughout. The rare other

@@ -1,0 +1,118 @@
+package posterior
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/spikecheck/spikecheck/theory/prior"
+)
+
+// A site is the law of one variable given all the others. It is written for the deviation d = x − s from
+// the signal, so that nothing cancels at high precision: P(d) ∝ P₀(s + d) exp(bd − Ad²/2), b = B − As.
+// Unlike a prior's denoiser it takes a new A at every call, knows the diagonal entry, and draws.
+type site struct {
+	components []siteComponent
+	top, total float64 // the weights were divided by exp(top), and then sum to total
+}
+
+type siteComponent struct {
+	prior.Component
+	logMass                  float64
+	weight, shift, narrowing float64 // its share of the law, and the mean and variance of d within it
+}
+
+// A pull is what acts on one variable.
+type pull struct {
+	signal, field, precision float64 // s, b and A
+	// The diagonal entry is ownScale·s² + ownNoise, in units of the noise. It acts on atoms alone.
+	ownScale, ownNoise float64
+}
+
+// newSite returns a site for the prior scaled to v = 1.
+func newSite(p *prior.Prior) *site {
+	s := &site{}
+	for _, c := range p.Components {
+		c.Mean, c.Variance = c.Mean/math.Sqrt(p.V), c.Variance/p.V
+		s.components = append(s.components, siteComponent{Component: c, logMass: math.Log(c.Mass)})
+	}
+	return s
+}
+
+// condition sets the law, and returns the first two moments of d.
+func (s *site) condition(p pull) (first, second float64) {
+	top := math.Inf(-1)
+	for k := range s.components {
+		c := &s.components[k]
+		c.shift = c.Mean - p.signal
+		exponent := c.shift * (p.field - p.precision*c.shift/2)
+		if c.Variance == 0 {
+			own := p.ownScale * c.shift * (c.Mean + p.signal)
+			c.weight = c.logMass + exponent + own*(p.ownNoise-own/2)
+		} else {
+			shrink := 1 / (1 + p.precision*c.Variance)
+			c.weight = c.logMass + math.Log(shrink)/2 + shrink*(exponent+p.field*p.field*c.Variance/2)
+			c.shift, c.narrowing = shrink*(c.shift+p.field*c.Variance), shrink*c.Variance
+		}
+		if c.weight > top {
+			top = c.weight
+		}
+	}
+	// Below e⁻³⁶ of the largest, a weight is lost in the sum.
+	const unseen = -36
+	total := 0.0
+	for k := range s.components {
+		c := &s.components[k]
+		switch below := c.weight - top; {
+		case below == 0:
+			c.weight = 1
+		case below < unseen:
+			c.weight = 0
+		default:
+			c.weight = math.Exp(below)
+		}
+		total += c.weight
+		first += c.weight * c.shift
+		second += c.weight * (c.shift*c.shift + c.narrowing)
+	}
+	s.top, s.total = top, total
+	return first / total, second / total
+}
+
+// draw returns a d from the law that condition last set.
+func (s *site) draw(rng *rand.Rand) float64 {
+	reach, k := rng.Float64()*s.total, 0
+	for ; k < len(s.components)-1 && reach >= s.components[k].weight; k++ {
+		reach -= s.components[k].weight
+	}
+	c := &s.components[k]
+	if c.narrowing == 0 {
+		return c.shift
+	}
+	return c.shift + math.Sqrt(c.narrowing)*rng.NormFloat64()
+}
+
+// alone returns the information I(S; √γ S + Z) of one variable, and the rise in γ over which its error
+// falls by a factor e, which is E σ/E σ².
+//
+// Within one component the field is a Gaussian t, and the trapezoid rule converges geometrically. A
+// Gaussian component is represented by s = E[S | t], whose residual variance gives the last term.
+func (s *site) alone(snr float64) (information, scale float64) {
+	const reach, coarsest, mostRefined = 9, 0.1, 2000
+	var variance, varianceSquared float64
+	for _, c := range s.components {
+		sharpness := snr * c.Variance
+		spread, step := math.Sqrt(snr)*math.Sqrt(1+sharpness), coarsest/min(mostRefined, math.Sqrt(1+sharpness))
+		for t := step/2 - reach; t < reach; t += step {
+			mass := c.Mass * step * math.Exp(-t*t/2) / math.Sqrt(2*math.Pi)
+			first, second := s.condition(pull{signal: c.Mean + sharpness*t/spread, field: snr * t / spread, precision: snr})
+			sigma := max(0, second-first*first)
+			information -= mass * (s.top + math.Log(s.total))
+			variance, varianceSquared = variance+mass*sigma, varianceSquared+mass*sigma*sigma
+		}
+		information -= c.Mass * sharpness / (1 + sharpness) / 2
+	}
+	if varianceSquared == 0 {
+		return information, snr
+	}
+	return information, variance / varianceSquared
+}
