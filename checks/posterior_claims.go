@@ -1,3 +1,5 @@
 package checks
 
-func posteriorClaims() []*Claim { return nil }
+func posteriorClaims() []*Claim {
+	return []*Claim{mutualInformation(), mmseFormula(), replicaBound(), finiteIdentities(), coupledInformation()}
+}

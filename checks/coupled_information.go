@@ -1,0 +1,204 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/coupled"
+	"github.com/spikecheck/spikecheck/theory/posterior"
+	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/ring"
+)
+
+// couplingVersion is the ring whose potential is minimised, and the ring that is observed.
+type couplingVersion struct{ predicted, observed ringVersion }
+
+// measuredBlocks make the shortest ring on which w = 1 leaves some blocks unconnected.
+const measuredBlocks = 4
+
+func coupledInformation() *Claim {
+	return &Claim{
+		About: evidence.About{
+			ID: "coupled-information", Source: "Theorem 9",
+			Statement: "Without a seed, coupling leaves the information unchanged: the coupled potential has the same minimum, " +
+				"and the measured difference in information shrinks as the blocks grow.",
+			Formula: `\lim_{n \to \infty} \frac{I_{w,L}(S; W)}{n (L + 1)} = \lim_{n \to \infty} \frac{I(S; W)}{n}`,
+			Method: "The coupled potential is followed down coupled state evolution from flat, split and random profiles. " +
+				"The information of four blocks of n variables is summed exactly. By interpolation it lies, up to a known term of order 1/n, " +
+				"between that of one block alone and that of the uncoupled model on all 4n variables, and both of those have the same limit. " +
+				"Its distance from the second must also fall with n.",
+			Assumptions: []string{"A1"},
+		},
+		Uses:  Delta | N | Runs | Coupling,
+		Fixed: []evidence.Setting{{Prior: "bernoulli:0.3", Delta: 0.1}, {Prior: "rademacher", Delta: 1.5}, {Prior: communityPrior, Delta: 1.2}},
+		Plan: func(c *replica.Curve) []evidence.Setting {
+			return []evidence.Setting{{Delta: samplingCases(c)[0].Delta}, {Delta: heavyNoise(c)}}
+		},
+		Check: Against(couplingVersion{paperRing, paperRing}, []Decoy[couplingVersion]{
+			{"rows that sum to 1.25", couplingVersion{scaledWeights(1.25), scaledWeights(1.25)}},
+			{"Λ for √Λ in the observations", couplingVersion{paperRing, func(r ring.Ring) ring.Ring {
+				r.Weights = floats.MulTo(make([]float64, len(r.Weights)), r.Weights, r.Weights)
+				return r
+			}}},
+		}, checkCoupledInformation),
+	}
+}
+
+func checkCoupledInformation(ctx context.Context, t *Trial) (Compare[couplingVersion], error) {
+	solution, err := t.solve()
+	if err != nil {
+		return nil, err
+	}
+	long, err := t.ring(2, 7)
+	if err != nil {
+		return nil, err
+	}
+	measure, err := prepareRingSums(ctx, t)
+	var unconverged *errs.ConvergenceError
+	if errors.As(err, &unconverged) { // the potential can still contradict the claim
+		t.Undecided = err.Error()
+	} else if err != nil {
+		return nil, err
+	}
+	return func(version couplingVersion) (Comparisons, error) {
+		comparisons, err := minimiseRingPotential(ctx, t, version.predicted(withoutSeed(long)), solution.Best)
+		if err != nil || measure == nil {
+			return comparisons, err
+		}
+		measured, err := measure(version.observed)
+		return append(comparisons, measured...), err
+	}, nil
+}
+
+// minimiseRingPotential descends from several profiles. None may pass below the uncoupled minimum, and the
+// flat profile at the uncoupled minimiser must stay there.
+func minimiseRingPotential(ctx context.Context, t *Trial, r ring.Ring, best replica.Stationary) (Comparisons, error) {
+	v, least, rng := t.P0.V, best.Potential, t.Stream("profiles").Rand()
+	starts := []func(mu int) float64{
+		func(int) float64 { return best.Overlap },
+		func(int) float64 { return v },
+		func(int) float64 { return 0 },
+		func(mu int) float64 { return v * float64(2*mu/r.Blocks()) },
+		func(mu int) float64 { return v * float64(mu%2) },
+		func(int) float64 { return v * rng.Float64() },
+	}
+	const origin = "the accuracy of two potentials, 1e-12 relative each, and rounding in the sum over blocks"
+	bounded := evidence.Comparison{Name: "least coupled potential along a descent", Relation: evidence.AtLeast, Axis: "start", Origin: origin}
+	attained := evidence.Comparison{Name: "least coupled potential of all", Relation: evidence.Equal, Origin: origin}
+	// The potential takes E, and recovers γ from v − E, which loses a rounding of v.
+	tolerance := 2*replica.Accuracy*least + 0x1p-50*float64(r.Blocks())*(least+v*t.P0.Variance/t.Delta)
+	for k, start := range starts {
+		state, lowest := coupled.NewState(t.Curve.Channel, r, t.Delta, start), math.Inf(1)
+		for range ByEffort(t.Effort, 4, 8, 100) {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			state.Step()
+			lowest = min(lowest, coupled.Potential(t.Curve.Channel, r, state.Errors(), t.Delta))
+		}
+		bounded.Add(float64(k+1), lowest, least, tolerance)
+	}
+	attained.Add(0, slices.Min(bounded.Measured), least, tolerance)
+	return Comparisons{bounded, attained}, nil
+}
+
+// prepareRingSums measures the uncoupled models, and returns the function that sets a ring against them.
+func prepareRingSums(ctx context.Context, t *Trial) (Compare[ringVersion], error) {
+	if !t.P0.Discrete {
+		t.Notef("Only the potential is checked: exact sums need a discrete prior.")
+		return func(ringVersion) (Comparisons, error) { return nil, nil }, nil
+	}
+	largest, err := planRingSums(t)
+	if err != nil {
+		return nil, err
+	}
+	short, err := ring.New(1, measuredBlocks-1)
+	if err != nil {
+		return nil, err
+	}
+	sizes := slices.Compact([]int{1, (largest + 1) / 2, largest})
+	information := func(m posterior.Model, size int) ([]float64, error) {
+		// Smaller systems are noisier and cheaper, in about the same measure.
+		return m.Information(ctx, t.Runs*(largest/size), t.Stream("sums").At(m.N).At(size))
+	}
+	alone, whole := make([][]float64, len(sizes)), make([][]float64, len(sizes))
+	for k, size := range sizes {
+		if whole[k], err = information(gaussianModel(t, measuredBlocks*size), size); err != nil {
+			return nil, err
+		}
+		if alone[k], err = information(gaussianModel(t, size), size); err != nil {
+			return nil, err
+		}
+	}
+	return func(version ringVersion) (Comparisons, error) {
+		r, onRing := version(short), make([][]float64, len(sizes))
+		for k, size := range sizes {
+			m := gaussianModel(t, measuredBlocks*size)
+			m.Strength = func(i, j int) float64 { return r.Weight(i/size, j/size) / float64(size) }
+			var err error
+			if onRing[k], err = information(m, size); err != nil {
+				return nil, err
+			}
+		}
+		return compareRingSums(t, sizes, alone, onRing, whole), nil
+	}, nil
+}
+
+// planRingSums returns the size of the largest blocks, which is the trial's n.
+func planRingSums(t *Trial) (int, error) {
+	const bits = 16
+	if n := posterior.LargestN(t.P0, ByEffort[float64](t.Effort, bits, bits, 20)) / measuredBlocks; t.N == 0 && n > 1 {
+		t.N = n // no command can ask for blocks of 1, which are left to be found again
+	}
+	block := max(1, t.N)
+	m := gaussianModel(t, measuredBlocks*min(block, math.MaxInt/measuredBlocks))
+	if err := m.Check(); err != nil {
+		return 0, err
+	}
+	if t.Runs == 0 {
+		runs := ByEffort(t.Effort, 400.0, 1200, 12_000) * min(1, exactWork(2, bits)/exactWork(len(t.P0.Components), float64(m.N)))
+		if err := chooseExactRuns(t, runs); err != nil {
+			return 0, err
+		}
+	}
+	return block, checkAtomsAreSeen(t.P0, m.N, t.Runs)
+}
+
+// compareRingSums checks what interpolation in Λ gives at every block size n, with ε = (E S⁴ − v²)/(2Δn):
+//
+//	I_alone − (1 − Λ₀)ε ≤ I_ring ≤ I_whole + (Λ₀ − ¼)ε.
+//
+// Each step adds a positive semi-definite matrix with zero row sums to Λ, which lowers I but for the diagonal of W.
+func compareRingSums(t *Trial, sizes []int, alone, onRing, whole [][]float64) Comparisons {
+	const ownWeight = 0.5 // Λ₀ at w = 1
+	const origin = "the standard error between instances, and 12/runs of I/n for events that no run showed"
+	upper := evidence.Comparison{Name: "I/n on the ring, less that of the uncoupled model", Relation: evidence.AtMost, Axis: "block size", Origin: origin}
+	lower := evidence.Comparison{Name: "I/n on the ring, less that of one block alone", Relation: evidence.AtLeast, Axis: "block size", Origin: origin}
+	differences, levels := make([]evidence.Estimate, len(sizes)), make([]float64, len(sizes))
+	for k, size := range sizes {
+		differences[k] = evidence.MeanOf(floats.SubTo(make([]float64, len(whole[k])), onRing[k], whole[k]))
+		levels[k] = math.Abs(evidence.MeanOf(whole[k]).Value)
+		diagonal := max(0, t.P0.Moment(4)-t.P0.V*t.P0.V) / (2 * t.Delta * float64(size))
+		allowance := unseenEvents(t.Runs, levels[k])
+		upper.AddEstimate(float64(size), differences[k], (ownWeight-1.0/measuredBlocks)*diagonal, allowance)
+		lower.AddEstimate(float64(size), combine([]float64{1, -1}, evidence.MeanOf(onRing[k]), evidence.MeanOf(alone[k])), -(1-ownWeight)*diagonal, allowance)
+	}
+	// The difference is of order 1/n once no single pair gives its product away, and unless its two causes,
+	// the diagonal and the missing pairs, happen to cancel. It must then fall at least as n^−¼.
+	last, sharpest := len(sizes)-1, math.Pow(productRange(t.P0), 2)*ownWeight/t.Delta
+	if last == 0 || sharpest > 5 || math.Abs(differences[0].Value) < 0.1*levels[0] {
+		return Comparisons{upper, lower}
+	}
+	shrinking := evidence.Comparison{
+		Name: "size of that difference, less n^−¼ times its size at n = 1", Relation: evidence.AtMost, Axis: "block size", Origin: origin,
+	}
+	weights := []float64{math.Copysign(1, differences[last].Value), -math.Copysign(math.Pow(float64(sizes[last]), -0.25), differences[0].Value)}
+	shrinking.AddEstimate(float64(sizes[last]), combine(weights, differences[last], differences[0]), 0, unseenEvents(t.Runs, levels[0]))
+	return Comparisons{upper, lower, shrinking}
+}

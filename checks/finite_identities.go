@@ -1,0 +1,106 @@
+package checks
+
+import (
+	"context"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/posterior"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// identityVersion builds the posterior at assumed·Δ, takes diagonal·c_n, and has slope·Σ(y − ⟨y⟩)²/n in I-MMSE.
+type identityVersion struct{ assumed, diagonal, slope float64 }
+
+// differenceStep is the relative step in 1/Δ of the derivative in I-MMSE. Both ends see the same instances.
+const differenceStep = 1e-4
+
+func finiteIdentities() *Claim {
+	return &Claim{
+		About: evidence.About{
+			ID: "finite-identities", Source: "Appendix B, Lemma 32",
+			Statement: "At every n the information is the free energy plus a constant, its derivative in 1/Δ is the matrix error (I-MMSE), " +
+				"and the signal behaves as one more sample of the posterior (Nishimori).",
+			Formula: `\frac{I}{n} = -\frac{\mathbb{E} \ln \mathcal{Z}}{n} + \frac{v^2}{4\Delta} + c_n, \qquad ` +
+				`\frac{d(I/n)}{d\Delta^{-1}} = \frac{1}{2n^2} \sum_{i \le j} \mathbb{E} (s_i s_j - \langle x_i x_j \rangle)^2`,
+			Method: "Both sides of each identity are summed exactly over every state, on the same instances, and the mean of their difference is tested. " +
+				"The information is taken as the prior's entropy less the posterior's.",
+			Assumptions: []string{"A1"},
+		},
+		Uses:  Delta | N | Runs,
+		Fixed: []evidence.Setting{{Prior: "bernoulli:0.3", Delta: 0.05}, {Prior: "atoms:-1=0.3,0.5=0.5,2=0.2", Delta: 1}},
+		Plan:  func(c *replica.Curve) []evidence.Setting { return []evidence.Setting{{Delta: moderateNoise(c)}} },
+		Check: Against(identityVersion{1, 1, 0.5}, []Decoy[identityVersion]{
+			{"the posterior at 1.2 Δ", identityVersion{1.2, 1, 0.5}},
+			{"no c_n", identityVersion{1, 0, 0.5}},
+			{"I-MMSE with 1/4 for 1/2", identityVersion{1, 1, 0.25}},
+		}, checkFiniteIdentities),
+	}
+}
+
+func checkFiniteIdentities(ctx context.Context, t *Trial) (Compare[identityVersion], error) {
+	if err := planExactSums(t, 10, ByEffort(t.Effort, 1000, 10_000, 100_000)); err != nil {
+		return nil, err
+	}
+	if err := checkAtomsAreSeen(t.P0, t.N, t.Runs); err != nil {
+		return nil, err
+	}
+	// sums[assumed] holds the instances at 1/Δ, and at 1/Δ raised by the step.
+	sums := map[float64]*[2][]posterior.Sum{}
+	return func(version identityVersion) (Comparisons, error) {
+		if sums[version.assumed] == nil {
+			var ends [2][]posterior.Sum
+			for end, delta := range [...]float64{t.Delta, t.Delta / (1 + differenceStep)} {
+				m := posterior.Model{Prior: t.P0, N: t.N, Channel: model.Gaussian{Variance: delta}, Assumed: model.Gaussian{Variance: version.assumed * delta}}
+				var err error
+				if ends[end], err = m.Sums(ctx, t.Runs, t.Stream("sums")); err != nil {
+					return nil, err
+				}
+			}
+			sums[version.assumed] = &ends
+		}
+		return compareIdentities(t, version, sums[version.assumed][0], sums[version.assumed][1]), nil
+	}, nil
+}
+
+func compareIdentities(t *Trial, version identityVersion, sums, sharper []posterior.Sum) Comparisons {
+	p, n, entropy := t.P0, float64(t.N), t.P0.Entropy()
+	constant := p.V*p.V/(4*t.Delta) + version.diagonal*diagonalTerm(p, t.Delta, n)
+	energy := p.V*p.V/(4*t.Delta) + diagonalTerm(p, t.Delta, n) // E Σ y²/(2Δn)
+	var comparisons Comparisons
+	// The right side is shown as predicted; the standard error is that of the difference, run by run.
+	add := func(name string, scale float64, sides func(run int, s posterior.Sum) (left, right float64)) {
+		differences, predicted := make([]float64, len(sums)), 0.0
+		for run, s := range sums {
+			left, right := sides(run, s)
+			differences[run], predicted = left-right, predicted+right/float64(len(sums))
+		}
+		measured := evidence.MeanOf(posterior.Controlled(sums, differences))
+		measured.Value += predicted
+		comparison := evidence.Comparison{
+			Name: name, Relation: evidence.Equal, Axis: "n",
+			Origin: "the standard error of the difference between instances, and an allowance of order 1/runs for events that no run showed",
+		}
+		comparison.AddEstimate(n, measured, predicted, unseenEvents(t.Runs, scale))
+		comparisons = append(comparisons, comparison)
+	}
+	add("the free energy and its constant, against I/n", entropy+energy, func(_ int, s posterior.Sum) (left, right float64) {
+		return s.FreeEnergy + constant, entropy - s.Entropy
+	})
+	add("the posterior's divergence from the prior, against I/n", entropy, func(_ int, s posterior.Sum) (left, right float64) {
+		return s.Divergence, entropy - s.Entropy
+	})
+	add("I-MMSE: Δ⁻¹ d(I/n)/dΔ⁻¹", entropy, func(run int, s posterior.Sum) (left, right float64) {
+		return (s.Entropy - sharper[run].Entropy) / differenceStep, version.slope * (s.SquaredError + sharper[run].SquaredError) / (2 * t.Delta)
+	})
+	add("Nishimori: −ln P(s | W)/n against the posterior's entropy", entropy, func(_ int, s posterior.Sum) (left, right float64) {
+		return s.Surprisal, s.Entropy
+	})
+	add("Nishimori: the overlap with the signal against that of two samples", 2*t.Delta*energy, func(_ int, s posterior.Sum) (left, right float64) {
+		return s.Overlap, s.ReplicaOverlap
+	})
+	add("Nishimori: the squared error against the posterior's variance", 2*t.Delta*energy, func(_ int, s posterior.Sum) (left, right float64) {
+		return s.SquaredError, s.Variance
+	})
+	return comparisons
+}
