@@ -23,11 +23,11 @@ func gatherRemarks(sections []section, most detail) []remark {
 		texts := map[string][]string{}
 		for _, c := range sections[i].Claim.Cases {
 			for _, each := range c.Remarks {
-				titles, texts[each.Title] = withElement(titles, each.Title), withElement(texts[each.Title], each.Text)
+				titles, texts[each.Title] = append(titles, each.Title), append(texts[each.Title], each.Text)
 			}
 		}
-		for _, title := range titles {
-			remarks = append(remarks, remark{title, excerptOf(texts[title], min(most.rows, 4)), &sections[i]})
+		for _, title := range distinct(titles) {
+			remarks = append(remarks, remark{title, excerptOf(distinct(texts[title]), min(most.rows, 4)), &sections[i]})
 		}
 	}
 	return remarks
@@ -61,7 +61,7 @@ func coverage(sections []section) []coveredResult {
 			if at < 0 {
 				at, results = len(results), append(results, result)
 			}
-			results[at].Sections = withElement(results[at].Sections, &sections[i])
+			results[at].Sections = slices.Compact(append(results[at].Sections, &sections[i]))
 		}
 	}
 	slices.SortStableFunc(results, func(a, b coveredResult) int { return cmp.Or(a.kind-b.kind, a.number-b.number) })

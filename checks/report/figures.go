@@ -19,12 +19,13 @@ type Figure struct {
 	caseNumber int
 }
 
-// Figures returns every figure, claim by claim. A claim that is violated, or brings no figure, gets one of its comparisons drawn.
+// Figures returns every figure, claim by claim. A violation is drawn too. So is the worst comparison of a claim that
+// brings no figure, if that comparison is sampled or the claim is not in the catalogue.
 func (r *Report) Figures() []Figure {
 	var figures []Figure
 	unsafe, taken := regexp.MustCompile(`[^a-z0-9]+`), map[string]int{}
 	for i := range r.Claims {
-		for _, figure := range figuresOf(&r.Claims[i]) {
+		for _, figure := range figuresOf(&r.Claims[i], r.origins[r.Claims[i].ID].catalogued) {
 			name := fmt.Sprintf("figure %.50s %.50s", figure.claim, figure.Name)
 			stem := strings.TrimPrefix(strings.Trim(unsafe.ReplaceAllString(strings.ToLower(name), "-"), "-"), "figure-")
 			figure.Stem = stem
@@ -37,7 +38,7 @@ func (r *Report) Figures() []Figure {
 	return figures
 }
 
-func figuresOf(claim *evidence.Claim) []Figure {
+func figuresOf(claim *evidence.Claim, catalogued bool) []Figure {
 	var figures []Figure
 	for i := range claim.Cases {
 		for _, figure := range claim.Cases[i].Figures {
@@ -55,7 +56,8 @@ func figuresOf(claim *evidence.Claim) []Figure {
 	for i := range claim.Cases {
 		for _, comparison := range claim.Cases[i].Comparisons {
 			worst, found := evidence.Worst(comparison)
-			if found && worst.Deviation() > nearest && isCurve(comparison) && violated == (worst.Deviation() > 1) {
+			telling := found && worst.Deviation() > 1 || !violated && (!catalogued || len(comparison.StandardError) > 0)
+			if found && telling && worst.Deviation() > nearest && isCurve(comparison) {
 				nearest, chosen = worst.Deviation(), []Figure{{Figure: comparisonFigure(comparison), claim: claim.ID, caseNumber: i + 1}}
 			}
 		}
@@ -75,7 +77,7 @@ func comparisonFigure(c evidence.Comparison) evidence.Figure {
 		predicted.Add(c.X[i], c.Predicted[i])
 	}
 	return evidence.Figure{
-		Name: "comparison", Title: c.Name,
+		Name: "comparison", Title: c.Name, Caption: "One of the comparisons in the table below, point by point.",
 		X: evidence.Axis{Label: c.Axis, Log: spansDecades(c.X)}, Y: evidence.Axis{Label: "value", Log: spansDecades(slices.Concat(c.Measured, c.Predicted))},
 		Series: []evidence.Series{predicted, {Name: "measured", Style: evidence.Points, X: c.X, Y: c.Measured, Error: c.StandardError}},
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
@@ -39,6 +38,18 @@ func excerptOf[T any](list []T, most int) excerpt[T] {
 	return excerpt[T]{list[:min(most, len(list))], max(len(list)-most, 0)}
 }
 
+// distinct returns the first of each element, in their order.
+func distinct[T comparable](list []T) []T {
+	var first []T
+	seen := map[T]bool{}
+	for _, element := range list {
+		if !seen[element] {
+			first, seen[element] = append(first, element), true
+		}
+	}
+	return first
+}
+
 type numberedRun struct {
 	evidence.Provenance
 	Number int
@@ -46,7 +57,7 @@ type numberedRun struct {
 }
 
 func (r *Report) newPage(names *priorNames, most detail) *page {
-	p := &page{Report: r, Overall: evidence.Overall(r.Claims), AllBuiltIn: true, LongPriors: excerptOf(names.Definitions, most.rows)}
+	p := &page{Report: r, Overall: evidence.Overall(r.Claims), AllBuiltIn: true, NotRun: r.notRun, LongPriors: excerptOf(names.Definitions, most.rows)}
 	figures := map[string][]Figure{}
 	for _, figure := range r.Figures() {
 		figures[figure.claim] = append(figures[figure.claim], figure)
@@ -62,16 +73,11 @@ func (r *Report) newPage(names *priorNames, most detail) *page {
 		p.Cases, p.Points, p.Decoys, p.Rejected = p.Cases+len(claim.Cases), p.Points+s.Points, p.Decoys+len(claim.Decoys), p.Rejected+s.Rejected
 		p.AllBuiltIn = p.AllBuiltIn && claim.BuiltIn
 		for _, c := range claim.Cases {
-			priors = withElement(priors, c.Prior)
+			priors = append(priors, c.Prior)
 		}
 	}
-	p.Priors = excerptOf(priors, 3)
+	p.Priors = excerptOf(distinct(priors), 3)
 	p.sumUp()
-	for _, claim := range checks.Catalogue() {
-		if r.origins[claim.ID] == nil {
-			p.NotRun = append(p.NotRun, claim.ID)
-		}
-	}
 	p.Coverage, p.Remarks = coverage(p.Sections), gatherRemarks(p.Sections, most)
 	p.Certificates = excerptOf(gatherCertificates(p.Sections), most.rows)
 	p.listRuns(most)
@@ -122,7 +128,7 @@ func (p *page) listRuns(most detail) {
 		p.FalseAlarmRate = min(p.FalseAlarmRate+run.FalseAlarmRate, 1)
 	}
 	for _, claim := range p.Claims {
-		for _, number := range p.origins[claim.ID].runs {
+		for _, number := range distinct(p.origins[claim.ID].runs) {
 			runs[number-1].Claims = append(runs[number-1].Claims, claim.ID)
 		}
 	}

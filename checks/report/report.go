@@ -26,13 +26,15 @@ type Report struct {
 	NotChecked []evidence.Omission   `json:"not_checked"`
 
 	origins map[string]*origin // by claim
+	notRun  []string           // claims of the catalogue
 }
 
 // origin says where the parts of a merged claim came from. Runs count from 1.
 type origin struct {
-	runs     []int
-	caseRuns []int // the first run that had each case
-	commands []string
+	runs       []int
+	caseRuns   []int // the first run that had each case
+	commands   []string
+	catalogued bool
 }
 
 // Merge pools the cases of each claim and derives its verdict from all of them. A case that several runs
@@ -61,7 +63,11 @@ func Merge(runs ...Run) (*Report, error) {
 	rank := map[string]int{} // negative, so that claims outside the catalogue come last
 	catalogue := checks.Catalogue()
 	for i, claim := range catalogue {
-		rank[claim.ID] = i - len(catalogue)
+		if from := m.origins[claim.ID]; from != nil {
+			rank[claim.ID], from.catalogued = i-len(catalogue), true
+		} else {
+			m.notRun = append(m.notRun, claim.ID)
+		}
 	}
 	slices.SortStableFunc(m.Claims, func(a, b evidence.Claim) int { return cmp.Compare(rank[a.ID], rank[b.ID]) })
 	return m.Report, nil
@@ -93,10 +99,11 @@ func (m *merger) add(claim evidence.Claim, run int) error {
 			m.sources[from.runs[0]-1].Name, source.Name, claim.ID)
 	}
 	merged.BuiltIn, merged.Seconds = merged.BuiltIn || claim.BuiltIn, merged.Seconds+claim.Seconds
-	from.runs, from.commands = withElement(from.runs, run), withElement(from.commands, claim.Command)
+	from.runs, from.commands = append(from.runs, run), append(from.commands, claim.Command)
 	for _, decoy := range claim.Decoys {
-		merged.Decoys = withElement(merged.Decoys, evidence.Decoy{Name: decoy.Name})
+		merged.Decoys = append(merged.Decoys, evidence.Decoy{Name: decoy.Name})
 	}
+	merged.Decoys = distinct(merged.Decoys)
 	for _, c := range claim.Cases {
 		key := caseKey{claim.ID, c.Setting, c.Seed, source.Provenance.Thorough}
 		at, known := m.caseAt[key]
@@ -112,13 +119,6 @@ func (m *merger) add(claim evidence.Claim, run int) error {
 		}
 	}
 	return nil
-}
-
-func withElement[T comparable](list []T, element T) []T {
-	if slices.Contains(list, element) {
-		return list
-	}
-	return append(list, element)
 }
 
 // sameArithmetic tells whether two runs had one build and one processor, and so owe each other the same bits.

@@ -61,18 +61,14 @@ type note struct {
 type plate struct {
 	Number  int
 	Caption string
-	Panels  []panel
+	Panels  []evidence.Figure
+	Cases   []int
 	HasBars bool
-}
-
-type panel struct {
-	evidence.Figure
-	Case int
 }
 
 func (r *Report) newSection(claim *evidence.Claim, most detail) section {
 	from := r.origins[claim.ID]
-	s := section{Claim: claim, Commands: excerptOf(from.commands, most.rows), Merged: len(r.Runs) > 1}
+	s := section{Claim: claim, Commands: excerptOf(distinct(from.commands), most.rows), Merged: len(r.Runs) > 1}
 	rows := make([]caseRow, len(claim.Cases))
 	for i := range claim.Cases {
 		rows[i] = newCaseRow(&claim.Cases[i])
@@ -226,19 +222,21 @@ func notes(rows []caseRow) []note {
 			if at < 0 {
 				at, all = len(all), append(all, note{Text: text})
 			}
-			all[at].Cases = withElement(all[at].Cases, row.Number)
+			all[at].Cases = slices.Compact(append(all[at].Cases, row.Number))
 		}
 	}
 	return all
 }
 
-// placeFigures shows the first figure of each kind before the second of any, and of each kind at most two.
+// placeFigures shows each kind of figure for at most two cases, and the first case of every kind before the second of any.
 func (s *section) placeFigures(figures []Figure, most int, drawn *int) {
 	const mostOfAKind = 2
-	earlier, rank := map[string]int{}, map[string]int{}
+	cases, rank := map[string][]int{}, map[string]int{}
 	candidates := slices.DeleteFunc(slices.Clone(figures), func(f Figure) bool {
-		rank[f.Stem] = earlier[f.Name]
-		earlier[f.Name]++
+		if seen := cases[f.Name]; len(seen) == 0 || seen[len(seen)-1] != f.caseNumber {
+			cases[f.Name] = append(seen, f.caseNumber)
+		}
+		rank[f.Stem] = len(cases[f.Name]) - 1
 		return rank[f.Stem] >= mostOfAKind
 	})
 	shown := mostTelling(candidates, most, func(f Figure) float64 { return -float64(rank[f.Stem]) }).Shown
@@ -250,7 +248,7 @@ func (s *section) placeFigures(figures []Figure, most int, drawn *int) {
 			at, s.Plates = len(s.Plates), append(s.Plates, plate{Number: *drawn, Caption: figure.Caption})
 		}
 		p := &s.Plates[at]
-		p.Panels = append(p.Panels, panel{figure.Figure, figure.caseNumber})
+		p.Panels, p.Cases = append(p.Panels, figure.Figure), slices.Compact(append(p.Cases, figure.caseNumber))
 		p.HasBars = p.HasBars || slices.ContainsFunc(figure.Series, func(s evidence.Series) bool { return len(s.Error) > 0 })
 	}
 }

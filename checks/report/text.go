@@ -76,10 +76,11 @@ func nameLongPriors(claims []evidence.Claim) *priorNames {
 	for _, claim := range claims {
 		for _, c := range claim.Cases {
 			if len(c.Prior) > longestInPlace {
-				long = withElement(long, c.Prior)
+				long = append(long, c.Prior)
 			}
 		}
 	}
+	long = distinct(long)
 	slices.SortStableFunc(long, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may begin another
 	var (
 		names           priorNames

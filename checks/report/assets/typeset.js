@@ -8,9 +8,11 @@ const formulas = [
   ...[...page.matchAll(/math `([^`]*)`/g)].map((match) => match[1]),
 ];
 
-// A narrow page breaks a formula first at \qquad, and then before a relation.
+// Temml breaks only inline formulas, so these are inline ones set as if displayed. A narrow page breaks
+// them first at \qquad, and then at a relation.
 const typeset = (tex) =>
   tex
+    .replace(/(\\(?:lim|sum|min|max|inf|sup))_/g, "$1\\limits_")
     .split(/\\qquad/)
     .map((part) => temml.renderToString(part, { throwOnError: true, wrap: "=" }).replace("<math", '<math displaystyle="true"'))
     .join("");

@@ -67,6 +67,7 @@ func newPlot(figure evidence.Figure, pens []pen) *plot.Plot {
 	}
 	configure(&p.X, figure.X.Label, data.x, width-70)
 	configure(&p.Y, figure.Y.Label, data.y, plotHeight-35)
+	p.X.Tick.Label.YAlign, p.Y.Tick.Label.YAlign = -1.2, -0.6 // clear of the ticks, and level with them
 	p.Add(data)
 	return p
 }

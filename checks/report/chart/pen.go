@@ -3,7 +3,6 @@ package chart
 import (
 	"image/color"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -41,15 +40,16 @@ func choosePens(series []evidence.Series) []pen {
 	}
 	var (
 		pens   []pen
-		groups []string
+		ranks  = map[string]int{}
+		groups int
 		used   = map[evidence.Style]int{}
 	)
 	for _, s := range series {
-		rank := slices.Index(groups, s.Group)
-		if s.Group == "" || rank < 0 {
-			rank, groups = len(groups), append(groups, s.Group)
+		if _, known := ranks[s.Group]; s.Group == "" || !known {
+			ranks[s.Group] = groups
+			groups++
 		}
-		p := pen{LineStyle: draw.LineStyle{Color: colour(rank), Width: 1.3}}
+		p := pen{LineStyle: draw.LineStyle{Color: colour(ranks[s.Group]), Width: 1.3}}
 		switch {
 		case s.Style == evidence.Points:
 			p.points, p.marker, p.Width = true, used[s.Style], 0.8
