@@ -13,6 +13,7 @@ func Catalogue() []*Claim {
 	return slices.Concat([]*Claim{
 		seMonotone(), thresholdOrder(), thresholdSaturation(), scalarChannel(), stationaryPoints(), potentialGap(),
 		vanishingBias(), couplingConditions(), coupledSEMonotone(), sparseExample(),
+		coupledSETracksAMP(), channelUniversality(), communityExample(),
 	}, ampClaims(), posteriorClaims(), goldenClaims())
 }
 

@@ -24,10 +24,7 @@ func couplingConditions() *Claim {
 			{Prior: sparsePrior, Window: 4, Length: 9}, {Prior: sparsePrior, Window: 32, Length: 500},
 		},
 		Check: Against(paperRing, []Decoy[ringVersion]{
-			{"a flat window", func(r ring.Ring) ring.Ring {
-				r.Weights = slices.Repeat([]float64{1 / float64(2*r.Window()+1)}, len(r.Weights))
-				return r
-			}},
+			{"a flat window", flatWindow},
 			{"a triangle 1% too high", scaledWeights(1.01)},
 		}, func(ctx context.Context, t *Trial) (Compare[ringVersion], error) {
 			r, err := t.ring(4, 8)

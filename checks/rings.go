@@ -29,6 +29,11 @@ func withoutSeed(r ring.Ring) ring.Ring {
 	return r
 }
 
+func flatWindow(r ring.Ring) ring.Ring {
+	r.Weights = slices.Repeat([]float64{1 / float64(2*r.Window()+1)}, len(r.Weights))
+	return r
+}
+
 func scaledWeights(factor float64) ringVersion {
 	return func(r ring.Ring) ring.Ring {
 		r.Weights = slices.Clone(r.Weights)

@@ -1,0 +1,234 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/numerics/stats"
+	"github.com/spikecheck/spikecheck/theory/amp"
+	"github.com/spikecheck/spikecheck/theory/coupled"
+	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/ring"
+)
+
+// waveVersion gives the ring that is sampled, if that is not the paper's, and the ring that predicts.
+type waveVersion struct{ sampled, predicted ringVersion }
+
+func coupledSETracksAMP() *Claim {
+	return &Claim{
+		About: evidence.About{
+			ID: "coupled-se-tracks-amp", Source: "Assumption 2",
+			Statement: "On the coupled model AMP follows the wave of coupled state evolution, block by block, and so succeeds where plain AMP is stuck.",
+			Formula:   `\lim_{n\to\infty} \frac1n \left\| x_\mu^{t} - s_\mu \right\|^2 = E_\mu^{(t+1)}`,
+			Method: "Coupled AMP runs on lazy blocks, with each block's composition fixed. Each block, averaged with its mirror image, is set against the wave at every step. " +
+				"The wave's timing scatters from run to run, so each step is also predicted from the overlaps and norms measured one step earlier. " +
+				"Where the hard phase is wide, the middle block must end near E_good while plain AMP on as many variables stays far above it.",
+			Assumptions: []string{"A1"},
+		},
+		Uses: Delta | N | Runs | Coupling,
+		Fixed: []evidence.Setting{
+			{Prior: communityPrior, Delta: 1.2, Window: 1, Length: 16},
+			{Prior: sparsePrior, Delta: 0.0011, Window: 1},
+		},
+		Plan: planWave,
+		Check: Against(waveVersion{nil, paperRing}, []Decoy[waveVersion]{
+			{"Λ for √Λ in the model", waveVersion{func(r ring.Ring) ring.Ring {
+				r.Weights = column(r.Weights, func(weight float64) float64 { return weight * weight })
+				return r
+			}, paperRing}},
+			{"state evolution with a flat window", waveVersion{nil, flatWindow}},
+		}, checkWave),
+	}
+}
+
+// planWave takes a Δ a third of the way into the hard phase, if there is one.
+func planWave(c *replica.Curve) []evidence.Setting {
+	if low, high := c.Thresholds.AMP, c.Thresholds.RS; c.Jumps() && high > 1.1*low {
+		return []evidence.Setting{{Delta: shortDecimal(0.7*low+0.3*high, 0.6*low+0.4*high)}}
+	}
+	return planThroughChannel(c)
+}
+
+// wave is one case of coupled-se-tracks-amp.
+type wave struct {
+	*Trial
+	ring     ring.Ring
+	solution replica.Solution
+	steps    int
+	rescues  bool // the wave passes within the steps, and the gain over plain AMP is plain to see
+}
+
+// ringTraces holds measurements by run, step and block.
+type ringTraces [][][]amp.Measurement
+
+func checkWave(ctx context.Context, t *Trial) (Compare[waveVersion], error) {
+	w, err := newWave(t)
+	if err != nil {
+		return nil, err
+	}
+	traces, err := w.sample(ctx, w.ring, w.steps)
+	if err != nil {
+		return nil, err
+	}
+	t.Figures = append(t.Figures, w.figure(traces))
+	var rescue Comparisons
+	if w.rescues {
+		if rescue, err = w.compareRescue(ctx, traces); err != nil {
+			return nil, err
+		}
+	}
+	return func(version waveVersion) (_ Comparisons, err error) {
+		runs := traces
+		if version.sampled != nil { // a wrong model shows beside the seed at once
+			if runs, err = w.sample(ctx, version.sampled(w.ring), 2); err != nil {
+				return nil, err
+			}
+		}
+		predicting := version.predicted(w.ring)
+		stepwise, err := w.compareStepwise(ctx, runs, predicting)
+		return slices.Concat(rescue, w.compareProfiles(runs, predicting), stepwise), err
+	}, nil
+}
+
+func newWave(t *Trial) (w wave, err error) {
+	if t.Delta == 0 {
+		t.Delta = planWave(t.Curve)[0].Delta
+	}
+	w.Trial = t
+	if w.solution, err = t.solve(); err != nil {
+		return w, err
+	}
+	if w.ring, err = t.ring(1, ByEffort(t.Effort, 6, 10, 16)); err != nil {
+		return w, err
+	}
+	const trackedSteps, mostSteps = 6, 36
+	gain := w.solution.AMP.MMSE - w.solution.Good.MMSE
+	arrival := slices.IndexFunc(w.predict(w.ring, mostSteps), func(profile []float64) bool { return slices.Max(profile) < w.solution.Good.MMSE+gain/10 })
+	if w.steps, w.rescues = trackedSteps, gain > t.P0.Variance/2 && arrival >= 0; w.rescues {
+		w.steps = arrival + arrival/3 + 1 // a finite ring may lag
+	} else {
+		t.Notef("Here plain AMP is not stuck, or its loss is slight, or the wave is slow. So only the first %d steps are followed.", w.steps)
+	}
+	least := leastEffectiveN * rarity(t.P0)
+	work := float64(w.ring.Blocks()*(2*t.Window+1)) * lazyWork(t.P0, w.steps, 0)
+	return w, sizing{variables: ByEffort(t.Effort, 1e8, 1.2e9, 3e10) / work, runs: ByEffort(t.Effort, 16, 32, 48), leastN: 2 * least, amplyN: 10 * least}.choose(t)
+}
+
+func (w wave) sample(ctx context.Context, r ring.Ring, steps int) (ringTraces, error) {
+	return amp.CoupledExperiment{
+		Prior: w.P0, Ring: r, Delta: w.Delta, N: w.N, Steps: steps, Runs: w.Runs, Seed: w.Stream("ring"), FixedComposition: true,
+	}.Run(ctx)
+}
+
+// predict returns the profiles at steps 0…steps. Step 0 is the prior mean.
+func (w wave) predict(r ring.Ring, steps int) [][]float64 {
+	state := coupled.NewState(w.Curve.Channel, r, w.Delta, func(int) float64 { return w.P0.Mean * w.P0.Mean })
+	profiles := [][]float64{state.Errors()}
+	for range steps {
+		state.Step()
+		profiles = append(profiles, state.Errors())
+	}
+	return profiles
+}
+
+// mirrored returns each pair of blocks that lie equally far from the seed, the nearest first.
+func (w wave) mirrored() (pairs [][2]int) {
+	for left, right := w.Window, w.Length-w.Window-1; left <= right; left, right = left+1, right-1 {
+		pairs = append(pairs, [2]int{left, right})
+	}
+	return pairs
+}
+
+func (traces ringTraces) errorsAt(step int, pair [2]int) []float64 {
+	return column(traces, func(run [][]amp.Measurement) float64 { return (run[step][pair[0]].MSE + run[step][pair[1]].MSE) / 2 })
+}
+
+func (w wave) size() finiteSize { return finiteSize{w.P0, rarity(w.P0), w.N} }
+
+func (w wave) compareProfiles(traces ringTraces, r ring.Ring) (comparisons Comparisons) {
+	profiles, size := w.predict(r, len(traces[0])-1), w.size()
+	for _, pair := range w.mirrored() {
+		comparison := evidence.Comparison{Name: fmt.Sprintf("error of block %d", pair[0]), Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
+		for step := 1; step < len(profiles); step++ {
+			mse, predicted := meanAtAnyScale(traces.errorsAt(step, pair)), profiles[step][pair[0]]
+			comparison.AddEstimate(float64(step), mse, predicted, size.bias(spreadOf(mse), predicted, w.Runs))
+		}
+		comparisons = append(comparisons, comparison)
+	}
+	return comparisons
+}
+
+// compareStepwise predicts each block's error from the overlaps and norms around it one step earlier.
+func (w wave) compareStepwise(ctx context.Context, traces ringTraces, r ring.Ring) (Comparisons, error) {
+	pairs, size := w.mirrored(), w.size()
+	return parallel.Map(ctx, len(pairs), func(i int) (evidence.Comparison, error) {
+		comparison := evidence.Comparison{
+			Name: fmt.Sprintf("error of block %d, one step ahead", pairs[i][0]), Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin,
+			Resolution: evidence.Number(w.P0.Variance / 3),
+		}
+		for step := 1; step < len(traces[0]) && ctx.Err() == nil; step++ {
+			predicted := column(traces, func(run [][]amp.Measurement) (mean float64) {
+				overlaps := column(run[step-1], func(m amp.Measurement) float64 { return m.Overlap })
+				powers := column(run[step-1], func(m amp.Measurement) float64 { return m.Power })
+				for _, mu := range pairs[i] {
+					mean += w.Curve.MismatchedStep(r.Average(overlaps, mu), r.Average(powers, mu), w.Delta) / 2
+				}
+				return mean
+			})
+			measured := traces.errorsAt(step, pairs[i])
+			addPaired(&comparison, float64(step), measured, predicted, func(spread float64) float64 {
+				return size.bias(spread, meanAtAnyScale(measured).Value, w.Runs)
+			})
+		}
+		return comparison, ctx.Err()
+	})
+}
+
+// compareRescue sets the final errors of the ring's middle and of plain AMP against the point half-way between their predictions.
+func (w wave) compareRescue(ctx context.Context, traces ringTraces) (Comparisons, error) {
+	plain, err := amp.Experiment{
+		Prior: w.P0, Delta: w.Delta, N: w.N * w.ring.Blocks(), Steps: w.steps, Runs: max(w.Runs/2, min(w.Runs, 16)), Seed: w.Stream("plain"), FixedComposition: true,
+	}.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	halfWay := (w.solution.AMP.MMSE + w.solution.Good.MMSE) / 2
+	compare := func(name string, relation evidence.Relation, errors []float64) evidence.Comparison {
+		comparison := evidence.Comparison{
+			Name: name + " against half-way from E_good to the stuck fixed point", Relation: relation, Key: relation == evidence.AtMost,
+			Origin:     "the standard error of a mean without the eighth of the runs at either end, since a few may lag or escape",
+			Resolution: evidence.Number(halfWay - w.solution.Good.MMSE),
+		}
+		middle := stats.Trim(errors, 1.0/8)
+		comparison.AddEstimate(0, evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}, halfWay, 0)
+		return comparison
+	}
+	pairs := w.mirrored()
+	return Comparisons{
+		compare("final error in the middle of the ring", evidence.AtMost, traces.errorsAt(w.steps, pairs[len(pairs)-1])),
+		compare("final error of plain AMP", evidence.AtLeast, errorsAt(plain, w.steps)),
+	}, nil
+}
+
+func (w wave) figure(traces ringTraces) evidence.Figure {
+	figure := evidence.Figure{
+		Name: "wave", Title: fmt.Sprintf("The decoding wave of %.60s at Δ = %g", w.Prior, w.Delta),
+		Caption: fmt.Sprintf("Lines are coupled state evolution, and points the mean of %d runs of AMP with n = %d in each block. The seed lies at both ends.", w.Runs, w.N),
+		X:       evidence.Axis{Label: "block μ"}, Y: evidence.Axis{Label: "vector error"},
+	}
+	profiles := w.predict(w.ring, w.steps)
+	for _, step := range slices.Compact([]int{1, int(math.Ceil(float64(w.steps) / 4)), w.steps / 2, w.steps}) {
+		group := fmt.Sprintf("step %d", step)
+		predicted, measured := evidence.Series{Name: "SE, " + group, Style: evidence.Line, Group: group}, evidence.Series{Name: "AMP, " + group, Style: evidence.Points, Group: group}
+		for mu, e := range profiles[step] {
+			predicted.Add(float64(mu), e)
+			addMeasured(&measured, float64(mu), meanAtAnyScale(traces.errorsAt(step, [2]int{mu, mu})))
+		}
+		figure.Series = append(figure.Series, predicted, measured)
+	}
+	return figure
+}

@@ -1,0 +1,95 @@
+package checks
+
+import (
+	"context"
+	"math"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/theory/amp"
+	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// What the claims that run AMP on a score matrix share.
+
+const (
+	channelSteps = 5
+	// mostNonlinearity keeps an entry of the spike well inside the channel's linear range.
+	mostNonlinearity = 0.25
+)
+
+// planThroughChannel takes a Δ at which AMP succeeds, and no lower: an entry of the spike must stay small beside the noise.
+func planThroughChannel(c *replica.Curve) []evidence.Setting {
+	easy := min(c.Thresholds.AMP, c.NoiseScale())
+	return []evidence.Setting{{Delta: shortDecimal(0.5*easy, 0.55*easy)}}
+}
+
+// nonlinearity returns y²/Δ for a typical entry y = s_i s_j/√n of the spike, weighted by its share of the signal.
+func nonlinearity(p *prior.Prior, n int, delta float64) float64 {
+	square := p.Moment(4) / p.V
+	return square / delta * square / float64(n)
+}
+
+// snrError bounds the relative change in signal-to-noise ratio that a channel's curvature causes at this
+// nonlinearity κ. Expanding the score's mean gives 0.2κ for logistic noise and 0.375κ for Student's with ν = 3.
+// An edge's mean is exact, but its variance changes by κ + |1 − 2p|·√(κ/(p(1−p))).
+func snrError(channel model.Channel, kappa float64) float64 {
+	if edges, isGraph := channel.(model.Edges); isGraph {
+		return kappa + math.Abs(1-2*edges.P)*math.Sqrt(kappa/(edges.P*(1-edges.P)))
+	}
+	return kappa / 2
+}
+
+// sizeThroughChannel fills in Δ, n and the runs, for so many entries sampled on each channel.
+func sizeThroughChannel(t *Trial, entries float64) error {
+	if t.Delta == 0 {
+		t.Delta = planThroughChannel(t.Curve)[0].Delta
+	}
+	if t.P0.Centred && t.Delta >= t.Curve.Thresholds.Spectral {
+		return NotApplicable("for a centred prior at Δ ≥ v², AMP stays at x = 0 on every channel: give a Δ below %g", t.Curve.Thresholds.Spectral)
+	}
+	runs := ByEffort(t.Effort, 16, 32, 64)
+	leastN := max(leastEffectiveN*startRarity(t.Curve, t.Delta), nonlinearity(t.P0, 1, t.Delta)/mostNonlinearity)
+	// A stored matrix has n/2 entries for each variable.
+	n := max(float64(t.N), leastN, math.Sqrt(2*entries/float64(runs)))
+	return sizing{variables: 2 * entries / n, runs: runs, leastN: leastN, amplyN: leastN}.choose(t)
+}
+
+// channelRuns is AMP on the score matrices of one channel.
+type channelRuns struct {
+	channel model.Channel
+	traces  [][]amp.Measurement
+}
+
+func runThroughChannel(ctx context.Context, t *Trial, channel model.Channel, start func(context.Context, *amp.Run) error) (channelRuns, error) {
+	traces, err := amp.Experiment{
+		Prior: t.P0, Delta: t.Delta, N: t.N, Steps: channelSteps, Runs: t.Runs, Seed: t.Stream(channel.String()),
+		Channel: channel, FixedComposition: true, Start: start,
+	}.Run(ctx)
+	return channelRuns{channel, traces}, err
+}
+
+// against compares the runs with state evolution on the Gaussian channel of variance delta.
+func (r channelRuns) against(t *Trial, delta float64) evidence.Comparison {
+	comparison := evidence.Comparison{
+		Name: "AMP's error on the channel " + r.channel.String(), Relation: evidence.Equal, Axis: "step", Key: true,
+		Origin: finiteSizeOrigin + ", plus what the channel's curvature can change at this n",
+	}
+	evolve := func(delta float64) []replica.Point {
+		return t.Curve.Evolve(t.Curve.StartSNR(delta), delta, channelSteps)
+	}
+	factor := 1 + snrError(r.channel, nonlinearity(t.P0, t.N, t.Delta))
+	size, better, worse := finiteSize{t.P0, startRarity(t.Curve, t.Delta), t.N}, evolve(delta/factor), evolve(delta*factor)
+	for step, point := range evolve(delta) {
+		mse := meanAtAnyScale(errorsAt(r.traces, step))
+		curvature := max(worse[step].MMSE-point.MMSE, point.MMSE-better[step].MMSE)
+		comparison.AddEstimate(float64(step), mse, point.MMSE, size.bias(spreadOf(mse), point.MMSE, t.Runs)+curvature)
+	}
+	return comparison
+}
+
+// bias is the whole allowance for a mean over runs of a vector error with this spread.
+func (f finiteSize) bias(spread, mse float64, runs int) float64 {
+	return secondOrder*f.fluctuation(spread, mse)*spread + f.grain(runs)
+}

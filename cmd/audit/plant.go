@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/cmd/internal/build"
+)
+
+// fault replaces one piece of one line.
+type fault struct{ name, file, old, new string }
+
+// apply returns the file's text with the fault in it.
+func (f fault) apply(root string) (string, error) {
+	source, err := os.ReadFile(filepath.Join(root, f.file))
+	if err != nil {
+		return "", err
+	}
+	if count := strings.Count(string(source), f.old); count != 1 {
+		return "", fmt.Errorf("fault %q: %s has %q %d times, not once", f.name, f.file, f.old, count)
+	}
+	return strings.Replace(string(source), f.old, f.new, 1), nil
+}
+
+type faultsCommand struct {
+	Only string `help:"Plant only the faults whose name or file contains this."`
+}
+
+func (c faultsCommand) Run(ctx context.Context) error {
+	root, err := build.Root(ctx)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "spikecheck-faults")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	planted, missed := 0, 0
+	for _, f := range faults {
+		if !strings.Contains(f.name+" "+f.file, c.Only) {
+			continue
+		}
+		binary, err := buildWith(ctx, root, dir, f, withoutCertificates)
+		if err != nil {
+			return err
+		}
+		outcome, caught, err := firstViolation(ctx, binary)
+		if err != nil {
+			return err
+		}
+		if planted++; !caught {
+			missed++
+		}
+		fmt.Printf("%-32s %-52s %s\n", f.file, f.name, outcome)
+	}
+	if missed > 0 || planted == 0 {
+		return fmt.Errorf("%d of %d faults were not reported as violated", missed, planted)
+	}
+	fmt.Printf("all %d faults were reported as violated\n", planted)
+	return nil
+}
+
+// buildWith compiles spikecheck with the faults, in different files, through an overlay that leaves the tree untouched.
+func buildWith(ctx context.Context, root, dir string, planted ...fault) (string, error) {
+	replace := map[string]string{}
+	for i, f := range planted {
+		text, err := f.apply(root)
+		if err != nil {
+			return "", err
+		}
+		copied := filepath.Join(dir, fmt.Sprintf("%d.go", i))
+		if err := os.WriteFile(copied, []byte(text), 0o600); err != nil {
+			return "", err
+		}
+		replace[filepath.Join(root, f.file)] = copied
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "overlay.json")
+	if err := os.WriteFile(path, overlay, 0o600); err != nil {
+		return "", err
+	}
+	return build.Binary(ctx, dir, "-overlay", path)
+}
+
+// firstViolation runs every claim but the golden comparison, those that sample last, and stops at the first that is violated.
+func firstViolation(parent context.Context, binary string) (outcome string, caught bool, err error) {
+	var ids []string
+	for _, samples := range []bool{false, true} {
+		for _, claim := range checks.Catalogue() {
+			if claim.Samples() == samples && claim.ID != "golden-agreement" {
+				ids = append(ids, claim.ID)
+			}
+		}
+	}
+	ctx, stop := context.WithTimeout(parent, 5*time.Minute)
+	defer stop()
+	command := exec.CommandContext(ctx, binary, "verify", "--claim", strings.Join(ids, ","))
+	out, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		return "", false, err
+	}
+	var undecided []string
+	for lines := bufio.NewScanner(out); !caught && lines.Scan(); {
+		words := strings.Fields(lines.Text())
+		if len(words) < 2 || !slices.Contains(ids, words[1]) {
+			continue
+		}
+		switch evidence.Verdict(words[0]) {
+		case evidence.Violated:
+			outcome, caught = "violates "+words[1], true
+			stop()
+		case evidence.Inconclusive:
+			undecided = append(undecided, words[1])
+		case evidence.Holds, evidence.NotApplicable:
+		}
+	}
+	if exit := command.Wait(); !caught {
+		outcome = fmt.Sprintf("MISSED (exit: %v; inconclusive: %v)", exit, undecided)
+	}
+	return outcome, caught, parent.Err()
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+)
+
+type seedsCommand struct {
+	Seeds int      `default:"100" help:"Number of seeds."`
+	First uint64   `default:"1" help:"The first of them."`
+	Claim []string `help:"Run only these claims."`
+	Prior string   `help:"Run on this prior, in place of the built-in cases."`
+}
+
+func (c seedsCommand) Run(ctx context.Context) error {
+	claims, err := checks.Find(c.Claim...)
+	if err != nil {
+		return err
+	}
+	if len(claims) == 0 {
+		claims = checks.Catalogue()
+	}
+	var spreads calibration
+	tally := map[evidence.Verdict]int{}
+	for seed := c.First; seed < c.First+uint64(max(c.Seeds, 0)); seed++ {
+		file, err := checks.Verify(ctx, checks.Request{Claims: claims, Options: checks.Options{Seed: seed}, Given: evidence.Setting{Prior: c.Prior}})
+		if err != nil {
+			return err
+		}
+		verdict := evidence.Overall(file.Claims)
+		tally[verdict]++
+		fmt.Printf("seed %d: %s\n", seed, verdict)
+		for _, claim := range file.Claims {
+			if spreads.add(claim); claim.Verdict == evidence.Violated || claim.Verdict == evidence.Inconclusive {
+				fmt.Printf("    %s %s: %s\n    %s\n", claim.Verdict, claim.ID, claim.Reason, claim.Repeat())
+			}
+		}
+	}
+	dishonest := 0
+	fmt.Println("\nspread  allowed  worst  comparison")
+	for _, s := range spreads.summaries() {
+		if fmt.Printf("%6.2f  %7.2f  %5.2f  %s\n", s.spread, s.allowed, s.worst, s.name); !s.honest() {
+			dishonest++
+		}
+	}
+	fmt.Println("\nleast margin  decoy")
+	for _, d := range spreads.decoys {
+		fmt.Printf("%12.3g  %s\n", d.Margin, d.Name)
+	}
+	summary := fmt.Sprintf("%d seeds: %d violated, %d inconclusive; %d comparisons scatter more than their standard errors allow",
+		c.Seeds, tally[evidence.Violated], tally[evidence.Inconclusive], dishonest)
+	if tally[evidence.Violated] > 0 || 50*tally[evidence.Inconclusive] > c.Seeds || dishonest > 0 {
+		return fmt.Errorf("%s", summary)
+	}
+	fmt.Println("\n" + summary)
+	return nil
+}
