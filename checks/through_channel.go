@@ -51,9 +51,9 @@ func sizeThroughChannel(t *Trial, entries float64) error {
 	}
 	runs := ByEffort(t.Effort, 16, 32, 64)
 	leastN := max(leastEffectiveN*startRarity(t.Curve, t.Delta), nonlinearity(t.P0, 1, t.Delta)/mostNonlinearity)
-	// A stored matrix has n/2 entries for each variable.
+	// A stored matrix has n/2 entries for each variable. The floor pays for n = 4000, which a density of 0.05 needs.
 	n := max(float64(t.N), leastN, math.Sqrt(2*entries/float64(runs)))
-	return sizing{variables: 2 * entries / n, runs: runs, leastN: leastN, amplyN: leastN}.choose(t)
+	return sizing{variables: max(2*entries/n, ByEffort(t.Effort, 0, 16e3, 48e3)), runs: runs, leastN: leastN, amplyN: leastN}.choose(t)
 }
 
 // channelRuns is AMP on the score matrices of one channel.
