@@ -3,7 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
 
+	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/datafile"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -11,8 +16,22 @@ import (
 // priorArgument is the value of any --prior flag.
 type priorArgument string
 
-// text returns the prior in the form that the parser reads. It is empty if the flag was not given.
-func (a priorArgument) text() (string, error) { return string(a), nil }
+// text returns the prior in the form that the parser reads, which for a file is the list of its atoms.
+// It is empty if the flag was not given.
+func (a priorArgument) text() (string, error) {
+	text := string(a)
+	if _, err := os.Stat(text); err != nil {
+		if strings.ContainsAny(text, ":=") || !strings.Contains(text, "/") && !isExtension(filepath.Ext(text)) {
+			return text, nil
+		}
+	} else if _, err := prior.Parse(text); err == nil {
+		return text, nil // a file that happens to be called gaussian does not hide the prior of that name
+	}
+	return datafile.ReadPrior(text)
+}
+
+// isExtension tells the end of prior.csv from that of a mistyped bernoulli0.1.
+func isExtension(ending string) bool { return strings.ContainsFunc(ending, unicode.IsLetter) }
 
 func (a priorArgument) analyse(s *session) (*replica.Curve, error) {
 	text, err := a.text()
@@ -27,7 +46,7 @@ func (a priorArgument) analyse(s *session) (*replica.Curve, error) {
 }
 
 type priorFlag struct {
-	Prior priorArgument `required:"" help:"The signal's law, such as bernoulli:0.02, community:0.05, rademacher or atoms:0=0.9,1=0.1." placeholder:"P"`
+	Prior priorArgument `required:"" help:"The signal's law, such as bernoulli:0.02, community:0.05, rademacher, atoms:0=0.9,1=0.1, or a file of values and masses." placeholder:"P"`
 }
 
 // priorReading says how a prior was read. Every result embeds it.

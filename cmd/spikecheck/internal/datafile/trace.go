@@ -1,0 +1,122 @@
+package datafile
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/table"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+)
+
+// The names that mark columns which are not runs.
+const (
+	stepNames       = "step steps t iter iteration iterations it k epoch"
+	predictionNames = "predicted prediction se theory stateevolution"
+)
+
+const maxTraceCells = 1_000_000
+
+// ReadTrace returns the runs of a table with a row a step and a column a run, or of such a .npy array.
+func ReadTrace(ctx context.Context, path string) (runs [][]float64, err error) {
+	return read(path, func(s source) ([][]float64, error) {
+		if s.isNPY() {
+			return s.npyColumns(maxTraceCells)
+		}
+		t, err := table.Open(s)
+		if err != nil {
+			return nil, err
+		}
+		above, data := t.Numeric()
+		// pandas names columns 0, 1, …, but "0,1" may also be step 0 with an error of 1.
+		if len(data) > 1 && (numbersItsColumns(t.Dialect, data[0]) || counts(t.Dialect, data[0].Cells, 0) && !rowsAreNumbered(t.Dialect, data)) {
+			above, data = append(above, data[0]), data[1:]
+		}
+		if len(data) == 0 {
+			return nil, errs.Input("no row holds numbers: give a row of errors for each step")
+		}
+		rows, err := t.Rows(ctx, data[0].Line, maxTraceCells, errs.Limit("the trace has over %d cells: keep fewer steps or runs", maxTraceCells))
+		if err != nil {
+			return nil, err
+		}
+		columns, err := numericColumns(t.Dialect, above, rows)
+		if err != nil {
+			return nil, err
+		}
+		return traceRuns(t.Dialect, rows, columns)
+	})
+}
+
+func traceRuns(d table.Dialect, rows []table.Row, columns []column) (runs [][]float64, err error) {
+	whole := true
+	for _, c := range columns {
+		values := make([]float64, len(rows))
+		for i, row := range rows {
+			if len(c.cells[i]) == 0 {
+				return nil, table.At(row.Line, c.index, errs.Input("the cell is empty: give every run the same steps, and write NaN where that was the result"))
+			}
+			if values[i], err = d.Number(c.cells[i]); err != nil {
+				return nil, table.At(row.Line, c.index, err)
+			}
+		}
+		if isStepColumn(c, values, len(columns)) {
+			for i, step := range values {
+				if step != float64(i) {
+					return nil, table.At(rows[i].Line, c.index, errs.Input("this is step %v, where step %d belongs: give a row for every step, from the start, which is step 0", step, i))
+				}
+			}
+		} else if !c.isNamed(predictionNames) {
+			runs = append(runs, values)
+			whole = whole && !slices.ContainsFunc(c.cells, func(cell []byte) bool { return len(bytes.Trim(cell, "0123456789")) > 0 })
+		}
+	}
+	switch {
+	case len(runs) == 0:
+		return nil, errs.Input("no column holds errors: give one for each run")
+	case whole && slices.ContainsFunc(runs, func(run []float64) bool { return slices.Max(run) > 9 }):
+		return nil, errs.Input("line %d reads as whole numbers, perhaps split at a decimal comma: write the errors with decimal points", rows[0].Line)
+	}
+	return runs, nil
+}
+
+// isStepColumn knows the steps by their name, or as whole numbers that rise from 0 or 1.
+func isStepColumn(c column, values []float64, columns int) bool {
+	if c.isNamed(stepNames) {
+		return true
+	}
+	for i, value := range values {
+		if value != math.Floor(value) || i > 0 && value <= values[i-1] {
+			return false
+		}
+	}
+	return columns > 1 && (values[0] == 0 || values[0] == 1 && len(values) > 1)
+}
+
+// npyColumns returns the columns of an array of one or two dimensions, with at most most entries.
+func (s source) npyColumns(most int) ([][]float64, error) {
+	h, err := s.npyHeader()
+	if err != nil {
+		return nil, err
+	}
+	shape := append(slices.Clone(h.Shape), 1)
+	if len(h.Shape) == 0 || len(h.Shape) > 2 || shape[0] == 0 || shape[1] == 0 {
+		return nil, errs.Input("the array has shape %v: give one or two dimensions, and some entries", h.Shape)
+	}
+	if float64(shape[0])*float64(shape[1]) > float64(most) {
+		return nil, errs.Limit("the array has shape %v: give at most %d entries", h.Shape, most)
+	}
+	raw, values := make([]byte, shape[0]*shape[1]*h.Size), make([]float64, shape[0]*shape[1])
+	if _, err := io.ReadFull(s, raw); err != nil {
+		return nil, errs.Input("the header promises shape %v, and the file ends sooner: save it again", h.Shape)
+	}
+	if h.Decode(values, raw); h.Fortran {
+		return slices.Collect(slices.Chunk(values, shape[0])), nil
+	}
+	columns := make([][]float64, shape[1])
+	for i, value := range values {
+		columns[i%shape[1]] = append(columns[i%shape[1]], value)
+	}
+	return columns, nil
+}

@@ -1,0 +1,170 @@
+package table
+
+import (
+	"bytes"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Dialect is how a table writes its cells and numbers.
+type Dialect struct {
+	separator byte // blanks stands for any run of spaces and tabs
+	mark      byte // the decimal mark
+	markKnown bool // some number in the head can be read with this mark only
+}
+
+const blanks = ' '
+
+// Plain is the dialect of blanks between cells, and decimal points.
+func Plain() Dialect { return Dialect{separator: blanks, mark: '.'} }
+
+// readHead sets the dialect, Head and Comment from the first block.
+func (t *Table) readHead() {
+	var (
+		lines   [][]byte
+		numbers []int
+		comment []byte
+		size    int
+	)
+	for number, line := range t.block.Lines() {
+		if len(lines) == headRows || len(lines) >= leastHeadRows && size > headBytes {
+			break
+		}
+		switch line = bytes.Trim(line, " "); {
+		case isRemark(line) && len(lines) == 0:
+			comment, t.Comment.Line = bytes.Clone(bytes.TrimLeft(line, "#% ")), number
+		case !isRemark(line) && len(bytes.Trim(line, " \t,;")) > 0:
+			lines, numbers, size = append(lines, bytes.Clone(line)), append(numbers, number), size+len(line)
+		}
+	}
+	t.Dialect = Dialect{separator: separatorOf(lines), mark: '.'}
+	for i, line := range lines {
+		if cells := t.Split(nil, line); len(cells) > 0 {
+			t.Head = append(t.Head, Row{numbers[i], cells})
+		}
+	}
+	t.Comment.Cells = t.Split(nil, comment)
+	t.findMark(t.Head)
+}
+
+// separatorOf returns the first separator that divides most of the later lines, as titles come first.
+// The comma comes late, since it is also a decimal mark.
+func separatorOf(lines [][]byte) byte {
+	lines = lines[len(lines)/2:]
+	for _, separator := range []byte{';', '\t', ',', '|'} {
+		divided := 0
+		for _, line := range lines {
+			line = line[:min(len(line), 1000)]
+			// A last separator is enough: it marks a single column.
+			if len(Dialect{separator: separator}.Split(nil, line)) > 1 || separator != '\t' && line[len(line)-1] == separator {
+				divided++
+			}
+		}
+		if 2*divided > len(lines) {
+			return separator
+		}
+	}
+	return blanks
+}
+
+// isRemark reports a comment or a code fence. A word straight after # is no comment: it may be a node's name,
+// or a spreadsheet's #N/A.
+func isRemark(line []byte) bool {
+	if len(line) == 0 || line[0] != '#' && line[0] != '%' {
+		return bytes.HasPrefix(line, []byte("```"))
+	}
+	next, _ := utf8.DecodeRune(line[1:])
+	return !unicode.IsLetter(next) && !unicode.IsDigit(next) && next != ',' && next != ';'
+}
+
+// Split appends the cells of a line to cells, without quotes, surrounding space and trailing empty cells.
+// A blank row or a comment has none.
+func (d Dialect) Split(cells [][]byte, line []byte) [][]byte {
+	first := len(cells)
+	if line = d.skipBlanks(line); isRemark(line) {
+		return cells
+	}
+	for len(line) > 0 {
+		cell, rest, quoted := cutQuoted(line)
+		end := bytes.IndexByte(rest, d.separator)
+		if end < 0 {
+			end = len(rest)
+		}
+		if d.separator == blanks {
+			if tab := bytes.IndexByte(rest[:end], '\t'); tab >= 0 {
+				end = tab
+			}
+		}
+		if tail := bytes.TrimSpace(rest[:end]); !quoted || len(tail) > 0 {
+			cell = line[:len(line)-len(rest)+end]
+		}
+		cells, line = append(cells, bytes.TrimSpace(cell)), d.skipBlanks(rest[min(end+1, len(rest)):])
+		if quoted && len(rest) == 0 && len(cells) == first+1 {
+			return cells // a lone "" is how pandas writes a missing value in a single column
+		}
+	}
+	for len(cells) > first && len(cells[len(cells)-1]) == 0 {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+func (d Dialect) skipBlanks(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t' && d.separator != '\t') {
+		text = text[1:]
+	}
+	return text
+}
+
+// cutQuoted returns the quoted cell that starts text, and what follows it.
+func cutQuoted(text []byte) (cell, rest []byte, quoted bool) {
+	if text[0] != '"' {
+		return nil, text, false
+	}
+	for i, doubled := 1, false; i < len(text); i++ {
+		switch {
+		case text[i] != '"':
+		case i+1 < len(text) && text[i+1] == '"':
+			i, doubled = i+1, true
+		case doubled:
+			return bytes.ReplaceAll(text[1:i], []byte(`""`), []byte(`"`)), text[i+1:], true
+		default:
+			return text[1:i], text[i+1:], true
+		}
+	}
+	return nil, text, false
+}
+
+// Width returns the commonest number of cells in the rows, and among equals the largest.
+func Width(rows []Row) (width int) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		count := len(row.Cells)
+		if counts[count]++; counts[count] > counts[width] || counts[count] == counts[width] && count > width {
+			width = count
+		}
+	}
+	return width
+}
+
+// Numeric divides the head of a table of numbers into the rows above them, such as titles, names and units,
+// and the rest. A row with one bad cell stays among the numbers, so that it is reported and not lost.
+func (t *Table) Numeric() (above, data []Row) {
+	width, start := Width(t.Head[len(t.Head)/2:]), 0
+	for i, row := range t.Head {
+		if t.IsNumber(row.Cells[0]) || len(row.Cells) == 1 && len(row.Cells[0]) == 0 {
+			break
+		}
+		if !slices.ContainsFunc(row.Cells, t.IsNumber) {
+			start = i + 1
+		}
+	}
+	if start == 0 || len(t.Head[start-1].Cells) != width {
+		// A title may hold numbers, as in "n = 4000", but it is not as wide as the table.
+		for start < len(t.Head) && !t.IsNumber(t.Head[start].Cells[0]) && len(t.Head[start].Cells) != width {
+			start++
+		}
+	}
+	return append([]Row{t.Comment}, t.Head[:start]...), t.Head[start:]
+}
