@@ -155,19 +155,15 @@ type settledRun struct {
 
 // settledRuns picks the Δ at which a finite instance ends where the limit does: state evolution settles soon, and
 // no branch that AMP would stop on ends nearby.
-func settledRuns(t *Trial) (runs []settledRun, err error) {
+func settledRuns(t *Trial) (runs []settledRun) {
 	const mostSteps, clearance = 16, 1.15
 	c, deltas := t.Curve, []float64{t.Delta}
 	if t.Delta == 0 {
 		deltas = column(planTracking(c), func(s evidence.Setting) float64 { return s.Delta })
-		beyond := max(c.NoiseScale(), slices.Max(append(c.Edges(), 0)))
-		deltas = append(deltas, shortDecimal(1.5*beyond, 1.7*beyond))
+		deltas = append(deltas, settlingNoise(c, 1.6*slices.Max(append(c.Edges(), 1.5*deltas[0])), 1.25))
 	}
 	for _, delta := range deltas {
-		steps, settled, err := settlingSteps(c, delta, 1e-3*t.P0.Variance, mostSteps)
-		if err != nil {
-			return nil, err
-		}
+		steps, settled := settlingSteps(c, delta, mostSteps)
 		near := slices.ContainsFunc(c.Branches, func(b replica.Branch) bool {
 			return b.End.SNR > 0 && delta < clearance*b.End.Delta && b.End.Delta < clearance*delta
 		})
@@ -177,16 +173,13 @@ func settledRuns(t *Trial) (runs []settledRun, err error) {
 			t.Notef("AMP was not run at Δ = %g, where it is too slow or too near a threshold for a finite instance to decide.", delta)
 		}
 	}
-	return runs, nil
+	return runs
 }
 
 // sampleFinalErrors runs AMP. If it cannot, the case is left undecided, and state evolution may still contradict the claim.
 func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err error) {
 	const trimmed = 1.0 / 8
-	plan, err := settledRuns(t)
-	if err != nil {
-		return nil, err
-	}
+	plan := settledRuns(t)
 	work, worstRarity := 0.0, 0.0
 	for _, run := range plan {
 		work, worstRarity = work+ampWork(t.P0, run.delta, run.steps), max(worstRarity, startRarity(t.Curve, run.delta))
@@ -213,11 +206,11 @@ func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err
 		if err != nil {
 			return nil, err
 		}
-		middle := stats.Trim(errorsAt(traces, run.steps), trimmed)
+		middle := stats.Trim(alignedErrorsAt(traces, run.steps), trimmed)
 		size, spread := finiteSize{t.P0, worstRarity, t.N}, middle.StandardError*math.Sqrt(float64(t.Runs))
 		last := t.Curve.Evolve(t.Curve.StartSNR(run.delta), run.delta, run.steps)[run.steps].MMSE
-		// Trimming can drop every rare error, so the grain is that of a single run.
-		allowance := secondOrder*size.fluctuation(spread, last)*spread + size.grain(1) + math.Abs(last-solution.AMP.MMSE)
+		// Trimming can drop every rare error, so the floor is that of a single run.
+		allowance := secondOrder*size.fluctuation(spread, last)*spread + size.floor(1) + math.Abs(last-solution.AMP.MMSE)
 		estimate := evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}
 		results = append(results, finalError{solution, estimate, allowance})
 	}

@@ -87,19 +87,49 @@ func roundUp(x float64) float64 {
 	return math.Ceil(x/unit) * unit
 }
 
-// settlingSteps returns the first step, up to most, at which state evolution is within the distance of its limit,
-// and whether it gets there.
-func settlingSteps(c *replica.Curve, delta, distance float64, most int) (steps int, settled bool, err error) {
-	solution, err := c.Solve(delta)
-	if err != nil {
-		return 0, false, err
+// briskNoise returns a Δ at which AMP settles in a few steps, and if possible with an error that is still worth
+// measuring: a third of Var S at the fixed point, or for a centred prior a fifth of v at the spectral start.
+func briskNoise(c *replica.Curve) float64 {
+	v, share := c.Prior.V, 1.0/3
+	if c.Prior.Centred {
+		share = 1.0 / 5
 	}
-	for step, point := range c.Evolve(c.StartSNR(delta), delta, most) {
-		if math.Abs(point.MMSE-solution.AMP.MMSE) <= distance {
-			return step, true, nil
+	snr := 2 / (share * c.Prior.Variance) // mmse ≤ 1/γ
+	for c.At(snr).MMSE < share*c.Prior.Variance {
+		snr /= 1.25
+	}
+	delta := min(c.At(snr).Overlap/snr, 0.52*c.Thresholds.AMP)
+	if c.Prior.Centred {
+		delta = min(v*v/(1+snr*v), 0.6*c.Thresholds.AMP)
+	}
+	return settlingNoise(c, delta, 0.8)
+}
+
+// settlingNoise moves Δ by the factor until state evolution settles within briskSteps, and rounds it.
+func settlingNoise(c *replica.Curve, delta, factor float64) float64 {
+	const briskSteps, mostMoves = 10, 12
+	rounded := delta
+	for range mostMoves {
+		rounded = shortDecimal(0.9*delta, 1.1*delta)
+		if _, settled := settlingSteps(c, rounded, briskSteps); settled {
+			break
+		}
+		delta *= factor
+	}
+	return rounded
+}
+
+// settlingSteps returns the first step, up to most, at which state evolution is within Var S/1000 of its limit,
+// and whether it is known to get there.
+func settlingSteps(c *replica.Curve, delta float64, most int) (steps int, settled bool) {
+	if solution, err := c.Solve(delta); err == nil {
+		for step, point := range c.Evolve(c.StartSNR(delta), delta, most) {
+			if math.Abs(point.MMSE-solution.AMP.MMSE) <= c.Prior.Variance/1000 {
+				return step, true
+			}
 		}
 	}
-	return most, false, nil
+	return most, false
 }
 
 // finiteSize bounds the bias of a quantity measured at finite n. Its fluctuations are of order n^−½ and have mean
@@ -113,7 +143,7 @@ type finiteSize struct {
 
 const secondOrder = 2
 
-const finiteSizeOrigin = "the standard error over runs, plus a bias of order 1/n: twice the spread of one run times the relative size of its fluctuations"
+const finiteSizeOrigin = "the standard error over runs, plus a bias of order 1/n: twice the spread of one run times the relative size of its fluctuations, and 3 Var S · kurtosis/n"
 
 // fluctuation is the relative size of the fluctuations of a vector error with this spread. The error bends
 // as it nears either end of its range, 0 and Var S.
@@ -125,13 +155,16 @@ func (f finiteSize) fluctuation(spread, mse float64) float64 {
 	return min(1, math.Sqrt(f.rarity/float64(f.n))+spread/room)
 }
 
-// grain allows for errors so rare that the runs may hold none of them, and then show no spread. Twenty expected
-// ones are all missed with probability 2e-9. It also covers the rounding of the float32 products.
-func (f finiteSize) grain(runs int) float64 {
-	parts := f.prior.Components
-	span := f.prior.Gap(len(parts)-1, 0)
-	return 20*span*span/float64(f.n)/float64(runs) + 1e-5*f.prior.Variance
+// floor is the bias that the spread of a vector error need not show: scaleError, the rounding of float32 products,
+// and errors so rare that the runs may hold none of them. Twenty expected ones are all missed with probability 2e-9.
+func (f finiteSize) floor(runs int) float64 {
+	span := f.prior.Gap(len(f.prior.Components)-1, 0)
+	return f.scaleError() + 1e-5*f.prior.Variance + 20*span*span/float64(f.n)/float64(runs)
 }
+
+// scaleError is the error that comes from the whole estimate being off in scale. It leads where the noise is weak and
+// the prior has no atoms to pin the scale, and is then about Var S · rarity/n. Three times that is allowed.
+func (f finiteSize) scaleError() float64 { return 3 * f.prior.Variance * f.rarity / float64(f.n) }
 
 // addPaired adds the mean over runs of measured against that of predicted, with the standard error of their
 // difference. The allowance is given the spread of that difference.
@@ -168,6 +201,15 @@ func column[T any](runs []T, pick func(T) float64) []float64 {
 // errorsAt returns each run's vector error at a step.
 func errorsAt(traces [][]amp.Measurement, step int) []float64 {
 	return column(traces, func(trace []amp.Measurement) float64 { return trace[step].MSE })
+}
+
+// alignedErrorsAt is errorsAt with the better sign for each estimate. A nearly symmetric prior shows its sign only
+// at a very large n.
+func alignedErrorsAt(traces [][]amp.Measurement, step int) []float64 {
+	return column(traces, func(trace []amp.Measurement) float64 {
+		m := trace[step]
+		return min(m.MSE, m.Power+2*m.Overlap+m.SignalPower)
+	})
 }
 
 // addMeasured appends a mean with its error bar to a figure's series.

@@ -45,6 +45,7 @@ func seTracksAMP() *Claim {
 		Check: Against(trackingVersion{deltaFactor: 1, rate: -0.5}, []Decoy[trackingVersion]{
 			{noOnsagerDecoy, trackingVersion{alter: func(run *amp.Run) { run.Onsager = 0 }, deltaFactor: 1, rate: -0.5}},
 			{"state evolution at 1.02 Δ", trackingVersion{deltaFactor: 1.02, rate: -0.5}},
+			{"state evolution at 2Δ, as for the noise G + Gᵀ", trackingVersion{deltaFactor: 2, rate: -0.5}},
 			{"a spectral start without x⁻¹", trackingVersion{alter: forgetStart, spectralOnly: true, deltaFactor: 1, rate: -0.5}},
 			{"deviations that shrink as 1/n", trackingVersion{deltaFactor: 1, rate: -1}},
 		}, checkTracking),
@@ -59,12 +60,8 @@ func forgetStart(run *amp.Run) {
 
 // planTracking takes one Δ at which AMP succeeds briskly, and one in the hard phase if AMP moves there at all.
 func planTracking(c *replica.Curve) []evidence.Setting {
-	easy := min(c.Thresholds.AMP, c.NoiseScale())
-	if c.Prior.Centred {
-		return []evidence.Setting{{Delta: shortDecimal(0.25*easy, 0.3*easy)}}
-	}
-	settings := []evidence.Setting{{Delta: shortDecimal(0.45*easy, 0.55*easy)}}
-	if low, high := c.Thresholds.AMP, c.Thresholds.RS; c.Jumps() {
+	settings := []evidence.Setting{{Delta: briskNoise(c)}}
+	if low, high := c.Thresholds.AMP, c.Thresholds.RS; c.Jumps() && !c.Prior.Centred {
 		settings = append(settings, evidence.Setting{Delta: shortDecimal(0.3*low+0.7*high, 0.1*low+0.9*high)})
 	}
 	return settings
@@ -113,9 +110,9 @@ func checkTracking(ctx context.Context, t *Trial) (Compare[trackingVersion], err
 		if version.spectralOnly && !t.P0.Centred {
 			return nil, nil
 		}
-		// A wrong algorithm is far off, so a sixteenth of the work shows it.
-		n := max(t.N/4, int(leastEffectiveN*k.rarity))
-		altered, err := k.sample(ctx, "altered", n, max(t.Runs/4, min(t.Runs, 16)), k.steps, version.alter)
+		// A wrong algorithm is far off, so a twelfth of the work shows it.
+		n := max(t.N/6, int(leastEffectiveN*k.rarity))
+		altered, err := k.sample(ctx, "altered", n, max(t.Runs/2, min(t.Runs, 16)), k.steps, version.alter)
 		if err != nil {
 			return nil, err
 		}
@@ -129,15 +126,12 @@ func checkTracking(ctx context.Context, t *Trial) (Compare[trackingVersion], err
 func newTracking(t *Trial) (tracking, error) {
 	const fewestSteps, mostSteps = 5, 12
 	if t.Delta == 0 {
-		t.Delta = planTracking(t.Curve)[0].Delta
+		t.Delta = briskNoise(t.Curve)
 	}
 	if t.P0.Centred && t.Delta >= t.Curve.Thresholds.Spectral {
 		return tracking{}, NotApplicable("for a centred prior at Δ ≥ v², AMP and state evolution both stay at x = 0: give a Δ below %g", t.Curve.Thresholds.Spectral)
 	}
-	steps, _, err := settlingSteps(t.Curve, t.Delta, 1e-3*t.P0.Variance, mostSteps)
-	if err != nil {
-		return tracking{}, err
-	}
+	steps, _ := settlingSteps(t.Curve, t.Delta, mostSteps)
 	k := tracking{t, max(steps+1, fewestSteps), startRarity(t.Curve, t.Delta)}
 	return k, sizing{
 		variables: ByEffort(t.Effort, 6e7, 9e8, 9e9) / ampWork(t.P0, t.Delta, k.steps),
@@ -195,19 +189,20 @@ func (k tracking) predicted(version trackingVersion) []replica.Point {
 
 func (k tracking) compare(ctx context.Context, runs trackedRuns, version trackingVersion) (Comparisons, error) {
 	stepwise, err := k.compareStepwise(ctx, runs, k.Delta*version.deltaFactor)
-	return slices.Concat(k.compareTrajectory(runs, k.predicted(version)), Comparisons{stepwise}, k.compareField(runs)), err
+	path := k.predicted(version)
+	return slices.Concat(k.compareTrajectory(runs, path), Comparisons{stepwise}, k.compareField(runs, path)), err
 }
 
 func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point) Comparisons {
 	vector := evidence.Comparison{Name: "vector error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
 	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
-	grain := runs.grain(len(runs.traces))
+	floor := runs.floor(len(runs.traces))
 	for step, point := range path {
 		mse := meanAtAnyScale(errorsAt(runs.traces, step))
 		share := secondOrder * runs.fluctuation(spreadOf(mse), point.MMSE)
-		vector.AddEstimate(float64(step), mse, point.MMSE, share*spreadOf(mse)+grain)
+		vector.AddEstimate(float64(step), mse, point.MMSE, share*spreadOf(mse)+floor)
 		mse = meanAtAnyScale(column(runs.traces, func(trace []amp.Measurement) float64 { return trace[step].MatrixMSE }))
-		matrix.AddEstimate(float64(step), mse, k.Curve.MatrixError(point.MMSE), share*spreadOf(mse)+2*k.P0.V*grain)
+		matrix.AddEstimate(float64(step), mse, k.Curve.MatrixError(point.MMSE), share*spreadOf(mse)+2*k.P0.V*floor)
 	}
 	return Comparisons{vector, matrix}
 }
@@ -232,22 +227,25 @@ func (k tracking) compareStepwise(ctx context.Context, runs trackedRuns, delta f
 		measured := errorsAt(runs.traces, step)
 		addPaired(&comparison, float64(step), measured, predicted, func(spread float64) float64 {
 			whole := meanAtAnyScale(measured)
-			return secondOrder*runs.fluctuation(spreadOf(whole), whole.Value)*spread + runs.grain(len(measured))
+			return secondOrder*runs.fluctuation(spreadOf(whole), whole.Value)*spread + runs.floor(len(measured))
 		})
 	}
 	return comparison, nil
 }
 
-func (k tracking) compareField(runs trackedRuns) (comparisons Comparisons) {
+// compareField allows for one more term of order 1/n. The overlap fluctuates with the noise, and where the denoiser
+// passes a share γ·mmse of that on, the next field magnifies its variance by γ·Var S.
+func (k tracking) compareField(runs trackedRuns, path []replica.Point) (comparisons Comparisons) {
 	for i, step := range k.fieldSteps() {
 		comparison := evidence.Comparison{
 			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order", Origin: finiteSizeOrigin,
 		}
 		before := meanAtAnyScale(errorsAt(runs.traces, step-1))
 		share := secondOrder * runs.fluctuation(spreadOf(before), before.Value)
+		feedback := secondOrder * (1 + path[step].SNR*k.P0.Variance) * (path[step-1].SNR * path[step-1].MMSE) / float64(runs.n)
 		for order := range len(stats.HermiteMoments{}) {
 			moment := evidence.MeanOf(column(runs.moments, func(h []stats.HermiteMoments) float64 { return h[i][order] }))
-			comparison.AddEstimate(float64(order+1), moment, 0, share*spreadOf(moment))
+			comparison.AddEstimate(float64(order+1), moment, 0, share*spreadOf(moment)+feedback)
 		}
 		comparisons = append(comparisons, comparison)
 	}

@@ -32,7 +32,7 @@ func (k tracking) sampleSmaller(ctx context.Context, main trackedRuns) ([]tracke
 
 // deviation returns the root mean square, over runs, of the vector error's distance from a prediction at rateStep.
 func (r trackedRuns) deviation(predicted float64) float64 {
-	misses := errorsAt(r.traces, rateStep)
+	misses := alignedErrorsAt(r.traces, rateStep)
 	floats.AddConst(-predicted, misses)
 	return floats.Norm(misses, 2) / math.Sqrt(float64(len(misses)))
 }
@@ -41,7 +41,7 @@ func (r trackedRuns) deviation(predicted float64) float64 {
 //
 // Over R runs a squared deviation is a χ²_R. Its logarithm has variance 2/R, and a lower tail that is longer than the
 // normal one by less than 20/R at any rate of false alarms used here. Second-order terms change it by the square of
-// the fluctuations' relative size.
+// the fluctuations' relative size, and the error in scale adds its own square.
 func (k tracking) compareRate(ladder []trackedRuns, version trackingVersion) evidence.Comparison {
 	comparison := evidence.Comparison{
 		Name: "exponent of n in the deviation from state evolution", Relation: evidence.Equal,
@@ -50,15 +50,17 @@ func (k tracking) compareRate(ladder []trackedRuns, version trackingVersion) evi
 	large, small, predicted := ladder[0], ladder[len(ladder)-1], k.predicted(version)[rateStep].MMSE
 	fluctuation := small.fluctuation(small.deviation(predicted), predicted)
 	// Errors that come from a handful of entries are not Gaussian, and have no such rate.
-	if len(ladder) == 1 || fluctuation == 1 || predicted < large.grain(1) {
+	if len(ladder) == 1 || fluctuation == 1 || predicted < large.floor(1) {
 		return comparison
 	}
 	lever := 2 * math.Log(float64(large.n)/float64(small.n))
 	inverseRuns := 1/float64(len(large.traces)) + 1/float64(len(small.traces))
+	firstOrder := large.deviation(predicted) * math.Exp(lever/4) // what the law n^−½ leaves for the small runs
+	scaleShare := small.scaleError() / firstOrder
 	comparison.AddEstimate(0, evidence.Estimate{
 		Value:         2 * math.Log(large.deviation(predicted)/small.deviation(predicted)) / lever,
 		StandardError: math.Sqrt(2*inverseRuns) / lever, DegreesOfFreedom: math.Inf(1),
-	}, version.rate, (20*inverseRuns+secondOrder*fluctuation*fluctuation)/lever)
+	}, version.rate, (20*inverseRuns+secondOrder*fluctuation*fluctuation+math.Log1p(scaleShare*scaleShare))/lever)
 	return comparison
 }
 

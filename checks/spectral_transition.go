@@ -68,7 +68,7 @@ func checkSpectrum(ctx context.Context, t *Trial) (Compare[spectralVersion], err
 	if t.Delta == 0 {
 		t.Delta = t.Curve.Thresholds.Spectral / 2
 	}
-	leastN := max(200, 20*rarity(t.P0))
+	leastN := max(200, 10*t.P0.Moment(4)/t.P0.V/t.P0.V) // ten entries or so carry the signal's norm
 	work := lazyWork(t.P0, steps, amp.SpectralSteps(t.P0, t.Delta, int(min(max(typicalN, leastN), 1e9))))
 	err := sizing{variables: ByEffort(t.Effort, 5e7, 5e8, 4e9) / work, runs: ByEffort(t.Effort, 16, 48, 128), leastN: leastN}.choose(t)
 	if err != nil {
@@ -135,10 +135,10 @@ func compareEigenpair(t *Trial, runs []eigenRun, version spectralVersion) Compar
 func compareWithEigenvector(t *Trial, runs []eigenRun, relation evidence.Relation) evidence.Comparison {
 	comparison := evidence.Comparison{
 		Name: "AMP's matrix error against the eigenvector's", Relation: relation,
-		Origin: "the standard error of the difference over runs, plus its spread, which is also its mean where it is of second order",
+		Origin: "the standard error of the difference over runs, plus twice its spread, which bounds its mean where it is a sum of a few squares",
 	}
 	addPaired(&comparison, 0, column(runs, func(r eigenRun) float64 { return r.MatrixMSE }),
 		column(runs, func(r eigenRun) float64 { return r.SignalPower * r.SignalPower * (1 - r.cosineSquared*r.cosineSquared) }),
-		func(spread float64) float64 { return spread + 1e-9*t.P0.V*t.P0.V })
+		func(spread float64) float64 { return 2*spread + 1e-9*t.P0.V*t.P0.V })
 	return comparison
 }
