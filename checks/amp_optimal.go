@@ -209,8 +209,8 @@ func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err
 		middle := stats.Trim(alignedErrorsAt(traces, run.steps), trimmed)
 		size, spread := finiteSize{t.P0, worstRarity, t.N}, middle.StandardError*math.Sqrt(float64(t.Runs))
 		last := t.Curve.Evolve(t.Curve.StartSNR(run.delta), run.delta, run.steps)[run.steps].MMSE
-		// Trimming can drop every rare error, so the floor is that of a single run.
-		allowance := secondOrder*size.fluctuation(spread, last)*spread + size.floor(1) + math.Abs(last-solution.AMP.MMSE)
+		// Trimming can drop every rare error, so the grain is that of a single run.
+		allowance := secondOrder*size.fluctuation(spread, last)*spread + size.grain(1) + math.Abs(last-solution.AMP.MMSE)
 		estimate := evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}
 		results = append(results, finalError{solution, estimate, allowance})
 	}

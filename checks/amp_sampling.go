@@ -155,9 +155,9 @@ func (f finiteSize) fluctuation(spread, mse float64) float64 {
 	return min(1, math.Sqrt(f.rarity/float64(f.n))+spread/room)
 }
 
-// floor is the bias that the spread of a vector error need not show: scaleError, the rounding of float32 products,
+// grain is the bias that the spread of a vector error need not show: scaleError, the rounding of float32 products,
 // and errors so rare that the runs may hold none of them. Twenty expected ones are all missed with probability 2e-9.
-func (f finiteSize) floor(runs int) float64 {
+func (f finiteSize) grain(runs int) float64 {
 	span := f.prior.Gap(len(f.prior.Components)-1, 0)
 	return f.scaleError() + 1e-5*f.prior.Variance + 20*span*span/float64(f.n)/float64(runs)
 }

@@ -196,13 +196,13 @@ func (k tracking) compare(ctx context.Context, runs trackedRuns, version trackin
 func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point) Comparisons {
 	vector := evidence.Comparison{Name: "vector error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
 	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
-	floor := runs.floor(len(runs.traces))
+	grain := runs.grain(len(runs.traces))
 	for step, point := range path {
 		mse := meanAtAnyScale(errorsAt(runs.traces, step))
 		share := secondOrder * runs.fluctuation(spreadOf(mse), point.MMSE)
-		vector.AddEstimate(float64(step), mse, point.MMSE, share*spreadOf(mse)+floor)
+		vector.AddEstimate(float64(step), mse, point.MMSE, share*spreadOf(mse)+grain)
 		mse = meanAtAnyScale(column(runs.traces, func(trace []amp.Measurement) float64 { return trace[step].MatrixMSE }))
-		matrix.AddEstimate(float64(step), mse, k.Curve.MatrixError(point.MMSE), share*spreadOf(mse)+2*k.P0.V*floor)
+		matrix.AddEstimate(float64(step), mse, k.Curve.MatrixError(point.MMSE), share*spreadOf(mse)+2*k.P0.V*grain)
 	}
 	return Comparisons{vector, matrix}
 }
@@ -227,7 +227,7 @@ func (k tracking) compareStepwise(ctx context.Context, runs trackedRuns, delta f
 		measured := errorsAt(runs.traces, step)
 		addPaired(&comparison, float64(step), measured, predicted, func(spread float64) float64 {
 			whole := meanAtAnyScale(measured)
-			return secondOrder*runs.fluctuation(spreadOf(whole), whole.Value)*spread + runs.floor(len(measured))
+			return secondOrder*runs.fluctuation(spreadOf(whole), whole.Value)*spread + runs.grain(len(measured))
 		})
 	}
 	return comparison, nil

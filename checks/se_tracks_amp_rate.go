@@ -50,7 +50,7 @@ func (k tracking) compareRate(ladder []trackedRuns, version trackingVersion) evi
 	large, small, predicted := ladder[0], ladder[len(ladder)-1], k.predicted(version)[rateStep].MMSE
 	fluctuation := small.fluctuation(small.deviation(predicted), predicted)
 	// Errors that come from a handful of entries are not Gaussian, and have no such rate.
-	if len(ladder) == 1 || fluctuation == 1 || predicted < large.floor(1) {
+	if len(ladder) == 1 || fluctuation == 1 || predicted < large.grain(1) {
 		return comparison
 	}
 	lever := 2 * math.Log(float64(large.n)/float64(small.n))

@@ -44,11 +44,14 @@ func componentError(denoiser *prior.Denoiser, part prior.Component, strength, pr
 		}
 		return sum * step / math.Sqrt(2*math.Pi)
 	}
+	// The denoiser turns within √A of the field, which a wide Gaussian could step over. What that would miss is
+	// about width³ of the variance, so a width below 1e-3 needs no resolving.
+	width := math.Sqrt(precision) / spread
 	integral := sumFrom(-reach, coarsest)
 	for step := coarsest; step > finest; step /= 2 {
 		between := sumFrom(step/2-reach, step)
 		settled := math.Abs(between-integral) <= MismatchAccuracy/10*(scale+integral)
-		if integral = (integral + between) / 2; settled {
+		if integral = (integral + between) / 2; settled && !(1e-3 < width && width < step) {
 			break
 		}
 	}
