@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -29,10 +28,12 @@ func (p plotPath) Validate() error {
 	return wholefile.Check(string(p))
 }
 
-// drawable is a result with a figure.
+// drawable is a result with a figure and a table.
 type drawable interface {
 	result
 	figure() evidence.Figure
+	// records adds the header of the CSV table, and then each row.
+	records(add func(...any))
 }
 
 func (f figureFlags) show(s *session, r drawable) error {
@@ -44,8 +45,5 @@ func (f figureFlags) show(s *session, r drawable) error {
 	if !f.CSV {
 		return f.print(s, r)
 	}
-	if table, isTable := r.(interface{ records() [][]any }); isTable {
-		return chart.Table(s.out, slices.Values(table.records()))
-	}
-	return chart.CSV(s.out, r.figure())
+	return chart.Table(s.out, r.records)
 }

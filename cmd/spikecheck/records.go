@@ -2,7 +2,7 @@ package main
 
 import "slices"
 
-// The tables that --csv prints. The first record is the header, with the names that --json uses.
+// The tables that --csv prints. Their headers have the names that --json uses.
 
 func (s solution) record() []any {
 	return []any{s.Delta, 1 / s.Delta, s.MutualInformation, s.VectorMMSE, s.MatrixMMSE, s.AMPMSE, s.Phase}
@@ -12,20 +12,18 @@ func solutionHeader() []any {
 	return []any{"delta", "lambda", "mutual_information", "vector_mmse", "matrix_mmse", "amp_mse", "phase"}
 }
 
-func (r solveResult) records() [][]any {
-	records := [][]any{append(solutionHeader(), "e", "potential", "kind")}
+func (r solveResult) records(add func(...any)) {
+	add(append(solutionHeader(), "e", "potential", "kind")...)
 	for _, point := range r.StationaryPoints {
-		records = append(records, append(r.record(), point.E, point.Potential, point.Kind))
+		add(append(r.record(), point.E, point.Potential, point.Kind)...)
 	}
-	return records
 }
 
-func (r sweepResult) records() [][]any {
-	records := [][]any{solutionHeader()}
+func (r sweepResult) records(add func(...any)) {
+	add(solutionHeader()...)
 	for _, row := range r.Rows {
-		records = append(records, row.record())
+		add(row.record()...)
 	}
-	return records
 }
 
 func thresholdHeader(symbol string) []any {
@@ -39,11 +37,41 @@ func (t thresholdValues) record() (deltas, lambdas []any) {
 	return deltas, lambdas
 }
 
-func (r phaseResult) records() [][]any {
-	records := [][]any{slices.Concat([]any{"rho"}, thresholdHeader("delta"), thresholdHeader("lambda"))}
+func (r phaseResult) records(add func(...any)) {
+	add(slices.Concat([]any{"rho"}, thresholdHeader("delta"), thresholdHeader("lambda"))...)
 	for _, row := range r.Rows {
 		deltas, lambdas := row.record()
-		records = append(records, slices.Concat([]any{row.Rho}, deltas, lambdas))
+		add(slices.Concat([]any{row.Rho}, deltas, lambdas)...)
 	}
-	return records
+}
+
+func (r coupleResult) records(add func(...any)) {
+	if r.waveResult == nil {
+		deltas, lambdas := r.record()
+		add(slices.Concat([]any{"window", "length", "delta_coupled"}, thresholdHeader("delta"), []any{"lambda_coupled"}, thresholdHeader("lambda"))...)
+		add(slices.Concat([]any{r.Window, r.Length, float64(r.Coupled)}, deltas, []any{float64(r.Coupled.lambda())}, lambdas)...)
+		return
+	}
+	add("step", "block", "e")
+	for i, profile := range r.Profiles {
+		for block, e := range profile {
+			add(r.Steps[i], block, e)
+		}
+	}
+}
+
+func (r *simulation) records(add func(...any)) {
+	if r.Window == nil {
+		add("step", "mse", "standard_error", "predicted", "matrix_mse", "matrix_predicted")
+		for step, mse := range r.MSE {
+			add(step, mse, float64(r.StandardError[step]), r.Predicted[step], r.MatrixMSE[step], r.MatrixPredicted[step])
+		}
+		return
+	}
+	add("step", "block", "mse", "predicted")
+	for step, profile := range r.Profiles {
+		for block, mse := range profile {
+			add(step, block, mse, r.PredictedProfiles[step][block])
+		}
+	}
 }

@@ -10,6 +10,9 @@ import (
 	"reflect"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/report"
@@ -141,6 +144,9 @@ func readRun(path string) (report.Run, error) {
 	stored, err := os.ReadFile(path)
 	if err != nil {
 		return report.Run{}, errs.Input("cannot read %q (%v): give a file written by verify --json", path, errors.Unwrap(err))
+	}
+	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), stored); err == nil { // PowerShell's > writes UTF-16
+		stored = decoded
 	}
 	file, err := evidence.Parse(stored)
 	if err != nil {

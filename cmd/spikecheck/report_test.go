@@ -46,7 +46,7 @@ func TestStoredEvidenceGivesThePageOfTheRunThatMadeIt(t *testing.T) {
 func TestAMergedViolationExitsOneAndStillWritesPageAndFigures(t *testing.T) {
 	t.Chdir(t.TempDir())
 	savedAs(t, "a.json", smallEvidence("1", "1"))
-	savedAs(t, "b.json", smallEvidence("2", "1.5"))
+	savedAs(t, "b.json", "\ufeff"+smallEvidence("2", "1.5"))
 	if out, log, status := spikecheck(t, "report a.json b.json -o new/deep/r.html --figures new/deep"); status != exitViolated || !strings.HasPrefix(out, "violated: 1") {
 		t.Fatal(status, out, log)
 	}
@@ -86,21 +86,25 @@ func TestCSVHasTheNumbersOfJSONAndPlotDrawsThem(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, c := range []struct {
 		line, column string
-		rows         int
+		fromEnd      int // the row whose value is sought
 	}{
-		{"solve --prior bernoulli:0.02 --delta 0.0012", "potential", 3},
-		{"solve --prior rademacher --from 0.5 --to 0.9 --points 4", "amp_mse", 4},
-		{"phase --family bernoulli --from 0.01 --to 0.02 --points 2", "delta_rs", 2},
+		{"solve --prior bernoulli:0.02 --delta 0.0012", "potential", 2},
+		{"solve --prior rademacher --from 0.5 --to 0.9 --points 4", "amp_mse", 3},
+		{"phase --family bernoulli --from 0.01 --to 0.02 --points 2", "delta_rs", 1},
+		{"couple --prior bernoulli:0.02 --window 1 --length 16", "delta_coupled", 0},
+		{"couple --prior bernoulli:0.2 --window 1 --length 8 --delta 0.03", "e", 4},
+		{"simulate --prior bernoulli:0.2 --delta 0.03 --n 500 --steps 3 --runs 2", "standard_error", 1},
+		{"simulate --prior bernoulli:0.2 --delta 0.03 --n 200 --steps 1 --window 1 --length 8", "mse", 4},
 	} {
 		asJSON, _, _ := spikecheck(t, c.line+" --json")
 		out, log, status := spikecheck(t, c.line+" --csv --plot p.svg")
 		records, err := csv.NewReader(strings.NewReader(out)).ReadAll()
-		if status != exitDone || err != nil || len(records) != 1+c.rows {
+		if status != exitDone || err != nil || len(records) <= 1+c.fromEnd {
 			t.Fatalf("%s: %v, %v, %s%s", c.line, status, err, log, out)
 		}
-		last := records[c.rows][slices.Index(records[0], c.column)]
-		if len(last) < 12 || !strings.Contains(asJSON, last[:12]) {
-			t.Errorf("%s: the last %s is %s, which is not in %s", c.line, c.column, last, asJSON)
+		cell := records[len(records)-1-c.fromEnd][slices.Index(records[0], c.column)]
+		if len(cell) < 12 || !strings.Contains(asJSON, cell[:12]) {
+			t.Errorf("%s: %s is %s, which is not in %s", c.line, c.column, cell, asJSON)
 		}
 		if svg := contentOf(t, "p.svg"); !strings.HasPrefix(svg, "<svg") || !strings.Contains(svg, "#0072B2") || os.Remove("p.svg") != nil {
 			t.Errorf("%s: no series is drawn in %s", c.line, svg)

@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -15,34 +14,32 @@ import (
 
 // CSV writes the figure's data, one point a row: its series, x, y and the standard error of y.
 func CSV(w io.Writer, figure evidence.Figure) error {
-	return Table(w, func(yield func([]any) bool) {
-		more := yield([]any{"series", cmp.Or(figure.X.Label, "x"), cmp.Or(figure.Y.Label, "y"), "standard_error"})
+	return Table(w, func(add func(...any)) {
+		add("series", cmp.Or(figure.X.Label, "x"), cmp.Or(figure.Y.Label, "y"), "standard_error")
 		for _, s := range figure.Series {
-			for i := 0; more && i < len(s.X); i++ {
+			for i, x := range s.X {
 				spread := math.NaN()
 				if i < len(s.Error) {
 					spread = s.Error[i]
 				}
-				more = yield([]any{s.Name, s.X[i], s.Y[i], spread})
+				add(s.Name, x, s.Y[i], spread)
 			}
 		}
 	})
 }
 
-// Table writes rows as CSV. A float64 keeps all its digits, and leaves its cell empty if it is not finite.
-// A string that a spreadsheet would run as a formula gets an apostrophe in front.
-func Table(w io.Writer, rows iter.Seq[[]any]) error {
+// Table writes the rows that fill adds as CSV. A float64 keeps all its digits, and leaves its cell empty if it
+// is not finite. A string that a spreadsheet would run as a formula gets an apostrophe in front.
+func Table(w io.Writer, fill func(add func(row ...any))) error {
 	table := csv.NewWriter(w)
 	var cells []string
-	for row := range rows {
+	fill(func(row ...any) {
 		cells = cells[:0]
 		for _, value := range row {
 			cells = append(cells, cell(value))
 		}
-		if err := table.Write(cells); err != nil {
-			return err
-		}
-	}
+		_ = table.Write(cells) // a failure stays in table.Error
+	})
 	table.Flush()
 	return table.Error()
 }
