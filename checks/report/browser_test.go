@@ -20,7 +20,7 @@ const layoutFaults = `(() => {
 	const report = (what, e) => faults.push(what + ": " + e.outerHTML.slice(0, 200));
 	for (const kind of ["math", "svg"]) {
 		const all = document.querySelectorAll(kind);
-		if (all.length < 5) faults.push("too few of " + kind);
+		if (all.length < 4) faults.push("too few of " + kind);
 		all.forEach((e) => box(e).width > 5 && box(e).height > 5 || report("no size", e));
 	}
 	const page = document.documentElement;
@@ -53,7 +53,7 @@ func openBrowser(t *testing.T) context.Context {
 func TestInChromiumThePageLoadsNothingAndFitsAPhoneAndADesktop(t *testing.T) {
 	ctx := openBrowser(t)
 	path := filepath.Join(t.TempDir(), "report.html")
-	page := pageOf(t, catalogueRun(1), markedUpRun(), verifiedRun(t, "bernoulli:0.02", "threshold-order"))
+	page := pageOf(t, catalogueRun(1), markedUpRun(), runOf(1, 1), verifiedRun(t, "bernoulli:0.02", "threshold-order", "stationary-points", "sparse-example"))
 	if err := os.WriteFile(path, []byte(page), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -79,9 +79,10 @@ func TestAnyNumbersGiveAFiniteDrawing(t *testing.T) {
 
 func TestTicksAreRoundAndStandAtTheirValues(t *testing.T) {
 	for want, s := range map[string]scale{
-		"0.001@0.25 0.002@0.5 0.003@0.75": {false, 0, 0.004},
-		"10^−3@0.25 10^−2@0.5 10^−1@0.75": {true, -4, 0},
-		"1@0 2@0.301 5@0.699 10@1":        {true, 0, 1},
+		"0.001@0.25 0.002@0.5 0.003@0.75": {high: 0.004},
+		"10^−3@0.25 10^−2@0.5 10^−1@0.75": {log: true, low: -4},
+		"1@0 2@0.301 5@0.699 10@1":        {log: true, high: 1},
+		"0@0 1@0.5 2@1":                   {high: 2, whole: true},
 	} {
 		got := ""
 		for _, tick := range slices.DeleteFunc(s.ticks(), plot.Tick.IsMinor) {
@@ -94,7 +95,7 @@ func TestTicksAreRoundAndStandAtTheirValues(t *testing.T) {
 }
 
 func TestAValueThatCannotBeDrawnBreaksTheLine(t *testing.T) {
-	m := marks{x: scale{false, 0, 10}, y: scale{true, 0, 2}}
+	m := marks{x: scale{high: 10}, y: scale{log: true, high: 2}}
 	series := evidence.Series{X: []float64{0, 1, 2, 3, 4, 5, 5}, Y: []float64{1, 10, 0, 100, math.NaN(), 1, 1}}
 	stretches, _ := m.place(draw.NewCanvas(nil, 100, 100), series)
 	if got, want := fmt.Sprint(stretches), "[[{0 0} {10 50}] [{30 100}] [{50 0}]]"; got != want {

@@ -3,6 +3,7 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -40,30 +41,33 @@ func choosePens(series []evidence.Series) []pen {
 	}
 	var (
 		pens   []pen
-		ranks  = map[string]int{}
 		groups int
+		ranks  = map[string]int{}
 		used   = map[evidence.Style]int{}
 	)
+	if slices.ContainsFunc(series, func(s evidence.Series) bool { return s.Style == evidence.Line && measured[s.Group] }) {
+		used[evidence.Line]++ // the solid line is theirs
+	}
 	for _, s := range series {
-		if _, known := ranks[s.Group]; s.Group == "" || !known {
-			ranks[s.Group] = groups
-			groups++
+		p := pen{LineStyle: draw.LineStyle{Color: color.Black, Width: 1.3}}
+		if onlyMarkers := s.Style == evidence.Points && s.Group == "" && markers == 1; !onlyMarkers {
+			if _, known := ranks[s.Group]; s.Group == "" || !known {
+				ranks[s.Group] = groups
+				groups++
+			}
+			p.Color = colour(ranks[s.Group])
 		}
-		p := pen{LineStyle: draw.LineStyle{Color: colour(ranks[s.Group]), Width: 1.3}}
 		switch {
 		case s.Style == evidence.Points:
-			p.points, p.marker, p.Width = true, used[s.Style], 0.8
-			if s.Group == "" && markers == 1 && len(series) > 1 {
-				p.Color = color.Black
-			}
+			p.points, p.marker = true, used[s.Style]
 		case s.Style == evidence.Dashed:
 			p.Dashes, p.Width = short[used[s.Style]%len(short)], 1.1
-		case measured[s.Group]:
-			used[s.Style]--
-		default:
+		case !measured[s.Group]:
 			p.Dashes = long[used[s.Style]%len(long)]
 		}
-		used[s.Style]++
+		if s.Style != evidence.Line || !measured[s.Group] {
+			used[s.Style]++
+		}
 		pens = append(pens, p)
 	}
 	return pens

@@ -19,12 +19,14 @@ func finite(x float64) bool { return math.Abs(x) <= largest }
 type scale struct {
 	log       bool
 	low, high float64
+	// whole tells that the values are several integers, between which no tick belongs.
+	whole bool
 }
 
 // fitScales returns the scales that hold every point of the figure that can be drawn, and its error bar.
 func fitScales(figure evidence.Figure) (x, y scale) {
-	x = scale{figure.X.Log, math.Inf(1), math.Inf(-1)}
-	y = scale{figure.Y.Log, math.Inf(1), math.Inf(-1)}
+	x = scale{log: figure.X.Log, low: math.Inf(1), high: math.Inf(-1), whole: true}
+	y = scale{log: figure.Y.Log, low: math.Inf(1), high: math.Inf(-1)}
 	for _, s := range figure.Series {
 		for i, value := range s.Y {
 			if x.shows(s.X[i]) && y.shows(value) {
@@ -49,6 +51,7 @@ func (s *scale) include(values ...float64) {
 	for _, value := range values {
 		if s.shows(value) {
 			s.low, s.high = min(s.low, s.coordinate(value)), max(s.high, s.coordinate(value))
+			s.whole = s.whole && value == math.Trunc(value)
 		}
 	}
 }
@@ -59,13 +62,14 @@ func (s scale) padded() scale {
 	room := (s.high - s.low) / 25
 	switch {
 	case s.low > s.high:
-		return scale{s.log, 0, 1}
+		return scale{log: s.log, high: 1}
 	case s.log && room < 1e-12, !s.log && size < 1/largest:
 		room = 1
 	case room < 1e-14*size:
 		room = size / 10
 	}
-	return scale{s.log, s.low - room, s.high + room}
+	s.low, s.high, s.whole = s.low-room, s.high+room, s.whole && s.low < s.high
+	return s
 }
 
 // position clamps, which only the end of an error bar needs.
@@ -108,7 +112,7 @@ func (s scale) evenTicks(low, high float64) []plot.Tick {
 	var ticks []plot.Tick
 	for _, multiple := range []float64{1, 2, 5, 10, 20} {
 		step, letters := multiple*unit, 0
-		if !((high-low)/step <= mostTicks) {
+		if !((high-low)/step <= mostTicks) || s.whole && step < 1 {
 			continue
 		}
 		ticks = nil
