@@ -8,6 +8,8 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
+//go:generate go test . -run TestTheManual -update
+
 // Catalogue returns every claim, the headline ones first.
 func Catalogue() []*Claim {
 	return slices.Concat([]*Claim{

@@ -10,35 +10,22 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// PotentialFigure draws the potential at the Δ of each solution, with its minima marked.
-func PotentialFigure(c *replica.Curve, solutions []replica.Solution) evidence.Figure {
-	figure := evidence.Figure{
-		Name: "potential", Title: fmt.Sprintf("The potential of %.60s", c.Prior),
-		X: evidence.Axis{Label: "E"}, Y: evidence.Axis{Label: "i_RS(E; Δ)"},
+// PotentialFigure draws the potential at a solution's Δ, with its minima marked.
+func PotentialFigure(c *replica.Curve, s replica.Solution) evidence.Figure {
+	line, minima := evidence.Series{Name: "potential", Style: evidence.Line}, evidence.Series{Name: "minima", Style: evidence.Points}
+	for _, e := range floats.Span(make([]float64, 101), 0, c.Prior.V) {
+		line.Add(e, c.Potential(e, s.Delta))
 	}
-	if len(solutions) > 1 {
-		figure.Y.Label += " − i_RS(v; Δ)"
-		figure.Caption = "Each curve is shifted to 0 at E = v. AMP descends from the right into the first minimum; the lowest minimum gives the MMSE."
+	for _, point := range s.Stationary {
+		if point.Kind == replica.Minimum {
+			minima.Add(point.MMSE, point.Potential)
+		}
 	}
-	minima := evidence.Series{Name: "minima", Style: evidence.Points}
-	for _, s := range solutions {
-		shift := 0.0
-		if len(solutions) > 1 {
-			shift = c.Potential(c.Prior.V, s.Delta)
-		}
-		line := evidence.Series{Name: fmt.Sprintf("Δ = %.6g", s.Delta), Style: evidence.Line}
-		for _, e := range floats.Span(make([]float64, 101), 0, c.Prior.V) {
-			line.Add(e, c.Potential(e, s.Delta)-shift)
-		}
-		for _, point := range s.Stationary {
-			if point.Kind == replica.Minimum {
-				minima.Add(point.MMSE, point.Potential-shift)
-			}
-		}
-		figure.Series = append(figure.Series, line)
+	return evidence.Figure{
+		Name: "potential", Title: fmt.Sprintf("The potential of %.60s at Δ = %.6g", c.Prior, s.Delta),
+		Caption: "AMP descends from the right into the first minimum. The lowest minimum gives the MMSE.",
+		X:       evidence.Axis{Label: "E"}, Y: evidence.Axis{Label: "i_RS(E; Δ)"}, Series: []evidence.Series{line, minima},
 	}
-	figure.Series = append(figure.Series, minima)
-	return figure
 }
 
 // PhaseFigure draws a phase diagram, on logarithmic axes if log is set.

@@ -172,8 +172,8 @@ func drawPotential(ctx context.Context, t *Trial) error {
 		return nil
 	}
 	solutions, err := t.Curve.Sweep(ctx, deltas)
-	if err == nil {
-		t.Figures = append(t.Figures, PotentialFigure(t.Curve, solutions))
+	for _, solution := range solutions {
+		t.Figures = append(t.Figures, PotentialFigure(t.Curve, solution))
 	}
 	return err
 }

@@ -165,7 +165,8 @@ func saturate(ctx context.Context, t *Trial) (*saturationGrid, error) {
 func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64, err error) {
 	const longest = 1 << 16
 	limits, shorter := t.Curve.Thresholds, math.Inf(1)
-	series := evidence.Series{Name: fmt.Sprintf("w = %d", g.window), Style: evidence.Line}
+	name := fmt.Sprintf("w = %d", g.window)
+	series := evidence.Series{Name: name, Group: name, Style: evidence.Line}
 	for length := 8 * g.window; length <= longest*g.window; length *= 2 {
 		r, err := ring.New(g.window, length)
 		if err != nil {
@@ -186,7 +187,9 @@ func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64
 					"It falls as L grows, so the limit in L must be taken before that in w.", t.Prior, g.window, length, g.limit, 100*(g.limit/limits.RS-1), limits.RS)
 		}
 		if change, shorter = math.Abs(g.limit-shorter), g.limit; change <= g.resolution/4 {
-			g.series = append(g.series, series)
+			marks := series
+			marks.Style = evidence.Points
+			g.series = append(g.series, series, marks)
 			return change, nil
 		}
 	}

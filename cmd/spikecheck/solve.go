@@ -66,7 +66,7 @@ func (c solveCommand) Run(s *session) error {
 		}
 	}
 	if c.From == nil {
-		return c.show(s, solveResult{readingOf(curve), rows[0], curve, solved})
+		return c.show(s, solveResult{readingOf(curve), rows[0], curve, solved[0]})
 	}
 	return c.show(s, sweepResult{readingOf(curve), rows, c.Log})
 }
@@ -86,7 +86,7 @@ type solveResult struct {
 	priorReading
 	solution
 	curve  *replica.Curve
-	solved []replica.Solution
+	solved replica.Solution
 }
 
 func (r solveResult) table(w io.Writer) {
