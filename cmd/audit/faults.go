@@ -7,7 +7,7 @@ var withoutCertificates = fault{"no certificates", "checks/certificate.go", "t.E
 var faults = []fault{
 	{"the denoiser has A for A/2", "theory/prior/denoise.go", "precision*offset*offset/2", "precision*offset*offset"},
 	{"the denoiser drops a Gaussian's width", "theory/prior/denoise.go", "c.Mass*math.Sqrt(shrink)", "c.Mass"},
-	{"Gaussians are drawn with τ for √τ", "theory/prior/sample.go", "math.Sqrt(c.Variance)*rng", "c.Variance*rng"},
+	{"Gaussians are drawn with τ for √τ", "theory/prior/sample.go", "math.Sqrt(c.Variance)*rng", "math.Abs(c.Variance)*rng"},
 	{"the entropy has the wrong sign", "theory/prior/prior.go", "entropy -= c.Mass", "entropy += c.Mass"},
 
 	{"the overlap drops (E S)²", "theory/replica/channel.go", "c.mean*c.mean + point.gain", "point.gain"},
