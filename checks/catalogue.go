@@ -12,11 +12,13 @@ import (
 
 // Catalogue returns every claim, the headline ones first.
 func Catalogue() []*Claim {
-	return slices.Concat([]*Claim{
-		seMonotone(), thresholdOrder(), thresholdSaturation(), scalarChannel(), stationaryPoints(), potentialGap(),
-		vanishingBias(), couplingConditions(), coupledSEMonotone(), sparseExample(),
-		coupledSETracksAMP(), channelUniversality(), communityExample(),
-	}, ampClaims(), posteriorClaims(), goldenClaims())
+	return []*Claim{
+		seTracksAMP(), seMonotone(), mutualInformation(), thresholdOrder(), thresholdSaturation(),
+		scalarChannel(), stationaryPoints(), potentialGap(), mmseFormula(), ampOptimal(), vanishingBias(),
+		replicaBound(), finiteIdentities(), channelUniversality(), spectralTransition(),
+		couplingConditions(), coupledSEMonotone(), coupledSETracksAMP(), coupledInformation(),
+		sparseExample(), communityExample(), goldenAgreement(),
+	}
 }
 
 // Find returns the claims with these ids, each once.

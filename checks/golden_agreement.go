@@ -18,12 +18,12 @@ type numericsVersion struct {
 	threshold func(delta float64) float64
 }
 
-func goldenClaims() []*Claim {
+func goldenAgreement() *Claim {
 	var priors []string
 	for _, recipe := range golden.Recipes() {
 		priors = append(priors, recipe.Prior)
 	}
-	return []*Claim{{
+	return &Claim{
 		About: evidence.About{
 			ID: "golden-agreement", Source: "(9), (10) and (14), as computed here",
 			Statement: "The float64 code behind every prediction is right to 1e-12 in the scalar channel, and to 1e-10 in the thresholds and stationary points.",
@@ -38,7 +38,7 @@ func goldenClaims() []*Claim {
 			{"the information too high by 1e-11", numericsVersion{channel: func(_ float64, _ *replica.Point, information *float64) { *information *= 1 + 1e-11 }}},
 			{"thresholds too high by 1e-9", numericsVersion{threshold: func(delta float64) float64 { return delta * (1 + 1e-9) }}},
 		}, checkGoldenAgreement),
-	}}
+	}
 }
 
 func checkGoldenAgreement(ctx context.Context, t *Trial) (Compare[numericsVersion], error) {

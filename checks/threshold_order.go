@@ -24,7 +24,7 @@ func thresholdOrder() *Claim {
 				"The potential is minimised over all of [0, v] on each side of Δ_RS.",
 			Assumptions: []string{"A1"},
 		},
-		Fixed: onPriors(sparsePrior, communityPrior, "bernoulli:1e-6", "sparse-rademacher:0.08", "community:0.3", "bernoulli:0.1", twoJumpPrior),
+		Fixed: onPriors(sparsePrior, communityPrior, "bernoulli:1e-6", "sparse-rademacher:0.08", "sparse-rademacher:0.5", "bernoulli:0.1", twoJumpPrior),
 		Check: Against[thresholdVersion](func(*replica.Thresholds) {}, []Decoy[thresholdVersion]{
 			{"the spinodal taken for Δ_AMP", func(t *replica.Thresholds) { t.AMP = t.Spinodal }},
 			{"the spectral threshold taken for Δ_AMP", func(t *replica.Thresholds) { t.AMP = t.Spectral }},

@@ -113,22 +113,3 @@ func (p proof) printProof(w io.Writer) {
 	deltas := []*certify.Enclosure{c.AMP, c.RS, c.Spinodal}
 	printThresholds(w, deltas, []*certify.Enclosure{c.AMP.Inverse(), c.RS.Inverse(), c.Spinodal.Inverse()})
 }
-
-func printThresholds[T any](w io.Writer, deltas, lambdas []T) {
-	fmt.Fprintln(w, "threshold\tΔ\tλ = 1/Δ")
-	for i, delta := range deltas {
-		fmt.Fprintf(w, "%s\t%v\t%v\n", thresholdNames[i], delta, lambdas[i])
-	}
-}
-
-// printTransitions takes the jumps first: a continuous transition can only come last.
-func printTransitions[T any](w io.Writer, turningPoints, jumps int, transitions []T) {
-	fmt.Fprintf(w, "\nturning points of Δ(γ): %d\n", turningPoints)
-	for i, delta := range transitions {
-		kind := "continuous transition"
-		if i < jumps {
-			kind = "the MMSE jumps"
-		}
-		fmt.Fprintf(w, "%s at Δ = %v\n", kind, delta)
-	}
-}

@@ -64,16 +64,32 @@ func (c thresholdsCommand) Run(s *session) error {
 
 func (r thresholdsResult) table(w io.Writer) {
 	r.print(w)
-	fmt.Fprintln(w, "threshold\tΔ\tλ = 1/Δ")
-	for i, delta := range r.list() {
-		fmt.Fprintf(w, "%s\t%v\t%v\n", thresholdNames[i], delta, delta.lambda())
+	var deltas, lambdas, transitions []optional
+	for _, delta := range r.list() {
+		deltas, lambdas = append(deltas, delta), append(lambdas, delta.lambda())
 	}
-	fmt.Fprintf(w, "\nturning points of Δ(γ): %d\n", r.TurningPoints)
-	for i, delta := range r.Transitions {
-		kind := "continuous transition" // it can only come last
-		if i < r.Jumps {
+	for _, delta := range r.Transitions {
+		transitions = append(transitions, optional(delta))
+	}
+	printThresholds(w, deltas, lambdas)
+	printTransitions(w, r.TurningPoints, r.Jumps, transitions)
+}
+
+func printThresholds[T any](w io.Writer, deltas, lambdas []T) {
+	fmt.Fprintln(w, "threshold\tΔ\tλ = 1/Δ")
+	for i, delta := range deltas {
+		fmt.Fprintf(w, "%s\t%v\t%v\n", thresholdNames[i], delta, lambdas[i])
+	}
+}
+
+// printTransitions takes the jumps first: a continuous transition can only come last.
+func printTransitions[T any](w io.Writer, turningPoints, jumps int, transitions []T) {
+	fmt.Fprintf(w, "\nturning points of Δ(γ): %d\n", turningPoints)
+	for i, delta := range transitions {
+		kind := "continuous transition"
+		if i < jumps {
 			kind = "the MMSE jumps"
 		}
-		fmt.Fprintf(w, "%s at Δ = %v\n", kind, optional(delta))
+		fmt.Fprintf(w, "%s at Δ = %v\n", kind, delta)
 	}
 }

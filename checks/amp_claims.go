@@ -1,3 +1,0 @@
-package checks
-
-func ampClaims() []*Claim { return []*Claim{seTracksAMP(), ampOptimal(), spectralTransition()} }

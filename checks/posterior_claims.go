@@ -1,5 +1,0 @@
-package checks
-
-func posteriorClaims() []*Claim {
-	return []*Claim{mutualInformation(), mmseFormula(), replicaBound(), finiteIdentities(), coupledInformation()}
-}
