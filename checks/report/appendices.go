@@ -44,11 +44,14 @@ type coveredResult struct {
 // coverage reads the places in the paper off the claims' sources. A source that names none stands as it is.
 func coverage(sections []section) []coveredResult {
 	kinds := []string{"Theorem", "Corollary", "Lemma", "Proposition", "Definition", "Assumption", "Equation", "Section", "Appendix"}
-	place := regexp.MustCompile(`(?i)\b(` + strings.Join(kinds, "|") + `) (A?\d+(?:\.\d+)*|[A-Z]\b)|\((\d+)\)`)
+	place := regexp.MustCompile(`(?i)\b(?:before |after )?(` + strings.Join(kinds, "|") + `) (A?\d+(?:\.\d+)*|[A-Z]\b)|\((\d+)\)`)
 	var results []coveredResult
 	for i := range sections {
 		var named []coveredResult
 		for _, match := range place.FindAllStringSubmatch(sections[i].Source, -1) {
+			if strings.HasPrefix(match[0], "before") || strings.HasPrefix(match[0], "after") {
+				continue // a landmark, and not what is tested
+			}
 			kind := slices.IndexFunc(kinds, func(k string) bool { return strings.EqualFold(k, cmp.Or(match[1], "Equation")) })
 			number, _ := strconv.Atoi(match[2] + match[3])
 			named = append(named, coveredResult{Name: kinds[kind] + " " + cmp.Or(match[2], match[0]), kind: kind, number: number})

@@ -20,7 +20,7 @@ type Figure struct {
 }
 
 // Figures returns every figure, claim by claim. A violation is drawn too. So is the worst comparison of a claim that
-// brings no figure, if that comparison is sampled or the claim is not in the catalogue.
+// brings no figure, if it is a sampled equality or the claim is not in the catalogue.
 func (r *Report) Figures() []Figure {
 	var figures []Figure
 	unsafe, taken := regexp.MustCompile(`[^a-z0-9]+`), map[string]int{}
@@ -56,7 +56,7 @@ func figuresOf(claim *evidence.Claim, catalogued bool) []Figure {
 	for i := range claim.Cases {
 		for _, comparison := range claim.Cases[i].Comparisons {
 			worst, found := evidence.Worst(comparison)
-			telling := found && worst.Deviation() > 1 || !violated && (!catalogued || len(comparison.StandardError) > 0)
+			telling := found && worst.Deviation() > 1 || !violated && (!catalogued || len(comparison.StandardError) > 0 && comparison.Relation == evidence.Equal)
 			if found && telling && worst.Deviation() > nearest && isCurve(comparison) {
 				nearest, chosen = worst.Deviation(), []Figure{{Figure: comparisonFigure(comparison), claim: claim.ID, caseNumber: i + 1}}
 			}

@@ -16,6 +16,7 @@ type page struct {
 	Exceptions   []*section
 	Certificates excerpt[certificate]
 	Priors       excerpt[string]
+	Dropped      string // an assumption that the user set aside
 	AllBuiltIn   bool
 	NotRun       []string
 	Coverage     []coveredResult
@@ -70,10 +71,14 @@ func (r *Report) newPage(names *priorNames, most detail) *page {
 		s.Number = i + 1
 		s.placeFigures(figures[claim.ID], most.figures, &drawn)
 		p.Sections = append(p.Sections, s)
-		p.Cases, p.Points, p.Decoys, p.Rejected = p.Cases+len(claim.Cases), p.Points+s.Points, p.Decoys+len(claim.Decoys), p.Rejected+s.Rejected
+		if s.Points > 0 {
+			p.Cases, p.Points, p.Decoys, p.Rejected = p.Cases+len(claim.Cases), p.Points+s.Points, p.Decoys+len(claim.Decoys), p.Rejected+s.Rejected
+		}
 		p.AllBuiltIn = p.AllBuiltIn && claim.BuiltIn
 		for _, c := range claim.Cases {
-			priors = append(priors, c.Prior)
+			if priors = append(priors, c.Prior); c.Drop != "" && !claim.BuiltIn {
+				p.Dropped = c.Drop
+			}
 		}
 	}
 	p.Priors = excerptOf(distinct(priors), 3)
@@ -82,6 +87,16 @@ func (r *Report) newPage(names *priorNames, most detail) *page {
 	p.Certificates = excerptOf(gatherCertificates(p.Sections), most.rows)
 	p.listRuns(most)
 	return p
+}
+
+// Brief takes the prior off the front of a reason, if the page is about that prior alone.
+func (p *page) Brief(reason string) string {
+	if len(p.Priors.Shown) == 1 {
+		if rest, found := strings.CutPrefix(reason, p.Priors.Shown[0]); found {
+			return strings.TrimLeft(rest, ",: ")
+		}
+	}
+	return reason
 }
 
 // sumUp counts the verdicts in a sentence, and lists the claims that do not hold. The worst come first.

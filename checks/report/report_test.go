@@ -23,7 +23,7 @@ func runOf(seed uint64, measured float64) report.Run {
 	return report.Run{Name: fmt.Sprint("seed", seed), File: &evidence.File{
 		Format: evidence.Format, Provenance: evidence.Provenance{Version: "1", Seed: seed, Processor: "abacus", FalseAlarmRate: 0.001},
 		Claims: []evidence.Claim{{
-			About:   evidence.About{ID: "unit-height", Statement: "The height is 1.", Source: "Theorem 99 and (7)"},
+			About:   evidence.About{ID: "unit-height", Statement: "The height is 1.", Source: "Theorem 99 and (7), before Lemma 5"},
 			Verdict: evidence.Holds, Command: fmt.Sprint("measure --seed ", seed), Decoys: []evidence.Decoy{{Name: "twice as high"}},
 			Cases: []evidence.Case{{
 				Setting: evidence.Setting{Prior: "rademacher"}, Seed: seed,

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -38,11 +39,13 @@ type reading struct {
 	X, Measured, StandardError, Predicted, Tolerance, Deviation float64
 }
 
-// quantity is all comparisons of one name, shown by the point of largest deviation.
+// quantity is all comparisons whose names differ in their numbers alone, shown by the point of largest deviation.
 type quantity struct {
 	Point  reading
 	Origin string
 	Points int
+	// Varied tells that the names differ, and Repeated that the row above has the same origin.
+	Varied, Repeated bool
 }
 
 // decoyRow shows a decoy by the point that gives its margin, if it was tried at all.
@@ -83,8 +86,9 @@ func (r *Report) newSection(claim *evidence.Claim, most detail) section {
 		}
 	}
 	s.Quantities = mostTelling(quantities(claim), 2*most.rows, func(q quantity) float64 { return q.Point.danger() })
-	for _, q := range s.Quantities.Shown {
+	for i, q := range s.Quantities.Shown {
 		cited[q.Point.Case] = true
+		s.Quantities.Shown[i].Repeated = i > 0 && q.Origin == s.Quantities.Shown[i-1].Origin
 	}
 	s.CaseRows = mostTelling(rows, most.rows, func(row caseRow) float64 {
 		switch {
@@ -141,12 +145,12 @@ func newCaseRow(c *evidence.Case) caseRow {
 // read shows as many digits as the tolerance makes meaningful, up to what a column has room for.
 func read(p evidence.Point, caseNumber int) reading {
 	r := reading{
-		Name: p.Name, Axis: p.Axis, Bound: map[evidence.Relation]string{evidence.AtMost: "≤ ", evidence.AtLeast: "≥ "}[p.Relation],
+		Name: p.Name, Axis: p.Axis, Bound: map[evidence.Relation]string{evidence.AtMost: "≤\u00a0", evidence.AtLeast: "≥\u00a0"}[p.Relation],
 		Case: caseNumber, Digits: 10, Deviation: p.Deviation(),
 		X: p.X[p.Index], Measured: p.Measured[p.Index], Predicted: p.Predicted[p.Index], Tolerance: p.Tolerance[p.Index],
 	}
 	size := max(math.Abs(r.Measured), math.Abs(r.Predicted))
-	if ratio := size / max(r.Tolerance, math.Abs(r.Measured-r.Predicted)/100); ratio < 1e9 {
+	if ratio := size / max(r.Tolerance/10, math.Abs(r.Measured-r.Predicted)/100); ratio < 1e9 {
 		r.Digits = 2 + int(math.Log10(max(ratio, 10)))
 	}
 	if len(p.StandardError) > 0 {
@@ -168,16 +172,18 @@ func (r reading) danger() float64 {
 
 func quantities(claim *evidence.Claim) []quantity {
 	var all []quantity
-	at := map[string]int{}
+	at, numeral := map[[2]string]int{}, regexp.MustCompile(` \d[\d.]*(e[+-]\d+)?`)
 	for number, c := range claim.Cases {
 		for k := range c.Comparisons {
 			comparison := &c.Comparisons[k]
+			kind := [2]string{numeral.ReplaceAllString(comparison.Name, " #"), string(comparison.Relation)}
 			for i := range comparison.X {
 				point := read(evidence.Point{Comparison: comparison, Index: i}, number+1)
-				if _, known := at[point.Name]; !known {
-					at[point.Name], all = len(all), append(all, quantity{Point: point, Origin: comparison.Origin})
+				if _, known := at[kind]; !known {
+					at[kind], all = len(all), append(all, quantity{Point: point, Origin: comparison.Origin})
 				}
-				q := &all[at[point.Name]]
+				q := &all[at[kind]]
+				q.Varied = q.Varied || q.Point.Name != point.Name
 				if q.Points++; cmp.Less(q.Point.danger(), point.danger()) {
 					q.Point, q.Origin = point, comparison.Origin
 				}

@@ -126,6 +126,13 @@ func (c reportCommand) runs(s *session) ([]report.Run, error) {
 		if err != nil {
 			return nil, err
 		}
+		if c.Prior != "" && !c.JSON {
+			curve, err := c.Prior.analyse(s)
+			if err != nil {
+				return nil, err
+			}
+			readingOf(curve).print(s.out)
+		}
 		file, err := checks.Verify(s.ctx, request)
 		return []report.Run{{Name: "this run", File: file}}, err
 	}
