@@ -127,7 +127,7 @@ func (c reportCommand) runs(s *session) ([]report.Run, error) {
 			return nil, err
 		}
 		if c.Prior != "" && !c.JSON {
-			curve, err := c.Prior.analyse(s)
+			curve, err := priorArgument(request.Given.Prior).analyse(s)
 			if err != nil {
 				return nil, err
 			}

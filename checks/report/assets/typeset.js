@@ -13,6 +13,7 @@ const formulas = [
 const typeset = (tex) =>
   tex
     .replace(/(\\(?:lim|sum|min|max|inf|sup))_/g, "$1\\limits_")
+    .replace(/'\(/g, '\\text{\\char"2032}(') // the glyph is raised already, and as a script it all but vanishes
     .split(/\\qquad/)
     .map((part) => temml.renderToString(part, { throwOnError: true, wrap: "=" }).replace("<math", '<math displaystyle="true"'))
     .join("");
