@@ -21,7 +21,7 @@ func gatherRemarks(sections []section, most detail) []remark {
 	for i := range sections {
 		var titles []string
 		texts := map[string][]string{}
-		for _, c := range sections[i].Claim.Cases {
+		for _, c := range sections[i].Cases {
 			for _, each := range c.Remarks {
 				titles, texts[each.Title] = append(titles, each.Title), append(texts[each.Title], each.Text)
 			}

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -39,7 +40,7 @@ func drawn(t *testing.T, figure evidence.Figure) (svg, text string, elements []s
 	}
 	for decoder := xml.NewDecoder(strings.NewReader(out.String())); ; {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return out.String(), text, slices.Compact(slices.Sorted(slices.Values(elements)))
 		} else if err != nil {
 			t.Fatalf("%v in %s", err, &out)

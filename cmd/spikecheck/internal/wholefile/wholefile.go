@@ -32,7 +32,7 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return refusal(path, err)
 	}
-	defer os.Remove(draft.Name())
+	defer func() { _ = os.Remove(draft.Name()) }() // gone already, if all went well
 	if err := cmp.Or(buffered(draft, fill), draft.Close()); err != nil {
 		if failure := (*fs.PathError)(nil); errors.As(err, &failure) && failure.Path == draft.Name() {
 			return refusal(path, err)
