@@ -106,6 +106,12 @@ func TestAnUnknownClaimIsSetFromItsNumbersAndNotItsStoredVerdict(t *testing.T) {
 		"measure --seed 1 measure --seed 2", "Run 2", "at most 0.002", "were not run: "+checks.Catalogue()[0].ID, "Figure 1.")
 }
 
+func TestAContradictionShowsInTheDigits(t *testing.T) {
+	run := runOf(1, 1+1e-12)
+	run.Claims[0].Cases[0].Comparisons[0].Tolerance[0] = 1e-13
+	says(t, pageOf(t, run), "height 1.000000000001 1 10 −13 10")
+}
+
 func TestTheSummaryCountsEachVerdict(t *testing.T) {
 	runs := []report.Run{runOf(1, 1), runOf(1, 1), runOf(1, 1.1001), runOf(1, 1), runOf(1, 1)}
 	for i, run := range runs {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/report/internal/notation"
 )
 
 // section is what the page says of one claim. Its cases count from 1.
@@ -142,7 +143,7 @@ func newCaseRow(c *evidence.Case) caseRow {
 	return row
 }
 
-// read shows as many digits as the tolerance makes meaningful, up to what a column has room for.
+// read shows as many digits as the tolerance makes meaningful, up to ten, and always enough to show a contradiction.
 func read(p evidence.Point, caseNumber int) reading {
 	r := reading{
 		Name: p.Name, Axis: p.Axis, Bound: map[evidence.Relation]string{evidence.AtMost: "≤\u00a0", evidence.AtLeast: "≥\u00a0"}[p.Relation],
@@ -152,6 +153,9 @@ func read(p evidence.Point, caseNumber int) reading {
 	size := max(math.Abs(r.Measured), math.Abs(r.Predicted))
 	if ratio := size / max(r.Tolerance/10, math.Abs(r.Measured-r.Predicted)/100); ratio < 1e9 {
 		r.Digits = 2 + int(math.Log10(max(ratio, 10)))
+	}
+	for r.Deviation > 1 && r.Digits < 17 && notation.Number(r.Measured, r.Digits) == notation.Number(r.Predicted, r.Digits) {
+		r.Digits++
 	}
 	if len(p.StandardError) > 0 {
 		r.StandardError = p.StandardError[p.Index]
