@@ -167,7 +167,7 @@ func planRingSums(t *Trial) (int, error) {
 			return 0, err
 		}
 	}
-	return block, checkAtomsAreSeen(t.P0, m.N, t.Runs)
+	return block, checkAtomsAreSeen(t, m.N)
 }
 
 // compareRingSums checks what interpolation in Λ gives at every block size n, with ε = (E S⁴ − v²)/(2Δn):
@@ -191,7 +191,7 @@ func compareRingSums(t *Trial, sizes []int, alone, onRing, whole [][]float64) Co
 	}
 	// The difference is of order 1/n once no single pair gives its product away, and unless its two causes,
 	// the diagonal and the missing pairs, happen to cancel. It must then fall at least as n^−¼.
-	last, sharpest := len(sizes)-1, math.Pow(productRange(t.P0), 2)*ownWeight/t.Delta
+	last, sharpest := len(sizes)-1, math.Pow(posterior.ProductRange(t.P0), 2)*ownWeight/t.Delta
 	if last == 0 || sharpest > 5 || math.Abs(differences[0].Value) < 0.1*levels[0] {
 		return Comparisons{upper, lower}
 	}

@@ -2,7 +2,9 @@ package checks
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
@@ -21,7 +23,7 @@ func planExactSums(t *Trial, bits float64, runs int) error {
 	if !t.P0.Discrete {
 		return NotApplicable("A1 fails: the prior has a Gaussian part, so its states cannot be listed and summed")
 	}
-	t.Delta = cmp.Or(t.Delta, t.Curve.NoiseScale())
+	t.Delta = cmp.Or(t.Delta, moderateNoise(t.Curve))
 	t.N = cmp.Or(t.N, max(2, posterior.LargestN(t.P0, bits)))
 	if err := gaussianModel(t, t.N).Check(); err != nil || t.Runs != 0 {
 		return err
@@ -57,22 +59,37 @@ func diagonalTerm(p *prior.Prior, delta, n float64) float64 {
 // than the false-alarm rate of a case, e⁻¹² < 1e-5, and is taken to move a quantity by its own scale.
 func unseenEvents(runs int, scale float64) float64 { return 12 * scale / float64(runs) }
 
-// checkAtomsAreSeen fails if atoms that hold a thousandth of the entropy or of E S⁴ are too rare for the draws.
-func checkAtomsAreSeen(p *prior.Prior, n, runs int) error {
-	const leastSightings = 100
-	entropy, fourth, share, commonest := p.Entropy(), p.Moment(4), 0.0, 0.0
-	for _, c := range p.Components {
-		if c.Mass*float64(n)*float64(runs) < leastSightings {
-			share += c.Mass * max(math.Pow(c.Mean, 4)/fourth, -math.Log(c.Mass)/entropy)
-			commonest = max(commonest, c.Mass)
+// leastSightings is how often an atom must be drawn for the runs to show what it does.
+const leastSightings = 100
+
+// checkAtomsAreSeen fails if atoms that hold a thousandth of the entropy or of E S⁴ are too rare for the
+// trial's runs at n variables.
+func checkAtomsAreSeen(t *Trial, n int) error {
+	entropy, fourth, share := t.P0.Entropy(), t.P0.Moment(4), 0.0
+	for _, c := range slices.SortedFunc(slices.Values(t.P0.Components), byMass) {
+		needed := math.Ceil(leastSightings / c.Mass / float64(n))
+		if share += c.Mass * max(math.Pow(c.Mean, 4)/fourth, -math.Log(c.Mass)/entropy); share > 1e-3 && needed > float64(t.Runs) {
+			t.Remedy = fmt.Sprintf("--runs %.0f would meet it often enough", needed)
+			return errs.Convergence("%d runs of %d variables hardly meet the atom of mass %.2g", t.Runs, n, c.Mass)
 		}
-	}
-	if share > 1e-3 {
-		return errs.Convergence("%d runs of n = %d hardly meet an atom of mass %.2g: it would take --runs %.0f or more",
-			runs, n, commonest, math.Ceil(leastSightings/commonest/float64(n)))
 	}
 	return nil
 }
+
+// unseenEntropy is what the atoms that are too rare for the runs can add to I/n. The estimate of I/n draws
+// an atom other than the commonest in every run, however sparse the prior.
+func unseenEntropy(p *prior.Prior, n, runs int) float64 {
+	commonest := slices.MaxFunc(p.Components, byMass)
+	draws, entropy := float64(runs)*max(float64(n), 1/(1-commonest.Mass)), 0.0
+	for _, c := range p.Components {
+		if c.Mass*draws < leastSightings {
+			entropy += c.Mass * (1 - math.Log(c.Mass))
+		}
+	}
+	return entropy
+}
+
+func byMass(a, b prior.Component) int { return cmp.Compare(a.Mass, b.Mass) }
 
 // combine returns Σ weights[k] · estimates[k] for independent estimates, with the fewest of their degrees of freedom.
 func combine(weights []float64, estimates ...evidence.Estimate) evidence.Estimate {
@@ -87,17 +104,13 @@ func combine(weights []float64, estimates ...evidence.Estimate) evidence.Estimat
 
 // moderateNoise returns a Δ at which a small system learns some of its signal.
 func moderateNoise(c *replica.Curve) float64 {
-	return shortDecimal(0.6*c.NoiseScale(), 0.8*c.NoiseScale())
+	// A sparse prior's thresholds lie where, among ten variables, each entry would show on the diagonal alone.
+	delta := max(0.6*c.NoiseScale(), math.Pow(posterior.ProductRange(c.Prior), 2)/40)
+	return shortDecimal(delta, 1.3*delta)
 }
 
 // heavyNoise returns a Δ at which no single pair tells much, even in a system of a few variables.
 func heavyNoise(c *replica.Curve) float64 {
-	delta := max(productRange(c.Prior)*productRange(c.Prior)/2, 2*c.NoiseScale())
+	delta := max(math.Pow(posterior.ProductRange(c.Prior), 2)/2, 2*c.NoiseScale())
 	return shortDecimal(delta, 1.2*delta)
-}
-
-// productRange is the distance from the least to the greatest product of two atoms.
-func productRange(p *prior.Prior) float64 {
-	low, high := p.Components[0].Mean, p.Components[len(p.Components)-1].Mean
-	return max(low*low, high*high) - min(low*low, low*high, high*high)
 }

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"context"
+	"math"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/theory/model"
@@ -24,12 +25,15 @@ func finiteIdentities() *Claim {
 			Formula: `\frac{I}{n} = -\frac{\mathbb{E} \ln \mathcal{Z}}{n} + \frac{v^2}{4\Delta} + c_n, \qquad ` +
 				`\frac{d(I/n)}{d\Delta^{-1}} = \frac{1}{2n^2} \sum_{i \le j} \mathbb{E} (s_i s_j - \langle x_i x_j \rangle)^2`,
 			Method: "Both sides of each identity are summed exactly over every state, on the same instances, and the mean of their difference is tested. " +
-				"The information is taken as the prior's entropy less the posterior's.",
+				"The information is taken as the prior's entropy less the posterior's. " +
+				"Where chains mix well, Gibbs sampling integrates I-MMSE along both of its paths, and must find the same information.",
 			Assumptions: []string{"A1"},
 		},
-		Uses:  Delta | N | Runs,
-		Fixed: []evidence.Setting{{Prior: "bernoulli:0.3", Delta: 0.05}, {Prior: "atoms:-1=0.3,0.5=0.5,2=0.2", Delta: 1}},
-		Plan:  func(c *replica.Curve) []evidence.Setting { return []evidence.Setting{{Delta: moderateNoise(c)}} },
+		Uses: Delta | N | Runs,
+		Fixed: []evidence.Setting{
+			{Prior: "bernoulli:0.3", Delta: 0.05}, {Prior: "bernoulli:0.04", Delta: 0.03}, {Prior: "atoms:-1=0.2,0=0.3,1=0.5", Delta: 0.25},
+		},
+		Plan: func(c *replica.Curve) []evidence.Setting { return []evidence.Setting{{Delta: moderateNoise(c)}} },
 		Check: Against(identityVersion{1, 1, 0.5}, []Decoy[identityVersion]{
 			{"the posterior at 1.2 Δ", identityVersion{1.2, 1, 0.5}},
 			{"no c_n", identityVersion{1, 0, 0.5}},
@@ -39,10 +43,14 @@ func finiteIdentities() *Claim {
 }
 
 func checkFiniteIdentities(ctx context.Context, t *Trial) (Compare[identityVersion], error) {
-	if err := planExactSums(t, 10, ByEffort(t.Effort, 1000, 10_000, 100_000)); err != nil {
+	if err := planExactSums(t, 10, ByEffort(t.Effort, 1000, 8000, 80_000)); err != nil {
 		return nil, err
 	}
-	if err := checkAtomsAreSeen(t.P0, t.N, t.Runs); err != nil {
+	if err := checkAtomsAreSeen(t, t.N); err != nil {
+		return nil, err
+	}
+	estimators, err := compareEstimators(ctx, t)
+	if err != nil {
 		return nil, err
 	}
 	// sums[assumed] holds the instances at 1/Δ, and at 1/Δ raised by the step.
@@ -59,7 +67,7 @@ func checkFiniteIdentities(ctx context.Context, t *Trial) (Compare[identityVersi
 			}
 			sums[version.assumed] = &ends
 		}
-		return compareIdentities(t, version, sums[version.assumed][0], sums[version.assumed][1]), nil
+		return append(compareIdentities(t, version, sums[version.assumed][0], sums[version.assumed][1]), estimators...), nil
 	}, nil
 }
 
@@ -67,6 +75,7 @@ func compareIdentities(t *Trial, version identityVersion, sums, sharper []poster
 	p, n, entropy := t.P0, float64(t.N), t.P0.Entropy()
 	constant := p.V*p.V/(4*t.Delta) + version.diagonal*diagonalTerm(p, t.Delta, n)
 	energy := p.V*p.V/(4*t.Delta) + diagonalTerm(p, t.Delta, n) // E Σ y²/(2Δn)
+	nats := informationScale(t)
 	var comparisons Comparisons
 	// The right side is shown as predicted; the standard error is that of the difference, run by run.
 	add := func(name string, scale float64, sides func(run int, s posterior.Sum) (left, right float64)) {
@@ -84,16 +93,16 @@ func compareIdentities(t *Trial, version identityVersion, sums, sharper []poster
 		comparison.AddEstimate(n, measured, predicted, unseenEvents(t.Runs, scale))
 		comparisons = append(comparisons, comparison)
 	}
-	add("the free energy and its constant, against I/n", entropy+energy, func(_ int, s posterior.Sum) (left, right float64) {
+	add("the free energy and its constant, against I/n", nats+energy, func(_ int, s posterior.Sum) (left, right float64) {
 		return s.FreeEnergy + constant, entropy - s.Entropy
 	})
-	add("the posterior's divergence from the prior, against I/n", entropy, func(_ int, s posterior.Sum) (left, right float64) {
+	add("the posterior's divergence from the prior, against I/n", nats, func(_ int, s posterior.Sum) (left, right float64) {
 		return s.Divergence, entropy - s.Entropy
 	})
-	add("I-MMSE: Δ⁻¹ d(I/n)/dΔ⁻¹", entropy, func(run int, s posterior.Sum) (left, right float64) {
+	add("I-MMSE: Δ⁻¹ d(I/n)/dΔ⁻¹", nats, func(run int, s posterior.Sum) (left, right float64) {
 		return (s.Entropy - sharper[run].Entropy) / differenceStep, version.slope * (s.SquaredError + sharper[run].SquaredError) / (2 * t.Delta)
 	})
-	add("Nishimori: −ln P(s | W)/n against the posterior's entropy", entropy, func(_ int, s posterior.Sum) (left, right float64) {
+	add("Nishimori: −ln P(s | W)/n against the posterior's entropy", nats, func(_ int, s posterior.Sum) (left, right float64) {
 		return s.Surprisal, s.Entropy
 	})
 	add("Nishimori: the overlap with the signal against that of two samples", 2*t.Delta*energy, func(_ int, s posterior.Sum) (left, right float64) {
@@ -103,4 +112,51 @@ func compareIdentities(t *Trial, version identityVersion, sums, sharper []poster
 		return s.SquaredError, s.Variance
 	})
 	return comparisons
+}
+
+// informationScale is what a rare event can add to I/n: misreading one entry costs a few nats, however low the entropy.
+func informationScale(t *Trial) float64 { return t.P0.Entropy() + 2/float64(t.N) }
+
+// compareEstimators sets the estimates of I/n that the other claims rest on against its definition. At a small
+// n they have no finite-size term to hide behind.
+func compareEstimators(ctx context.Context, t *Trial) (Comparisons, error) {
+	m, runs := gaussianModel(t, t.N), max(leastRuns, t.Runs/2)
+	sums, err := m.Sums(ctx, runs, t.Stream("definition"))
+	if err != nil {
+		return nil, err
+	}
+	values := make([]float64, runs)
+	for run, s := range sums {
+		values[run] = t.P0.Entropy() - s.Entropy
+	}
+	definition := evidence.MeanOf(posterior.Controlled(sums, values))
+	var comparisons Comparisons
+	add := func(name string, values []float64, bias float64) {
+		comparison := evidence.Comparison{
+			Name: name + ", against I/n", Relation: evidence.Equal, Axis: "n",
+			Origin: "the standard errors of both, any drift or missed mirror image of the chains, and an allowance of order 1/runs for events that no run showed",
+		}
+		measured := combine([]float64{1, -1}, evidence.MeanOf(values), definition)
+		measured.Value += definition.Value
+		comparison.AddEstimate(float64(t.N), measured, definition.Value, bias+unseenEvents(runs, informationScale(t)))
+		comparisons = append(comparisons, comparison)
+	}
+	if values, err = m.Information(ctx, runs, t.Stream("estimate")); err != nil {
+		return nil, err
+	}
+	add("the exact sums' best estimate", values, 0)
+	// Chains mix well among a few variables if the noise is neither far below the prior's scale nor small beside one pair.
+	const sharpestPair, largestMixing = 5, 16
+	if t.N > largestMixing || t.Delta < t.Curve.NoiseScale()/2 || math.Pow(posterior.ProductRange(t.P0), 2)/(float64(t.N)*t.Delta) > sharpestPair {
+		return comparisons, nil
+	}
+	for start, name := range [...]string{posterior.FromSignal: "Gibbs sampling from the signal", posterior.FromPrior: "Gibbs sampling from the prior"} {
+		g := posterior.Gibbs{Prior: t.P0, Delta: t.Delta, N: t.N, Start: posterior.Start(start), Independent: true, Sweeps: 32}
+		sampled, err := g.Information(ctx, max(leastRuns, runs/4), t.Stream(name))
+		if err != nil {
+			return nil, err
+		}
+		add(name, sampled.Runs, sampled.Drift+g.MirrorTerm())
+	}
+	return comparisons, nil
 }

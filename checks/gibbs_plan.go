@@ -35,11 +35,12 @@ func PlanGibbs(c *replica.Curve, delta float64, n int) (GibbsPlan, error) {
 	if plan.N = n; err != nil || plan.effectiveSize() >= fixedCompositionSize {
 		return plan, err
 	}
-	// An instance of independent entries feels Δ(v/v̂)², where v̂ is its own second moment.
-	const reach = 4
-	stray := math.Exp(reach * 2 * math.Sqrt(max(0, 1/plan.effectiveSize()-1/float64(n))))
-	plan.Independent = !slices.ContainsFunc(c.Transitions, func(t replica.Transition) bool {
-		return t.From != t.To && t.Delta/stray < delta && delta < t.Delta*stray
+	// An instance of independent entries feels Δ(v/v̂)², where v̂ is its own second moment. It keeps within
+	// four standard deviations of v, the upper end widened for the skew of small counts.
+	spread := math.Sqrt(max(0, 1/plan.effectiveSize()-1/float64(n)))
+	low, high := max(0, 1-4*spread), (1+2*spread)*(1+2*spread)
+	plan.Independent = plan.effectiveSize() >= 1 && !slices.ContainsFunc(c.Transitions, func(t replica.Transition) bool {
+		return t.From != t.To && t.Delta*low*low < delta && delta < t.Delta*high*high
 	})
 	if plan.Independent {
 		return plan, nil
@@ -55,16 +56,25 @@ func chooseStart(c *replica.Curve, delta float64) (GibbsPlan, error) {
 	}
 	fromPrior := !slices.ContainsFunc(c.Transitions, func(t replica.Transition) bool { return t.From != t.To && t.Delta >= delta })
 	fromSignal := solution.Best.SNR == solution.Good.SNR && sideChannelIsSmooth(c, solution)
-	// Where both work, the path from Δ = ∞ has the smaller spread until about this much is learnt.
-	const littleLearnt = 0.4
 	switch {
-	case fromPrior && (!fromSignal || solution.Best.Overlap < littleLearnt*c.Prior.V):
+	case fromPrior && (!fromSignal || plan.favoursPrior()):
 		plan.Start = posterior.FromPrior
 	case !fromSignal:
 		err = errs.Convergence("at Δ = %v every path of integration crosses a first-order transition, which Gibbs sampling cannot follow: "+
 			"give a Δ below %.4g or above %.4g, or use exact sums", delta, c.Thresholds.AMP, c.Transitions[len(c.Transitions)-1].Delta)
 	}
 	return plan, err
+}
+
+// favoursPrior chooses where both starts work. The path from Δ = ∞ has the smaller spread while little is
+// learnt, and less still is allowed if its chains would be slow to learn it. But its relative spread grows as
+// √(v/Var S), and that of the other path falls as 1/√(γv), which favours the signal when the mean is large.
+func (p GibbsPlan) favoursPrior() bool {
+	best, mostLearnt := p.Solution.Best, 0.4
+	if p.feedback() > 0.5 {
+		mostLearnt = 0.15
+	}
+	return best.MMSE > (1-mostLearnt)*p.Prior.Variance && p.Prior.V*math.Sqrt(best.SNR/p.Prior.Variance) < 10
 }
 
 // sideChannelIsSmooth reports whether the good fixed point moves without a jump as a side channel of
@@ -104,12 +114,16 @@ func (p GibbsPlan) feedback() float64 { return p.Solution.Best.Slope / p.Delta }
 // stiffness is 1 − T′, by which the overlap resists fluctuations. A finite size keeps it from vanishing.
 func (p GibbsPlan) stiffness() float64 { return max(1-p.feedback(), 1/math.Sqrt(p.effectiveSize())) }
 
-// FiniteSize bounds how far the mean of the sampled information lies from its large-n limit.
+// FiniteSize bounds how far the mean of the sampled information lies from its large-n limit or, with
+// independent entries, from I/n at this n.
 //
 // The diagonal and the pairs it displaces are a share 1/n_eff of what is observed, and feedback amplifies
 // that by 1/(1 − T′). From the signal, only the fluctuations about one state are sampled. They add up to
 // O(1) + ln 1/(1 − T′) nats in all. The constants are 1.5 where the leading order gives at most 1.
 func (p GibbsPlan) FiniteSize() float64 {
+	if p.Independent {
+		return p.MirrorTerm()
+	}
 	const margin = 1.5
 	bound := margin * p.Solution.Best.Potential / (p.effectiveSize() * p.stiffness())
 	if p.Start == posterior.FromSignal {
@@ -129,6 +143,8 @@ func planSampling(t *Trial, effectiveSize func(GibbsPlan) float64) (GibbsPlan, e
 	least, most := ByEffort(t.Effort, 200.0, 400, 1000), ByEffort(t.Effort, 1500.0, 8000, 16000)
 	if plan.Solution.Phase == replica.Hard {
 		least = ByEffort(t.Effort, 200.0, 2000, 4000)
+	} else if plan.Start == posterior.FromPrior {
+		least *= 2
 	}
 	t.N = cmp.Or(t.N, int(min(most, max(least, plan.sizeFor(ByEffort(t.Effort, 0.5, 1, 2)*effectiveSize(plan))))))
 	plan.N = t.N
@@ -145,19 +161,23 @@ func planSampling(t *Trial, effectiveSize func(GibbsPlan) float64) (GibbsPlan, e
 func samplingCases(c *replica.Curve) []evidence.Setting {
 	informative, edges := informativeNoise(c), append(c.Edges(), c.NoiseScale())
 	if low, high := c.Thresholds.AMP, c.Thresholds.RS; c.Jumps() && high > 1.01*low {
-		if hard := shortDecimal(0.85*low+0.15*high, 0.7*low+0.3*high); mixesWell(c, hard, 0.6) {
+		hard := shortDecimal(0.85*low+0.15*high, 0.7*low+0.3*high)
+		if _, mixes := errorLeft(c, hard, 0.6); mixes {
 			informative = hard
 		}
 	}
-	weak := firstNoise(slices.Max(edges), 1.3, func(delta float64) bool { return mixesWell(c, delta, 0.45) })
+	weak := firstNoise(slices.Max(edges), 1.3, func(delta float64) bool {
+		left, mixes := errorLeft(c, delta, 0.45)
+		return mixes && left > 0.7
+	})
 	return []evidence.Setting{{Delta: informative}, {Delta: weak}}
 }
 
 // informativeNoise returns a Δ at which the error is under a quarter of the variance, and chains mix well.
 func informativeNoise(c *replica.Curve) float64 {
-	return firstNoise(min(c.Thresholds.AMP, c.NoiseScale()), 0.8, func(delta float64) bool {
-		s, err := c.Solve(delta)
-		return err == nil && s.Best.MMSE < c.Prior.Variance/4 && mixesWell(c, delta, 0.45)
+	return firstNoise(min(c.Thresholds.AMP, 3*c.NoiseScale()), 0.85, func(delta float64) bool {
+		left, mixes := errorLeft(c, delta, 0.45)
+		return mixes && left < 0.25
 	})
 }
 
@@ -175,7 +195,8 @@ func firstNoise(from, stride float64, suits func(delta float64) bool) float64 {
 	return at(1)
 }
 
-func mixesWell(c *replica.Curve, delta, mostFeedback float64) bool {
+// errorLeft returns the MMSE as a share of the prior's variance, and whether chains mix well at delta.
+func errorLeft(c *replica.Curve, delta, mostFeedback float64) (share float64, mixes bool) {
 	plan, err := chooseStart(c, delta)
-	return err == nil && plan.feedback() <= mostFeedback
+	return plan.Solution.Best.MMSE / c.Prior.Variance, err == nil && plan.feedback() <= mostFeedback
 }

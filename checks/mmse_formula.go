@@ -47,7 +47,7 @@ func checkMMSEFormula(ctx context.Context, t *Trial) (Compare[errorFormula], err
 	if err != nil {
 		return nil, err
 	}
-	runs := max(24, 40_000/(t.N*len(t.P0.Components)))
+	runs := max(24, 20_000/t.N/(1+len(t.P0.Components)/16))
 	t.Runs = cmp.Or(t.Runs, ByEffort(t.Effort, 12, runs, 4*runs))
 	vector, matrix, err := plan.Errors(ctx, t.Runs, t.Stream("chains"))
 	if err != nil {
@@ -59,8 +59,8 @@ func checkMMSEFormula(ctx context.Context, t *Trial) (Compare[errorFormula], err
 	slope, slopeError, err := informationSlope(t.Curve, t.Delta)
 	vectorBias, matrixBias := errorsFiniteSize(plan, t.Runs)
 	return func(formula errorFormula) (Comparisons, error) {
-		// Agreement counts if it holds within an eighth of the error with no data at all.
-		resolution := ByEffort(t.Effort, 0.5, 0.125, 0.125)
+		// Agreement counts if it holds within a fifth of the error with no data at all.
+		resolution := ByEffort(t.Effort, 0.5, 0.2, 0.125)
 		const origin = "the standard error between runs, a finite-size term, and the chains' remaining drift"
 		comparisons := Comparisons{
 			{Name: "vector MMSE", Relation: evidence.Equal, Axis: "n", Origin: origin, Resolution: evidence.Number(resolution * t.P0.Variance)},

@@ -102,9 +102,9 @@ func sampleInformation(ctx context.Context, t *Trial) (measuredLimit, error) {
 	if err != nil {
 		return measuredLimit{}, err
 	}
-	runs := max(28, 120_000/(t.N*len(t.P0.Components)))
+	runs := max(44, 60_000/t.N/(1+len(t.P0.Components)/16))
 	if plan.Start == posterior.FromPrior {
-		runs = max(12, runs/4)
+		runs = max(12, runs/3)
 	}
 	t.Runs = cmp.Or(t.Runs, ByEffort(t.Effort, 12, runs, 4*runs))
 	sampled, err := plan.Information(ctx, t.Runs, t.Stream("chains"))

@@ -54,11 +54,11 @@ func checkReplicaBound(ctx context.Context, t *Trial) (Compare[boundVersion], er
 		solution, err := t.Curve.Solve(version.noise * t.Delta)
 		comparison := evidence.Comparison{
 			Name: "I/n by exact sums", Relation: evidence.AtMost, Axis: "n",
-			Origin: "the standard error between instances, and 12/runs of the value for events that no run showed",
+			Origin: "the standard error between instances, and an allowance for events and atoms that no run showed",
 		}
 		for k, n := range slices.Backward(sizes) {
 			bound := solution.Best.Potential + version.diagonal*diagonalTerm(t.P0, t.Delta, n)
-			comparison.AddEstimate(n, estimates[k], bound, unseenEvents(t.Runs, math.Abs(estimates[k].Value)))
+			comparison.AddEstimate(n, estimates[k], bound, unseenEvents(t.Runs, math.Abs(estimates[k].Value))+unseenEntropy(t.P0, int(n), t.Runs))
 		}
 		return Comparisons{comparison}, err
 	}, nil

@@ -48,11 +48,11 @@ type posteriorResult struct {
 }
 
 type gibbsDetail struct {
-	Start       string   `json:"start"`
-	Composition string   `json:"composition"`
-	Sweeps      int      `json:"sweeps"`
-	Drift       float64  `json:"drift"`
-	FiniteSize  optional `json:"finite_size"`
+	Start       string  `json:"start"`
+	Composition string  `json:"composition"`
+	Sweeps      int     `json:"sweeps"`
+	Drift       float64 `json:"drift"`
+	FiniteSize  float64 `json:"finite_size"`
 }
 
 func (c posteriorCommand) Run(s *session) error {
@@ -95,12 +95,12 @@ func (c posteriorCommand) sample(s *session, curve *replica.Curve, delta float64
 		return nil, nil, err
 	}
 	sampled, err := plan.Information(s.ctx, c.Runs, random.Seed(c.Seed))
-	detail := &gibbsDetail{"signal", "fixed", sampled.Sweeps, sampled.Drift, optional(plan.FiniteSize())}
+	detail := &gibbsDetail{"signal", "fixed", sampled.Sweeps, sampled.Drift, plan.FiniteSize()}
 	if plan.Start == posterior.FromPrior {
 		detail.Start = "prior"
 	}
 	if plan.Independent {
-		detail.Composition, detail.FiniteSize = "independent", optional(math.NaN())
+		detail.Composition = "independent"
 	}
 	return sampled.Runs, detail, err
 }
@@ -117,8 +117,8 @@ func (r posteriorResult) table(w io.Writer) {
 	} else {
 		fmt.Fprintf(w, "standard error\t%.2g\n", float64(r.StandardError))
 	}
-	if g := r.Gibbs; g != nil && !g.FiniteSize.absent() {
-		fmt.Fprintf(w, "finite-size term\tup to %.2g\n", float64(g.FiniteSize))
+	if g := r.Gibbs; g != nil {
+		fmt.Fprintf(w, "finite-size term and drift\tup to %.2g\n", g.FiniteSize+g.Drift)
 	}
 	fmt.Fprintf(w, "limit as n → ∞, min i_RS\t%v\n", r.Predicted)
 }

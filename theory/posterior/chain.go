@@ -147,32 +147,36 @@ func (c *chain) sweep(at level, rng *rand.Rand) float64 {
 	for i, s := range c.signal {
 		d := c.deviation[i]
 		otherNorm, otherLean := norm-(s+d)*(s+d), lean-(s+d)*d
-		_, second := c.site.condition(pull{
+		next, second := c.site.draw(pull{
 			signal:    s,
 			field:     root*(c.onSignal[i]+c.sign[i]*float64(c.onDeviation[i])) - coupling*s*otherLean + sideRoot*float64(c.side[i]),
 			precision: coupling*otherNorm + at.side,
 			ownScale:  ownScale, ownNoise: float64(c.own[i]),
-		})
+		}, rng)
 		squares += second
-		if next := c.site.draw(rng); next != d {
+		if next != d {
 			c.deviation[i], c.spare[0] = next, c.sign[i]*(next-d)
 			kernel.AddRows(c.onDeviation, c.rows[i:i+1], 0, c.spare[:1])
 			norm, lean = otherNorm+(s+next)*(s+next), otherLean+(s+next)*next
 		}
 	}
-	if c.Independent && c.Prior.Symmetric && at.side > 0 {
+	if c.Independent && c.site.mirrored && at.side > 0 {
 		c.offerMirror(at, rng)
 	}
 	return squares / (2 * n)
 }
 
-// offerMirror is a Metropolis step from x to −x, which only the side channel tells apart and no sweep reaches.
+// offerMirror is a Metropolis step from x to −x, which W cannot tell apart and no sweep reaches.
 func (c *chain) offerMirror(at level, rng *rand.Rand) {
-	alignment := 0.0
+	logOdds := 0.0
 	for i, s := range c.signal {
-		alignment += (at.side*s + math.Sqrt(at.side)*float64(c.side[i])) * (s + c.deviation[i])
+		x := s + c.deviation[i]
+		logOdds -= 2 * x * (at.side*s + math.Sqrt(at.side)*float64(c.side[i]))
+		if !c.Prior.Symmetric {
+			logOdds += c.site.mirrorLogOdds(x)
+		}
 	}
-	if rng.ExpFloat64() > 2*alignment {
+	if rng.ExpFloat64() > -logOdds {
 		for i, s := range c.signal {
 			c.deviation[i] = -2*s - c.deviation[i]
 		}

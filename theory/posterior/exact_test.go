@@ -144,6 +144,13 @@ func TestInHeavyNoiseTheInformationIsThatOfSeparatePairs(t *testing.T) {
 	}
 }
 
+func TestInformationFallsAsOneOverDeltaBelowTheRoundingOfTheSums(t *testing.T) {
+	summed, spread := information(t, gaussianModel("bernoulli:0.3", 8, 1e8), 1000)
+	if got, _ := information(t, gaussianModel("bernoulli:0.3", 8, 1e200), 3); !(math.Abs(got*1e192-summed) < 4*spread) {
+		t.Errorf("I/n is %v at Δ = 1e200, and %v ± %v at 1e8", got, summed, spread)
+	}
+}
+
 func TestALoneRareEntryShowsOnlyOnTheDiagonal(t *testing.T) {
 	// As ρ → 0 at a fixed Δ, I/n → ρ times the divergence 1/(2nΔ) between the two laws of W_ii.
 	const rho, n, delta = 1e-12, 8, 0.02

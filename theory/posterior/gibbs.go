@@ -69,7 +69,11 @@ func (g Gibbs) Information(ctx context.Context, runs int, seed random.Seed) (Sam
 	}
 	integrand := g.raiseSignal
 	if g.Start == FromSignal {
-		integrand = g.withdrawSideChannel()
+		told, scale, err := newSite(g.Prior).alone(ctx, g.lambda())
+		if err != nil {
+			return Sampled{}, err
+		}
+		integrand = g.withdrawSideChannel(told, scale/3) // a chain's error falls faster than a lone variable's
 	}
 	const allowedDrift = 0.002
 	results, err := g.settle(ctx, runs, seed, allowedDrift, integrand)
@@ -99,6 +103,17 @@ func (g Gibbs) Errors(ctx context.Context, runs int, seed random.Seed) (vector, 
 	return results[0], results[1], nil
 }
 
+// MirrorTerm bounds how much too high Information may come out because chains from the signal miss a second
+// mode near −s: by ln 2/n. It is 0 if the prior has one sign, or if the chains are offered that move.
+func (g Gibbs) MirrorTerm() float64 {
+	atoms := g.Prior.Components
+	oneSign := g.Prior.Discrete && (atoms[0].Mean >= 0 || atoms[len(atoms)-1].Mean <= 0)
+	if g.Start == FromPrior || oneSign || g.Independent && newSite(g.Prior).mirrored {
+		return 0
+	}
+	return math.Ln2 / float64(g.N)
+}
+
 // A probe measures the chain's current instance. Its results are averaged over u, uniform in [0, 1).
 type probe func(ctx context.Context, c *chain, u float64, seed random.Seed) ([]reading, error)
 
@@ -113,11 +128,10 @@ func (g Gibbs) raiseSignal(ctx context.Context, c *chain, u float64, seed random
 	return []reading{result}, err
 }
 
-// withdrawSideChannel returns the integrand in u for h ∝ (u/(1 − u))², which vanishes at both ends. The error
-// of a variable that is told all the others is taken out, and its share, a scalar information, put back.
-func (g Gibbs) withdrawSideChannel() probe {
-	told, scale := newSite(g.Prior).alone(g.lambda())
-	scale /= 3 // the chain's error falls faster than that of a lone variable
+// withdrawSideChannel returns the integrand in u for h = scale·(u/(1 − u))², which vanishes at both ends.
+// The error of a variable that is told all the others is taken out. Its share of the integral is put back:
+// told, the information of the scalar channel at γ = λ.
+func (g Gibbs) withdrawSideChannel(told, scale float64) probe {
 	return func(ctx context.Context, c *chain, u float64, seed random.Seed) ([]reading, error) {
 		at := level{g.lambda(), scale * math.Pow(u/(1-u), 2)}
 		vector, _, err := c.run(ctx, at, seed)
@@ -175,7 +189,8 @@ func (g Gibbs) settle(ctx context.Context, runs int, seed random.Seed, allowed f
 }
 
 func (g Gibbs) sample(ctx context.Context, runs int, seed random.Seed, measure probe) ([]Sampled, error) {
-	byRun, err := eachRun(ctx, runs, chainBytes(g.N), func() *chain { return newChain(g) },
+	// A single run is given a second, to tell its drift from noise.
+	byRun, err := eachRun(ctx, max(2, runs), chainBytes(g.N), func() *chain { return newChain(g) },
 		func(ctx context.Context, c *chain, run int) ([]reading, error) {
 			return c.average(ctx, seed.At(run), measure)
 		})
@@ -184,15 +199,12 @@ func (g Gibbs) sample(ctx context.Context, runs int, seed random.Seed, measure p
 	}
 	results := make([]Sampled, len(byRun[0]))
 	for k := range results {
-		values, moves := make([]float64, runs), make([]float64, runs)
+		values, moves := make([]float64, len(byRun)), make([]float64, len(byRun))
 		for run, readings := range byRun {
 			values[run], moves[run] = readings[k].late, readings[k].late-readings[k].early
 		}
-		drift := math.Abs(stat.Mean(moves, nil))
-		if runs > 1 {
-			drift = max(0, drift-2*stat.StdErr(stat.StdDev(moves, nil), float64(runs)))
-		}
-		results[k] = Sampled{values, drift, g.Sweeps}
+		move, deviation := stat.MeanStdDev(moves, nil)
+		results[k] = Sampled{values[:runs], max(0, math.Abs(move)-2*stat.StdErr(deviation, float64(len(moves)))), g.Sweeps}
 	}
 	return results, nil
 }

@@ -3,6 +3,7 @@ package posterior
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -13,6 +14,12 @@ import (
 func (m Model) Information(ctx context.Context, runs int, seed random.Seed) ([]float64, error) {
 	if err := m.Check(); err != nil {
 		return nil, err
+	}
+	// With a signal-to-noise ratio this low on every pair, the sums would lose I/n in their rounding, and
+	// the first term of its expansion has more digits than they could give.
+	const faintest = 1e-12
+	if m.sharpestPair() < faintest && checkRuns(runs) == nil {
+		return slices.Repeat([]float64{m.pairwiseBound()}, runs), nil
 	}
 	if _, rest := commonAtom(m.Prior); float64(m.N)*rest < 0.5 {
 		return m.sparseInformation(ctx, runs, seed)
@@ -88,6 +95,23 @@ func commonAtom(p *prior.Prior) (index int, rest float64) {
 		}
 	}
 	return index, rest
+}
+
+// sharpestPair is the largest signal-to-noise ratio (y − y′)²/Δ between two states of one pair.
+func (m Model) sharpestPair() float64 {
+	strongest := 0.0
+	for j := range m.N {
+		for i := range j + 1 {
+			strongest = max(strongest, m.strength(i, j))
+		}
+	}
+	return strongest * math.Pow(ProductRange(m.Prior), 2) / m.Channel.Delta()
+}
+
+// ProductRange is the distance from the least to the greatest product of two atoms.
+func ProductRange(p *prior.Prior) float64 {
+	low, high := p.Components[0].Mean, p.Components[len(p.Components)-1].Mean
+	return max(low*low, high*high) - min(low*low, low*high, high*high)
 }
 
 // pairwiseBound is Σ_{i≤j} Var(y_ij)/(2Δn), which I/n approaches from below as Δ grows.

@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -13,6 +14,8 @@ import (
 type site struct {
 	components []siteComponent
 	top, total float64 // the weights were divided by exp(top), and then sum to total
+	twoAtoms   bool
+	mirrored   bool // −x is possible whenever x is
 }
 
 type siteComponent struct {
@@ -30,8 +33,9 @@ type pull struct {
 
 // newSite returns a site for the prior scaled to v = 1.
 func newSite(p *prior.Prior) *site {
-	s := &site{}
-	for _, c := range p.Components {
+	s := &site{twoAtoms: p.Discrete && len(p.Components) == 2, mirrored: true}
+	for k, c := range p.Components {
+		s.mirrored = s.mirrored && (p.Symmetric || p.Discrete && c.Mean == -p.Components[len(p.Components)-1-k].Mean)
 		c.Mean, c.Variance = c.Mean/math.Sqrt(p.V), c.Variance/p.V
 		s.components = append(s.components, siteComponent{Component: c, logMass: math.Log(c.Mass)})
 	}
@@ -78,17 +82,53 @@ func (s *site) condition(p pull) (first, second float64) {
 	return first / total, second / total
 }
 
-// draw returns a d from the law that condition last set.
-func (s *site) draw(rng *rand.Rand) float64 {
+// draw returns a d from the law, and an unbiased estimate of E d² with less spread than its square.
+func (s *site) draw(p pull, rng *rand.Rand) (d, second float64) {
+	if s.twoAtoms {
+		return s.drawOfTwo(p, rng.Float64())
+	}
+	_, second = s.condition(p)
 	reach, k := rng.Float64()*s.total, 0
 	for ; k < len(s.components)-1 && reach >= s.components[k].weight; k++ {
 		reach -= s.components[k].weight
 	}
 	c := &s.components[k]
 	if c.narrowing == 0 {
-		return c.shift
+		return c.shift, second
 	}
-	return c.shift + math.Sqrt(c.narrowing)*rng.NormFloat64()
+	return c.shift + math.Sqrt(c.narrowing)*rng.NormFloat64(), second
+}
+
+// drawOfTwo is draw for two atoms, from a uniform u. Where the wrong atom is unlikely, most u rule it out
+// without an exponential, and the others stand in for them in the estimate.
+func (s *site) drawOfTwo(p pull, u float64) (d, second float64) {
+	const unlikelyBits = 7
+	const unlikely, logUnlikely = 1.0 / (1 << unlikelyBits), -unlikelyBits * math.Ln2
+	low, high := &s.components[0], &s.components[1]
+	shift := (low.Mean - p.signal) + (high.Mean - p.signal)
+	own := p.ownScale * shift * (low.Mean + high.Mean)
+	logOdds := math.Copysign(1, shift)*(high.logMass-low.logMass) + shift*(p.field-p.precision*shift/2) + own*(p.ownNoise-own/2)
+	square := shift * shift
+	if logOdds < logUnlikely {
+		if u >= unlikely {
+			return 0, 0
+		}
+		square /= unlikely
+	}
+	chance := 1 / (1 + math.Exp(-logOdds))
+	if u < chance {
+		d = shift
+	}
+	return d, chance * square
+}
+
+// mirrorLogOdds is ln P₀(−x)/P₀(x) for mirrored atoms, where x is an atom up to rounding.
+func (s *site) mirrorLogOdds(x float64) float64 {
+	k, last := 0, len(s.components)-1
+	for k < last && 2*x > s.components[k].Mean+s.components[k+1].Mean {
+		k++
+	}
+	return s.components[last-k].logMass - s.components[k].logMass
 }
 
 // alone returns the information I(S; √γ S + Z) of one variable, and the rise in γ over which its error
@@ -96,10 +136,13 @@ func (s *site) draw(rng *rand.Rand) float64 {
 //
 // Within one component the field is a Gaussian t, and the trapezoid rule converges geometrically. A
 // Gaussian component is represented by s = E[S | t], whose residual variance gives the last term.
-func (s *site) alone(snr float64) (information, scale float64) {
+func (s *site) alone(ctx context.Context, snr float64) (information, scale float64, err error) {
 	const reach, coarsest, mostRefined = 9, 0.1, 2000
 	var variance, varianceSquared float64
 	for _, c := range s.components {
+		if err := ctx.Err(); err != nil {
+			return 0, 0, err
+		}
 		sharpness := snr * c.Variance
 		spread, step := math.Sqrt(snr)*math.Sqrt(1+sharpness), coarsest/min(mostRefined, math.Sqrt(1+sharpness))
 		for t := step/2 - reach; t < reach; t += step {
@@ -112,7 +155,7 @@ func (s *site) alone(snr float64) (information, scale float64) {
 		information -= c.Mass * sharpness / (1 + sharpness) / 2
 	}
 	if varianceSquared == 0 {
-		return information, snr
+		return information, snr, nil
 	}
-	return information, variance / varianceSquared
+	return information, variance / varianceSquared, nil
 }

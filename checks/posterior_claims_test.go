@@ -1,0 +1,48 @@
+package checks
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+)
+
+func verifyOne(t *testing.T, claim *Claim, given evidence.Setting) evidence.Claim {
+	t.Helper()
+	file, err := Verify(t.Context(), Request{Options: Options{Seed: 1}, Claims: []*Claim{claim}, Given: given})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Claims[0]
+}
+
+func TestExactSumsAreNotExtrapolatedNearATransition(t *testing.T) {
+	// A line through them misses by 5% here, which must not be taken for a violation.
+	result := verifyOne(t, mutualInformation(), evidence.Setting{Prior: "rademacher", Delta: 0.5, N: 16})
+	if result.Verdict != evidence.Inconclusive {
+		t.Errorf("%s: %s", result.Verdict, result.Reason)
+	}
+}
+
+func TestTooSparseAPriorIsInconclusiveNotViolated(t *testing.T) {
+	for _, claim := range []*Claim{mutualInformation(), mmseFormula(), finiteIdentities(), coupledInformation()} {
+		if result := verifyOne(t, claim, evidence.Setting{Prior: "bernoulli:1e-6"}); result.Verdict != evidence.Inconclusive {
+			t.Errorf("%s is %s: %s", claim.ID, result.Verdict, result.Reason)
+		}
+	}
+}
+
+func TestSamplingTellsTheGlobalMinimumFromAMPsWithinTwoPerCent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it samples at n = 2000")
+	}
+	result := verifyOne(t, mutualInformation(), evidence.Setting{Prior: communityPrior, Delta: 1.2})
+	if result.Verdict != evidence.Holds {
+		t.Fatalf("%s: %s", result.Verdict, result.Reason)
+	}
+	c := result.Cases[0]
+	rejected := slices.ContainsFunc(result.Decoys, func(d evidence.Decoy) bool { return d.Name == "AMP's local minimum" && d.Rejected })
+	if comparison := c.Comparisons[0]; !rejected || c.N < 2000 || comparison.Tolerance[0] > 0.02*comparison.Predicted[0] {
+		t.Errorf("n = %d, %+v, decoys %+v", c.N, comparison, result.Decoys)
+	}
+}
