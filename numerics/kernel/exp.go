@@ -15,3 +15,34 @@ func Exp(values []float64) {
 		values[i] = math.Exp(values[i])
 	}
 }
+
+// Nodes holds one value for each node of a quadrature panel.
+type Nodes = [20]float64
+
+// Rival is a Gaussian whose weight and mean depend on a place t. Its weight is the exponential of the
+// polynomial LogOdds in t, and its mean is Mean + Rate·t.
+type Rival struct {
+	LogOdds              [3]float64
+	Mean, Rate, Variance float64
+}
+
+// AddPowerSums adds to sums[n][i] each rival's weight times its moment of order n, at t = nodes[i].
+func AddPowerSums(sums *[4]Nodes, nodes *Nodes, rivals []Rival) {
+	if useAVX2 && len(rivals) > 0 {
+		powerSumsAVX2(&sums[0][0], &nodes[0], &rivals[0], len(rivals))
+		return
+	}
+	addPowerSums(sums, nodes, rivals)
+}
+
+func addPowerSums(sums *[4]Nodes, nodes *Nodes, rivals []Rival) {
+	for _, r := range rivals {
+		for i, t := range nodes {
+			odds, x := math.Exp(r.LogOdds[0]+t*(r.LogOdds[1]+t*r.LogOdds[2])), r.Mean+r.Rate*t
+			sums[0][i] += odds
+			sums[1][i] += odds * x
+			sums[2][i] += odds * (x*x + r.Variance)
+			sums[3][i] += odds * x * (x*x + 3*r.Variance)
+		}
+	}
+}

@@ -132,9 +132,10 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-16
 	XORQ DX, DX
 
 value:
-	VMOVUPS      constant1<>+0(SB), Y0
+	VMOVUPS      (AX)(DX*8), Y0
 	VMOVUPS      constant3<>+0(SB), Y1
-	VMAXPD       (AX)(DX*8), Y0, Y0
+	VMOVUPS      constant1<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      constant2<>+0(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VFMADD213PD  constant4<>+0(SB), Y0, Y1
@@ -161,5 +162,246 @@ value:
 	ADDQ         $0x04, DX
 	CMPQ         DX, CX
 	JLT          value
+	VZEROUPPER
+	RET
+
+// func powerSumsAVX2(sums *float64, nodes *float64, rivals *[6]float64, count int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·powerSumsAVX2(SB), NOSPLIT, $0-32
+	MOVQ   sums+0(FP), AX
+	MOVQ   nodes+8(FP), CX
+	MOVQ   rivals+16(FP), DX
+	MOVQ   count+24(FP), BX
+	IMUL3Q $0x00000030, BX, BX
+	XORQ   SI, SI
+
+rival:
+	VBROADCASTSD (DX)(SI*1), Y0
+	VBROADCASTSD 8(DX)(SI*1), Y1
+	VBROADCASTSD 32(DX)(SI*1), Y2
+	VBROADCASTSD 40(DX)(SI*1), Y3
+	VMOVUPS      (CX), Y4
+	VBROADCASTSD 16(DX)(SI*1), Y5
+	VBROADCASTSD 24(DX)(SI*1), Y6
+	VFMADD213PD  Y1, Y4, Y5
+	VFMADD213PD  Y0, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPS      constant3<>+0(SB), Y4
+	VMOVUPS      constant1<>+0(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMOVUPS      constant2<>+0(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VFMADD213PD  constant4<>+0(SB), Y5, Y4
+	VSUBPD       constant4<>+0(SB), Y4, Y7
+	VFNMADD231PD constant5<>+0(SB), Y7, Y5
+	VFNMADD231PD constant6<>+0(SB), Y7, Y5
+	VPSLLQ       $0x34, Y4, Y4
+	VMOVUPS      constant20<>+0(SB), Y7
+	VFMADD213PD  constant19<>+0(SB), Y5, Y7
+	VFMADD213PD  constant18<>+0(SB), Y5, Y7
+	VFMADD213PD  constant17<>+0(SB), Y5, Y7
+	VFMADD213PD  constant16<>+0(SB), Y5, Y7
+	VFMADD213PD  constant15<>+0(SB), Y5, Y7
+	VFMADD213PD  constant14<>+0(SB), Y5, Y7
+	VFMADD213PD  constant13<>+0(SB), Y5, Y7
+	VFMADD213PD  constant12<>+0(SB), Y5, Y7
+	VFMADD213PD  constant11<>+0(SB), Y5, Y7
+	VFMADD213PD  constant10<>+0(SB), Y5, Y7
+	VFMADD213PD  constant9<>+0(SB), Y5, Y7
+	VFMADD213PD  constant8<>+0(SB), Y5, Y7
+	VFMADD213PD  constant7<>+0(SB), Y5, Y7
+	VMULPD       Y4, Y7, Y7
+	VMOVAPD      Y3, Y4
+	VFMADD231PD  Y6, Y6, Y4
+	VADDPD       Y3, Y3, Y5
+	VADDPD       Y4, Y5, Y5
+	VMULPD       Y6, Y5, Y5
+	VFMADD213PD  160(AX), Y7, Y6
+	VMOVUPD      Y6, 160(AX)
+	VFMADD213PD  320(AX), Y7, Y4
+	VMOVUPD      Y4, 320(AX)
+	VFMADD213PD  480(AX), Y7, Y5
+	VMOVUPD      Y5, 480(AX)
+	VADDPD       (AX), Y7, Y7
+	VMOVUPD      Y7, (AX)
+	VMOVUPS      32(CX), Y4
+	VBROADCASTSD 16(DX)(SI*1), Y5
+	VBROADCASTSD 24(DX)(SI*1), Y6
+	VFMADD213PD  Y1, Y4, Y5
+	VFMADD213PD  Y0, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPS      constant3<>+0(SB), Y4
+	VMOVUPS      constant1<>+0(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMOVUPS      constant2<>+0(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VFMADD213PD  constant4<>+0(SB), Y5, Y4
+	VSUBPD       constant4<>+0(SB), Y4, Y7
+	VFNMADD231PD constant5<>+0(SB), Y7, Y5
+	VFNMADD231PD constant6<>+0(SB), Y7, Y5
+	VPSLLQ       $0x34, Y4, Y4
+	VMOVUPS      constant20<>+0(SB), Y7
+	VFMADD213PD  constant19<>+0(SB), Y5, Y7
+	VFMADD213PD  constant18<>+0(SB), Y5, Y7
+	VFMADD213PD  constant17<>+0(SB), Y5, Y7
+	VFMADD213PD  constant16<>+0(SB), Y5, Y7
+	VFMADD213PD  constant15<>+0(SB), Y5, Y7
+	VFMADD213PD  constant14<>+0(SB), Y5, Y7
+	VFMADD213PD  constant13<>+0(SB), Y5, Y7
+	VFMADD213PD  constant12<>+0(SB), Y5, Y7
+	VFMADD213PD  constant11<>+0(SB), Y5, Y7
+	VFMADD213PD  constant10<>+0(SB), Y5, Y7
+	VFMADD213PD  constant9<>+0(SB), Y5, Y7
+	VFMADD213PD  constant8<>+0(SB), Y5, Y7
+	VFMADD213PD  constant7<>+0(SB), Y5, Y7
+	VMULPD       Y4, Y7, Y7
+	VMOVAPD      Y3, Y4
+	VFMADD231PD  Y6, Y6, Y4
+	VADDPD       Y3, Y3, Y5
+	VADDPD       Y4, Y5, Y5
+	VMULPD       Y6, Y5, Y5
+	VFMADD213PD  192(AX), Y7, Y6
+	VMOVUPD      Y6, 192(AX)
+	VFMADD213PD  352(AX), Y7, Y4
+	VMOVUPD      Y4, 352(AX)
+	VFMADD213PD  512(AX), Y7, Y5
+	VMOVUPD      Y5, 512(AX)
+	VADDPD       32(AX), Y7, Y7
+	VMOVUPD      Y7, 32(AX)
+	VMOVUPS      64(CX), Y4
+	VBROADCASTSD 16(DX)(SI*1), Y5
+	VBROADCASTSD 24(DX)(SI*1), Y6
+	VFMADD213PD  Y1, Y4, Y5
+	VFMADD213PD  Y0, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPS      constant3<>+0(SB), Y4
+	VMOVUPS      constant1<>+0(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMOVUPS      constant2<>+0(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VFMADD213PD  constant4<>+0(SB), Y5, Y4
+	VSUBPD       constant4<>+0(SB), Y4, Y7
+	VFNMADD231PD constant5<>+0(SB), Y7, Y5
+	VFNMADD231PD constant6<>+0(SB), Y7, Y5
+	VPSLLQ       $0x34, Y4, Y4
+	VMOVUPS      constant20<>+0(SB), Y7
+	VFMADD213PD  constant19<>+0(SB), Y5, Y7
+	VFMADD213PD  constant18<>+0(SB), Y5, Y7
+	VFMADD213PD  constant17<>+0(SB), Y5, Y7
+	VFMADD213PD  constant16<>+0(SB), Y5, Y7
+	VFMADD213PD  constant15<>+0(SB), Y5, Y7
+	VFMADD213PD  constant14<>+0(SB), Y5, Y7
+	VFMADD213PD  constant13<>+0(SB), Y5, Y7
+	VFMADD213PD  constant12<>+0(SB), Y5, Y7
+	VFMADD213PD  constant11<>+0(SB), Y5, Y7
+	VFMADD213PD  constant10<>+0(SB), Y5, Y7
+	VFMADD213PD  constant9<>+0(SB), Y5, Y7
+	VFMADD213PD  constant8<>+0(SB), Y5, Y7
+	VFMADD213PD  constant7<>+0(SB), Y5, Y7
+	VMULPD       Y4, Y7, Y7
+	VMOVAPD      Y3, Y4
+	VFMADD231PD  Y6, Y6, Y4
+	VADDPD       Y3, Y3, Y5
+	VADDPD       Y4, Y5, Y5
+	VMULPD       Y6, Y5, Y5
+	VFMADD213PD  224(AX), Y7, Y6
+	VMOVUPD      Y6, 224(AX)
+	VFMADD213PD  384(AX), Y7, Y4
+	VMOVUPD      Y4, 384(AX)
+	VFMADD213PD  544(AX), Y7, Y5
+	VMOVUPD      Y5, 544(AX)
+	VADDPD       64(AX), Y7, Y7
+	VMOVUPD      Y7, 64(AX)
+	VMOVUPS      96(CX), Y4
+	VBROADCASTSD 16(DX)(SI*1), Y5
+	VBROADCASTSD 24(DX)(SI*1), Y6
+	VFMADD213PD  Y1, Y4, Y5
+	VFMADD213PD  Y0, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPS      constant3<>+0(SB), Y4
+	VMOVUPS      constant1<>+0(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMOVUPS      constant2<>+0(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VFMADD213PD  constant4<>+0(SB), Y5, Y4
+	VSUBPD       constant4<>+0(SB), Y4, Y7
+	VFNMADD231PD constant5<>+0(SB), Y7, Y5
+	VFNMADD231PD constant6<>+0(SB), Y7, Y5
+	VPSLLQ       $0x34, Y4, Y4
+	VMOVUPS      constant20<>+0(SB), Y7
+	VFMADD213PD  constant19<>+0(SB), Y5, Y7
+	VFMADD213PD  constant18<>+0(SB), Y5, Y7
+	VFMADD213PD  constant17<>+0(SB), Y5, Y7
+	VFMADD213PD  constant16<>+0(SB), Y5, Y7
+	VFMADD213PD  constant15<>+0(SB), Y5, Y7
+	VFMADD213PD  constant14<>+0(SB), Y5, Y7
+	VFMADD213PD  constant13<>+0(SB), Y5, Y7
+	VFMADD213PD  constant12<>+0(SB), Y5, Y7
+	VFMADD213PD  constant11<>+0(SB), Y5, Y7
+	VFMADD213PD  constant10<>+0(SB), Y5, Y7
+	VFMADD213PD  constant9<>+0(SB), Y5, Y7
+	VFMADD213PD  constant8<>+0(SB), Y5, Y7
+	VFMADD213PD  constant7<>+0(SB), Y5, Y7
+	VMULPD       Y4, Y7, Y7
+	VMOVAPD      Y3, Y4
+	VFMADD231PD  Y6, Y6, Y4
+	VADDPD       Y3, Y3, Y5
+	VADDPD       Y4, Y5, Y5
+	VMULPD       Y6, Y5, Y5
+	VFMADD213PD  256(AX), Y7, Y6
+	VMOVUPD      Y6, 256(AX)
+	VFMADD213PD  416(AX), Y7, Y4
+	VMOVUPD      Y4, 416(AX)
+	VFMADD213PD  576(AX), Y7, Y5
+	VMOVUPD      Y5, 576(AX)
+	VADDPD       96(AX), Y7, Y7
+	VMOVUPD      Y7, 96(AX)
+	VMOVUPS      128(CX), Y4
+	VBROADCASTSD 16(DX)(SI*1), Y5
+	VBROADCASTSD 24(DX)(SI*1), Y6
+	VFMADD213PD  Y1, Y4, Y5
+	VFMADD213PD  Y0, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y6
+	VMOVUPS      constant3<>+0(SB), Y0
+	VMOVUPS      constant1<>+0(SB), Y1
+	VMAXPD       Y5, Y1, Y5
+	VMOVUPS      constant2<>+0(SB), Y1
+	VMINPD       Y5, Y1, Y5
+	VFMADD213PD  constant4<>+0(SB), Y5, Y0
+	VSUBPD       constant4<>+0(SB), Y0, Y1
+	VFNMADD231PD constant5<>+0(SB), Y1, Y5
+	VFNMADD231PD constant6<>+0(SB), Y1, Y5
+	VPSLLQ       $0x34, Y0, Y0
+	VMOVUPS      constant20<>+0(SB), Y1
+	VFMADD213PD  constant19<>+0(SB), Y5, Y1
+	VFMADD213PD  constant18<>+0(SB), Y5, Y1
+	VFMADD213PD  constant17<>+0(SB), Y5, Y1
+	VFMADD213PD  constant16<>+0(SB), Y5, Y1
+	VFMADD213PD  constant15<>+0(SB), Y5, Y1
+	VFMADD213PD  constant14<>+0(SB), Y5, Y1
+	VFMADD213PD  constant13<>+0(SB), Y5, Y1
+	VFMADD213PD  constant12<>+0(SB), Y5, Y1
+	VFMADD213PD  constant11<>+0(SB), Y5, Y1
+	VFMADD213PD  constant10<>+0(SB), Y5, Y1
+	VFMADD213PD  constant9<>+0(SB), Y5, Y1
+	VFMADD213PD  constant8<>+0(SB), Y5, Y1
+	VFMADD213PD  constant7<>+0(SB), Y5, Y1
+	VMULPD       Y0, Y1, Y1
+	VMOVAPD      Y3, Y0
+	VFMADD231PD  Y6, Y6, Y0
+	VADDPD       Y3, Y3, Y2
+	VADDPD       Y0, Y2, Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD213PD  288(AX), Y1, Y6
+	VMOVUPD      Y6, 288(AX)
+	VFMADD213PD  448(AX), Y1, Y0
+	VMOVUPD      Y0, 448(AX)
+	VFMADD213PD  608(AX), Y1, Y2
+	VMOVUPD      Y2, 608(AX)
+	VADDPD       128(AX), Y1, Y1
+	VMOVUPD      Y1, 128(AX)
+	ADDQ         $0x30, SI
+	CMPQ         SI, BX
+	JLT          rival
 	VZEROUPPER
 	RET

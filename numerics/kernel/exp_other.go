@@ -3,3 +3,7 @@
 package kernel
 
 func expAVX2(values *float64, n int) { panic("unreachable: useAVX2 is false") }
+
+func powerSumsAVX2(sums, nodes *float64, rivals *Rival, count int) {
+	panic("unreachable: useAVX2 is false")
+}

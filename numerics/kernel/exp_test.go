@@ -21,6 +21,28 @@ func TestExpAgreesWithItsTwin(t *testing.T) {
 	}
 }
 
+func TestPowerSumsAgreeWithTheirTwin(t *testing.T) {
+	var (
+		nodes     Nodes
+		got, want [4]Nodes
+	)
+	for i := range nodes {
+		nodes[i] = float64(i) / 7
+	}
+	rivals := []Rival{{[3]float64{-1, 2, -0.5}, 0.3, 0.1, 0.7}, {[3]float64{0.5, -3, 0}, 2, 0, 0}, {[3]float64{-900, 1, 1}, 1, 1, 1}}
+	for count := range len(rivals) + 1 {
+		AddPowerSums(&got, &nodes, rivals[:count])
+		addPowerSums(&want, &nodes, rivals[:count])
+	}
+	for n := range got {
+		for i := range nodes {
+			if !(math.Abs(got[n][i]/want[n][i]-1) < 1e-14) { // every term is positive, and its exponent is under 8
+				t.Fatalf("moment %d at %v: got %v, want %v", n, nodes[i], got[n][i], want[n][i])
+			}
+		}
+	}
+}
+
 func BenchmarkExp(b *testing.B) {
 	values := make([]float64, 40)
 	for b.Loop() {
