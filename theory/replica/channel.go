@@ -7,6 +7,7 @@ package replica
 import (
 	"math"
 	"math/big"
+	"sync"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -21,14 +22,15 @@ type Channel struct {
 
 	// Inside, values are counted in a power of two near the prior's span, so that no power of them
 	// leaves float64. The fields below are in that unit.
-	unit       float64
-	components []component
-	span       float64 // of the atoms, each Gaussian taken to three standard deviations
-	mean       float64
-	variance   float64
-	deviation  float64    // Σ p_k |μ_k − E S|
-	origin     [3]float64 // m′, m″ and m‴ at γ = 0
-	table      table
+	unit, perUnit float64
+	components    []component
+	span          float64 // of the atoms, each Gaussian taken to three standard deviations
+	mean          float64
+	variance      float64
+	deviation     float64    // Σ p_k |μ_k − E S|
+	origin        [3]float64 // m′, m″ and m‴ at γ = 0
+	table         table
+	lastTurnBound func() float64 // see SNRRange
 }
 
 type component struct{ mass, logMass, offset, variance float64 }
@@ -53,13 +55,14 @@ func NewChannel(p *prior.Prior) *Channel {
 		low, high = min(low, p.Offset(k)-reach), max(high, p.Offset(k)+reach)
 	}
 	span, exponent := math.Frexp(high - low)
-	c := &Channel{Prior: p, unit: math.Ldexp(1, exponent), span: span}
+	c := &Channel{Prior: p, unit: math.Ldexp(1, exponent), perUnit: math.Ldexp(1, -exponent), span: span}
 	c.mean, c.variance = p.Mean/c.unit, p.Variance/c.unit/c.unit
 	for k, part := range p.Components {
 		c.components = append(c.components, component{part.Mass, math.Log(part.Mass), p.Offset(k) / c.unit, part.Variance / c.unit / c.unit})
 		c.deviation += part.Mass * math.Abs(p.Offset(k)) / c.unit
 	}
 	c.origin = derivativesAtOrigin(p, c.variance)
+	c.lastTurnBound = sync.OnceValue(c.boundLastTurn)
 	return c
 }
 
@@ -178,7 +181,7 @@ func (c *Channel) logErrorFloor(snr float64) float64 {
 	return floor
 }
 
-func (c *Channel) gap(k, j int) float64 { return c.Prior.Gap(k, j) / c.unit }
+func (c *Channel) gap(k, j int) float64 { return c.Prior.Gap(k, j) * c.perUnit }
 
 // flush rounds to 0 what lies below float64's normal range, where digits are lost.
 func flush(x float64) float64 {

@@ -1,8 +1,10 @@
 package replica
 
-import "math"
+import (
+	"math"
 
-type nodeValues = [panelNodes]float64
+	"github.com/spikecheck/spikecheck/numerics/kernel"
+)
 
 // panel holds the posterior at the nodes of one stretch of the output axis.
 type panel struct {
@@ -14,38 +16,36 @@ type panel struct {
 	lead                 *bump   // the likeliest component at the middle
 	idleMass, idleMoment float64 // Σ p_k and Σ p_k·(μ_k − E S) over the components that do not reach here
 
-	t      nodeValues   // distance from the middle
-	odds   []nodeValues // posterior odds of each active component against the lead
-	total  nodeValues   // their sum
-	weight nodeValues   // quadrature weight times the density of y
+	rivals []kernel.Rival // the active components but the lead, as seen from it
+
+	t kernel.Nodes // distance from the middle
+	// sums[n] is Σ odds·(moment n) over the active components, with odds against the lead. The moments are
+	// about the lead's own posterior mean: it holds a fair share of the mass, so little cancels.
+	sums   [4]kernel.Nodes
+	weight kernel.Nodes // quadrature weight times the density of y
 }
 
 func (p *panel) weigh() {
-	rule := panelRule()
-	for i, node := range rule.Nodes {
-		p.t[i], p.total[i] = p.half*node, 0
-		p.weight[i] = p.lead.logDensity(p.t[i]) + p.shift
-	}
-	exp(&p.weight)
-	p.odds = append(p.odds[:0], make([]nodeValues, len(p.active))...)
-	for k, b := range p.active {
-		odds := &p.odds[k]
-		for i, t := range &p.t {
-			odds[i] = b.logPrior + b.evidenceAt(t)
-		}
-		exp(odds)
-		for i := range odds {
-			p.total[i] += odds[i]
+	rule, lead := panelRule(), *p.lead
+	p.rivals = p.rivals[:0]
+	for _, b := range p.active {
+		if b != p.lead {
+			p.rivals = append(p.rivals, kernel.Rival{
+				LogOdds: [3]float64{b.logPrior + b.evidence[0], b.evidence[1], b.evidence[2]},
+				Mean:    b.gap + (b.pull*b.distance - lead.pull*lead.distance), Rate: b.pull - lead.pull, Variance: b.variance * b.precision,
+			})
 		}
 	}
-	for i, weight := range rule.Weights {
-		p.weight[i] *= weight * p.half * p.total[i] / (math.Sqrt2 * math.SqrtPi)
+	for i, node := range (*kernel.Nodes)(rule.Nodes) {
+		t := p.half * node
+		p.t[i], p.weight[i] = t, lead.logDensity(t)+p.shift
+		p.sums[0][i], p.sums[1][i], p.sums[2][i], p.sums[3][i] = 1, 0, lead.variance*lead.precision, 0
 	}
-}
-
-func exp(values *nodeValues) {
-	for i, x := range values {
-		values[i] = math.Exp(x)
+	kernel.Exp(p.weight[:])
+	kernel.AddPowerSums(&p.sums, &p.t, p.rivals)
+	scale := p.half / (math.Sqrt2 * math.SqrtPi)
+	for i, weight := range (*kernel.Nodes)(rule.Weights) {
+		p.weight[i] *= weight * scale * p.sums[0][i]
 	}
 }
 
@@ -65,27 +65,15 @@ func (p *panel) nearPrior(i int) (excess, moment float64, near bool) {
 type moments struct{ gain, mmse, slope, curvature float64 }
 
 func (m *moments) add(p *panel) {
-	// Moments about the lead's own posterior mean: it holds a fair share of the mass, so little cancels.
-	var first, second, third nodeValues
 	lead, c := p.lead, p.channel
-	for k, b := range p.active {
-		middle, rate := b.gap+(b.pull*b.distance-lead.pull*lead.distance), b.pull-lead.pull
-		within, odds := b.variance/b.spread, &p.odds[k]
-		for i, t := range &p.t {
-			x := middle + rate*t
-			first[i] += odds[i] * x
-			second[i] += odds[i] * (x*x + within)
-			third[i] += odds[i] * x * (x*x + 3*within)
-		}
-	}
 	// The plain sum for η − E S loses a factor deviation/√gain of its accuracy.
 	faint := p.snr*c.variance*c.variance < 1e-4*c.deviation*c.deviation
 	var sums moments
 	for i, weight := range &p.weight {
-		share := 1 / p.total[i]
-		mean := first[i] * share
-		variance := second[i]*share - mean*mean
-		skew := third[i]*share - mean*(3*variance+mean*mean)
+		share := 1 / p.sums[0][i]
+		mean := p.sums[1][i] * share
+		variance := p.sums[2][i]*share - mean*mean
+		skew := p.sums[3][i]*share - mean*(3*variance+mean*mean)
 		moved := lead.offset + lead.pull*(lead.distance+p.t[i]) + mean
 		if faint {
 			if excess, moment, near := p.nearPrior(i); near {
@@ -103,23 +91,30 @@ func (m *moments) add(p *panel) {
 // divergence integrates the relative entropy of the posterior over components to their prior, as
 // Σ p_k·(r_k ln r_k − r_k + 1) with r_k the ratio of the two. No term is negative, so none cancels.
 func (p *panel) divergence() float64 {
+	var logNormaliser, logRatio, ratio kernel.Nodes
 	sum := 0.0
 	for i, weight := range &p.weight {
-		logNormaliser := p.lead.logMass + math.Log(p.total[i])
-		if math.Abs(logNormaliser) < 1e-3 {
+		if logNormaliser[i] = p.lead.logMass + math.Log(p.sums[0][i]); math.Abs(logNormaliser[i]) < 1e-3 {
 			excess, _, _ := p.nearPrior(i)
-			logNormaliser = math.Log1p(excess)
+			logNormaliser[i] = math.Log1p(excess)
 		}
-		local := p.idleMass
-		for k, b := range p.active {
-			logRatio := b.evidenceAt(p.t[i]) - logNormaliser
-			if math.Abs(logRatio) < 0.25 {
-				local += b.mass * smallDivergence(logRatio)
+		sum += weight * p.idleMass
+	}
+	for _, b := range p.active {
+		for i, t := range &p.t {
+			logRatio[i] = b.evidenceAt(t) - logNormaliser[i]
+		}
+		ratio = logRatio
+		kernel.Exp(ratio[:])
+		local := 0.0
+		for i, x := range &logRatio {
+			if math.Abs(x) < 0.25 {
+				local += p.weight[i] * smallDivergence(x)
 			} else {
-				local += p.odds[k][i]/p.total[i]*(logRatio-1) + b.mass
+				local += p.weight[i] * (ratio[i]*(x-1) + 1)
 			}
 		}
-		sum += weight * local
+		sum += b.mass * local
 	}
 	return sum
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/quadrature"
 )
 
@@ -16,7 +17,7 @@ import (
 // Gauss-Legendre panels that shrink towards those places, and the cost does not grow with γ.
 
 const (
-	panelNodes = 20
+	panelNodes = len(kernel.Nodes{})
 	// A panel reaches at most half-way to the nearest pole, for an error of (2 + √3)^−40 = 1e-23, and
 	// spans at most ±3 standard deviations of any component on it, for an error of 1e-18.
 	poleShare     = 0.5
@@ -32,11 +33,14 @@ var panelRule = sync.OnceValue(func() quadrature.Rule { return quadrature.Legend
 // bump is one component as seen in y.
 type bump struct {
 	component
-	index    int
-	spread   float64 // s_k
-	logWidth float64 // ½ ln s_k
-	reach    float64 // it is negligible further than this from its centre
-	pull     float64 // the slope in y of its own posterior mean, √γ·τ_k/s_k
+	index     int
+	spread    float64 // s_k
+	precision float64 // 1/s_k
+	logWidth  float64 // ½ ln s_k
+	reach     float64 // it is negligible further than this from its centre
+	pull      float64 // the slope in y of its own posterior mean, √γ·τ_k/s_k
+
+	centre float64 // as seen from the sweep's anchor
 
 	// For the panel in hand, with t the distance from the panel's middle:
 	distance float64    // from the bump's centre to the panel's middle
@@ -46,7 +50,7 @@ type bump struct {
 }
 
 func (b *bump) logDensity(t float64) float64 {
-	return b.logMass - b.logWidth - (b.distance+t)*(b.distance+t)/(2*b.spread)
+	return b.logMass - b.logWidth - (b.distance+t)*(b.distance+t)*b.precision/2
 }
 
 func (b *bump) evidenceAt(t float64) float64 {
@@ -61,6 +65,7 @@ type sweep struct {
 	root     float64 // √γ
 	anchor   int
 	position float64
+	located  int // the anchor from which the bumps' centres are seen
 }
 
 var sweeps = sync.Pool{New: func() any { return new(sweep) }}
@@ -74,12 +79,14 @@ func (c *Channel) integrate(snr, logFloor float64, visit func(*panel)) (shift fl
 	s.channel, s.snr, s.root, s.shift = c, snr, math.Sqrt(snr), max(0, -logFloor-600)
 	s.bumps = s.bumps[:0]
 	for k, part := range c.components {
-		b := bump{component: part, index: k, spread: 1 + snr*part.variance}
-		b.logWidth, b.pull = math.Log1p(snr*part.variance)/2, s.root*part.variance/b.spread
+		b := bump{component: part, index: k, spread: 1 + snr*part.variance, precision: 1}
+		if part.variance > 0 {
+			b.precision, b.logWidth, b.pull = 1/b.spread, math.Log1p(snr*part.variance)/2, s.root*part.variance/b.spread
+		}
 		b.reach = math.Sqrt(2 * b.spread * max(0, part.logMass-logFloor+tailDepth))
 		s.bumps = append(s.bumps, b)
 	}
-	s.anchor, s.position = 0, math.Inf(-1)
+	s.anchor, s.position, s.located = 0, math.Inf(-1), -1
 	for s.half = math.Inf(1); s.skipToMass(); s.advance() {
 		for limit := s.place(); s.half > limit; limit = s.place() {
 			s.half = max(s.half/2, 0.9*limit)
@@ -93,20 +100,35 @@ func (c *Channel) integrate(snr, logFloor float64, visit func(*panel)) (shift fl
 // centre returns where component k lies, seen from the anchor.
 func (s *sweep) centre(k int) float64 { return s.root * s.channel.gap(k, s.anchor) }
 
+// locate brings the bumps' centres up to date, once a panel however many anchors it passed.
+func (s *sweep) locate() {
+	if s.located != s.anchor {
+		for k := range s.bumps {
+			s.bumps[k].centre = s.centre(k)
+		}
+		s.located = s.anchor
+	}
+}
+
 // skipToMass moves to the next y that some component reaches, and proposes the half-width of a panel
 // that starts there. It returns false at the end of the axis.
 func (s *sweep) skipToMass() bool {
-	next, nextStart := -1, math.Inf(1)
+	s.locate()
+	next, nextStart, narrowest := -1, math.Inf(1), math.Inf(1)
 	for k := range s.bumps {
-		b, centre := &s.bumps[k], s.centre(k)
-		switch start := centre - b.reach; {
-		case b.reach == 0 || centre+b.reach <= s.position:
-		case start <= s.position:
-			s.half *= 3
-			return true
-		case start < nextStart:
-			next, nextStart = k, start
+		switch b := &s.bumps[k]; {
+		case b.reach == 0 || b.centre+b.reach <= s.position:
+		case b.centre-b.reach <= s.position:
+			if b.spread < narrowest {
+				narrowest = b.spread
+			}
+		case b.centre-b.reach < nextStart:
+			next, nextStart = k, b.centre-b.reach
 		}
+	}
+	if !math.IsInf(narrowest, 1) {
+		s.half = min(2.5*s.half, maxDeviations*math.Sqrt(narrowest))
+		return true
 	}
 	if next < 0 {
 		return false
@@ -115,6 +137,7 @@ func (s *sweep) skipToMass() bool {
 	for s.anchor > 0 && s.position < s.centre(s.anchor-1)/2 {
 		s.reanchor(s.anchor - 1)
 	}
+	s.locate()
 	return true
 }
 
@@ -129,28 +152,33 @@ func (s *sweep) reanchor(k int) { s.position, s.anchor = s.position-s.centre(k),
 
 // place lays the proposed panel over the components, and returns the half-width that is safe around its middle.
 func (s *sweep) place() (limit float64) {
-	s.active, s.lead, s.idleMass, s.idleMoment = s.active[:0], nil, 0, 0
+	active, lead, idleMass, idleMoment := s.active[:0], -1, 0.0, 0.0
 	narrowest, highest := math.Inf(1), math.Inf(-1)
 	for k := range s.bumps {
 		b := &s.bumps[k]
-		start := s.position - s.centre(k)
+		start := s.position - b.centre
 		if start > b.reach || start+2*s.half < -b.reach || b.reach == 0 {
-			s.idleMass, s.idleMoment = s.idleMass+b.mass, s.idleMoment+b.mass*b.offset
+			idleMass, idleMoment = idleMass+b.mass, idleMoment+b.mass*b.offset
 			continue
 		}
 		b.distance = start + s.half
-		s.active, narrowest = append(s.active, b), min(narrowest, b.spread)
-		if height := b.logDensity(0); height > highest || s.lead == nil {
-			s.lead, highest = b, height
+		if active = append(active, b); b.spread < narrowest {
+			narrowest = b.spread
+		}
+		if height := b.logDensity(0); height > highest || lead < 0 {
+			lead, highest = k, height
 		}
 	}
+	s.active, s.lead, s.idleMass, s.idleMoment = active, &s.bumps[lead], idleMass, idleMoment
 	limit = maxDeviations * math.Sqrt(narrowest)
 	for _, b := range s.active {
 		s.compareWithLead(b)
 		// The pole is no nearer than the R at which |D₁|R + |D₂|R² = |D₀ ± iπ|, for ℓ_k − ℓ_lead = Σ D_j t^j.
 		deficit, slope, bend := b.logPrior+b.evidence[0], math.Abs(b.evidence[1]), math.Abs(b.evidence[2])
-		size := math.Hypot(deficit, math.Pi)
-		limit = min(limit, poleShare*2*size/(slope+math.Sqrt(slope*slope+4*bend*size)))
+		if r := limit / poleShare; r*(slope+r*bend) > math.Pi && r*(slope+r*bend) > math.Abs(deficit) {
+			size := math.Hypot(deficit, math.Pi)
+			limit = min(limit, poleShare*2*size/(slope+math.Sqrt(slope*slope+4*bend*size)))
+		}
 	}
 	return limit
 }
@@ -163,11 +191,8 @@ func (s *sweep) compareWithLead(b *bump) {
 		narrow, wide = lead, b
 	}
 	b.gap, b.logPrior = s.channel.gap(b.index, lead.index), b.logMass-lead.logMass
-	pitch := s.root * b.gap / wide.spread
-	sharper := s.snr * (lead.variance - b.variance) / b.spread / lead.spread // 1/s_k − 1/s_lead
-	b.evidence = [3]float64{
-		(pitch*(b.distance+lead.distance)-sharper*narrow.distance*narrow.distance)/2 + (lead.logWidth - b.logWidth),
-		pitch - sharper*narrow.distance,
-		-sharper / 2,
-	}
+	pitch := s.root * b.gap * wide.precision
+	sharper := s.snr * (lead.variance - b.variance) * b.precision * lead.precision // 1/s_k − 1/s_lead
+	b.evidence[0] = (pitch*(b.distance+lead.distance)-sharper*narrow.distance*narrow.distance)/2 + (lead.logWidth - b.logWidth)
+	b.evidence[1], b.evidence[2] = pitch-sharper*narrow.distance, -sharper/2
 }

@@ -39,21 +39,39 @@ func (s *Spec) Discrete() bool {
 
 // Moment returns E (X − about)^order for the unscaled mixture X.
 func (s *Spec) Moment(order int, about *big.Rat) *big.Rat {
-	sum := new(big.Rat)
+	// Over common denominators the sum is one of integers, and is spared a gcd at every operation.
+	masses, places := big.NewInt(1), new(big.Int).Set(about.Denom())
+	for _, c := range s.Components {
+		includeFactor(masses, c.Mass.Denom())
+		includeFactor(places, c.Mean.Denom())
+		includeFactor(places, c.Variance.Denom())
+	}
+	sum, origin := new(big.Int), numeratorOver(places, about)
 	for _, c := range s.Components {
 		// The moments of N(d, τ) obey M_k = d·M_{k−1} + (k−1)·τ·M_{k−2}.
-		offset := new(big.Rat).Sub(c.Mean, about)
-		previous, moment := new(big.Rat), big.NewRat(1, 1)
+		offset, variance := numeratorOver(places, c.Mean), numeratorOver(places, c.Variance)
+		offset.Sub(offset, origin)
+		variance.Mul(variance, places)
+		previous, moment := new(big.Int), numeratorOver(masses, c.Mass)
 		for k := range order {
-			next := new(big.Rat).Mul(offset, moment)
-			if c.Variance.Sign() > 0 {
-				next.Add(next, previous.Mul(previous.Mul(previous, c.Variance), big.NewRat(int64(k), 1)))
-			}
-			previous, moment = moment, next
+			previous.Mul(previous.Mul(previous, variance), big.NewInt(int64(k)))
+			previous, moment = moment, previous.Add(previous, new(big.Int).Mul(offset, moment))
 		}
-		sum.Add(sum, moment.Mul(moment, c.Mass))
+		sum.Add(sum, moment)
 	}
-	return sum
+	return new(big.Rat).SetFrac(sum, masses.Mul(masses, places.Exp(places, big.NewInt(int64(order)), nil)))
+}
+
+// includeFactor makes multiple the least common multiple of itself and factor.
+func includeFactor(multiple, factor *big.Int) {
+	if rest := new(big.Int).Rem(multiple, factor); rest.Sign() != 0 {
+		multiple.Mul(multiple, rest.Quo(factor, rest.GCD(nil, nil, rest, factor)))
+	}
+}
+
+func numeratorOver(denominator *big.Int, x *big.Rat) *big.Int {
+	numerator := new(big.Int).Quo(denominator, x.Denom())
+	return numerator.Mul(numerator, x.Num())
 }
 
 // Mean returns E X for the unscaled mixture X.
