@@ -44,11 +44,10 @@ func tryGenerated(t *rapid.T, claim *checks.Claim, domain draw.Domain) (verdict 
 	if err != nil {
 		t.Fatal(err)
 	}
-	ring := gen.Ring().Draw(t, "ring")
-	setting := evidence.Setting{Delta: gen.From(domain.Noise).Draw(t, "Δ")(curve)}
-	if !domain.Samples { // a claim that samples chooses a ring that it can afford
-		setting.Window, setting.Length = ring.Window(), ring.Length
-	}
+	setting := gen.From(func(s draw.Source) evidence.Setting {
+		window, length := domain.Coupling(s)
+		return evidence.Setting{Delta: domain.Noise(s)(curve), Window: window, Length: length}
+	}).Draw(t, "setting")
 	result, err := claim.Try(t.Context(), curve, setting, checks.Options{Seed: 1, Effort: checks.Quick, SkipDecoys: true})
 	if err != nil {
 		t.Fatal(err)

@@ -147,7 +147,7 @@ func repeatCommand(id string, t trial) string {
 		return ""
 	}
 	words := []string{"spikecheck", "fuzz", "--cases", "1", "--claim", id, "--prior", t.prior, "--delta", strconv.FormatFloat(t.Delta, 'g', -1, 64)}
-	if t.setting.Window != 0 {
+	if t.Window != 0 && t.setting.Window != 0 {
 		words = append(words, "--window", strconv.Itoa(t.setting.Window), "--length", strconv.Itoa(t.setting.Length))
 	}
 	if t.setting.Drop != "" {

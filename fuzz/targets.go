@@ -19,7 +19,7 @@ type target struct {
 // The default search tries these on one case in so many.
 const (
 	costlyEvery = 200 // a claim that runs the high-precision twin
-	narrowEvery = 8   // a claim that needs a prior of its own
+	narrowEvery = 4   // a claim that needs a prior of its own
 )
 
 func targets(request Request) []target {

@@ -83,8 +83,7 @@ func (s *search) draw(ctx context.Context, domain draw.Domain, source draw.Sourc
 	if s.Given.Delta != 0 {
 		one.noise = func(*replica.Curve) float64 { return s.Given.Delta }
 	}
-	// A claim that samples chooses a ring that it can afford.
-	if one.Window, one.Length = draw.Coupling(source); domain.Samples || s.Given.Window != 0 || s.Given.Length != 0 {
+	if one.Window, one.Length = domain.Coupling(source); s.Given.Window != 0 || s.Given.Length != 0 {
 		one.Window, one.Length = s.Given.Window, s.Given.Length
 	}
 	if s.given != nil {

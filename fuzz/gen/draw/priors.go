@@ -48,12 +48,14 @@ func Centred(s Source) string {
 	return rescaled(s, shape(s, maxAtoms)).centred().text()
 }
 
-// Sparse draws a prior with all but a thousandth or less of its mass at 0. Most have a first-order transition.
-func Sparse(s Source) string {
-	if oneIn(s, 4) {
-		return Discrete(s)
+// Jumping draws from Any until the prior has a first-order transition, which about half of them have.
+func Jumping(s Source) string {
+	for range 10 {
+		if text := Any(s); hasJump(text) {
+			return text
+		}
 	}
-	return rescaled(s, diluted(scattered(s, 1+s.IntN(6), 2), decades(s, -3, -9)).withMassDigits(3)).text()
+	return Any(s)
 }
 
 // Bernoulli draws the paper's sparse example.

@@ -53,26 +53,39 @@ func Coupling(s Source) (window, length int) {
 	return window, int(float64(2*window+1) * decades(s, 0, 1.6))
 }
 
+// usualCoupling now and then draws none, so that a claim about the limit of long rings takes that limit.
+func usualCoupling(s Source) (window, length int) {
+	if oneIn(s, 16) {
+		return 0, 0
+	}
+	return Coupling(s)
+}
+
+func noCoupling(Source) (window, length int) { return 0, 0 }
+
 // Domain is what a claim is tried on.
 type Domain struct {
-	Name    string // domains of one name draw the same cases
-	Priors  Priors
-	Noise   func(Source) Noise
-	Samples bool // the claim draws instances even at its least effort
-	Costly  bool // the claim runs the high-precision twin, which costs as much as a hundred other trials
+	Name     string // domains of one name draw the same cases
+	Priors   Priors
+	Noise    func(Source) Noise
+	Coupling func(Source) (window, length int) // zeros leave the ring to the claim
+	Samples  bool                              // the claim draws instances even at its least effort
+	Costly   bool                              // the claim runs the high-precision twin, which costs as much as a hundred other trials
 }
 
 // DomainOf returns the cases that suit a claim: every kind, unless it speaks only of some priors or samples.
 func DomainOf(claimID string, samples bool) Domain {
-	d := Domain{Name: "any", Priors: Any, Noise: AnyNoise}
+	d := Domain{Name: "any", Priors: Any, Noise: AnyNoise, Coupling: usualCoupling}
 	if samples && claimID != "amp-optimal" { // which samples only if it is given n
-		d = Domain{Name: "well-conditioned", Priors: WellConditioned, Noise: ClearNoise, Samples: true}
+		d = Domain{Name: "well-conditioned", Priors: WellConditioned, Noise: ClearNoise, Coupling: noCoupling, Samples: true}
 	}
 	switch claimID {
 	case "sparse-example":
 		d.Name, d.Priors = "Bernoulli", Bernoulli
 	case "community-example":
 		d.Name, d.Priors = "community", func(s Source) string { return "community:" + decimal(fairDensity(s)) }
+	case "potential-gap":
+		d.Name, d.Priors = "jumping", Jumping
 	case "vanishing-bias":
 		d.Name, d.Priors = "centred", Centred
 	case "golden-agreement", "twin-agreement":

@@ -16,21 +16,19 @@ func NearTricritical(s Source) string {
 	member := func(rho float64) string { return finish(diluted(values, rho).withMassDigits(cleanDigits)).text() }
 	sparse, dense := 1e-4, 0.5
 	for range 6 + s.IntN(34) {
-		middle := math.Sqrt(sparse * dense)
-		switch jumps, known := hasJump(member(middle)); {
-		case !known:
-			return member(middle) // whoever asked for a prior will meet the same fault, and can report it
-		case jumps:
+		if middle := math.Sqrt(sparse * dense); hasJump(member(middle)) {
 			sparse = middle
-		default:
+		} else {
 			dense = middle
 		}
 	}
 	return member(pick(s, sparse, sparse, dense))
 }
 
-func hasJump(text string) (jumps, known bool) {
-	defer func() { _ = recover() }()
+// hasJump also holds for a prior on which the solver fails. That steers the draw to such priors, and
+// whoever asked for one meets the same fault and can report it.
+func hasJump(text string) (jumps bool) {
+	defer func() { jumps = recover() != nil || jumps }()
 	turns, err := replica.NewChannel(prior.MustParse(text)).TurningPoints(context.Background())
-	return len(turns) > 0, err == nil
+	return len(turns) > 0 || err != nil
 }
