@@ -58,7 +58,7 @@ func (c *Curve) Coexistence(low, high int) (float64, error) {
 	}
 	var (
 		left, right Point
-		area        float64 // ∫m dγ from left to right
+		area, peak  float64 // ∫m dγ from left to right, and the largest that it has been since it was taken whole
 		failure     error
 	)
 	balance := func(delta float64) (float64, float64) {
@@ -70,10 +70,13 @@ func (c *Curve) Coexistence(low, high int) (float64, error) {
 		if err != nil {
 			failure = err
 		}
-		if area == 0 {
-			area = c.area(newLeft, newRight)
-		} else {
+		if area != 0 {
 			area += c.area(newLeft, left) + c.area(right, newRight)
+		}
+		// An updated area keeps the errors of the largest before it, which may be decades larger.
+		if peak = max(peak, area); area <= peak/4 {
+			area = c.area(newLeft, newRight)
+			peak = area
 		}
 		if left, right = newLeft, newRight; right.SNR <= left.SNR {
 			return 0, -1
