@@ -137,7 +137,7 @@ func (w walk) aim(s *station) {
 // follow walks the branch until no lower Δ can come: it rises for good, or has stopped improving.
 func (w walk) follow(ctx context.Context, here station) (float64, error) {
 	least, caution := here.delta, 1.0
-	idleStrides, massAtLeast := 0, floats.Sum(here.overlaps)
+	idleStrides, massAtLeast, steady := 0, floats.Sum(here.overlaps), true
 	for range maxStrides {
 		next, ok := w.advance(ctx, here, caution*here.stride)
 		if !ok {
@@ -153,12 +153,14 @@ func (w walk) follow(ctx context.Context, here station) (float64, error) {
 		}
 		here, caution, idleStrides = next, min(1, 1.5*caution), idleStrides+1
 		if reached < least*(1-flat) {
-			idleStrides, massAtLeast = 0, floats.Sum(here.overlaps)
+			idleStrides, massAtLeast, steady = 0, floats.Sum(here.overlaps), true
 		}
-		least = min(least, reached)
+		least, steady = min(least, reached), steady && (idleStrides == 0 || here.slope > 0)
 		// Twice the front's width, and two whole blocks, show every wiggle that there is.
 		travelled := (floats.Sum(here.overlaps) - massAtLeast) / (here.overlaps[max(0, here.pin-len(w.weights))] - here.middle())
-		exhausted := float64(idleStrides) > 2/steepShare && travelled > 2
+		// A rise that no wiggle has broken for over a block is the fronts' attraction, which only grows. The walk
+		// must end there: further on, the unstable mode of a wide front is more than one pin can hold.
+		exhausted := float64(idleStrides) > 2/steepShare && travelled > 2 || steady && travelled > 1.5
 		frontsMet := here.tangent[len(here.tangent)-1] > floats.Max(here.tangent)/4
 		if !w.stuck(here.point) || exhausted || here.slope > 0 && (here.smooth || frontsMet) || here.smooth && float64(idleStrides) > 1/smoothShare {
 			return least, nil
