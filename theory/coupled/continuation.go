@@ -66,14 +66,35 @@ func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, pla
 	}
 	w := walk{chain: equation, ceiling: spinodal.SNR * spinodal.Delta}
 	w.jump = w.ceiling - atSpinodal.Overlap
-	here, stuck, err := w.settle(ctx, point{slices.Repeat([]float64{level.Overlap}, len(equation.gain)), start})
-	if !stuck || err != nil {
-		return math.Inf(1), err
+	return w.descend(ctx, point{slices.Repeat([]float64{level.Overlap}, len(equation.gain)), start})
+}
+
+// descend settles a profile and follows its branch. Two things can hide a lower Δ from that walk. Past a
+// fold it may lose the branch, where a wide front or the two fronts of a terrace have more instability than
+// one pin can hold. And fronts that merge may leave a better plateau, which the seed of a short ring holds
+// up. State evolution itself then goes on from there, just below the least Δ so far: it either gets
+// through, or rests on a branch that goes lower.
+func (w walk) descend(ctx context.Context, from point) (float64, error) {
+	const maxRestarts, justBelow = 1000, 1 - 1e-8
+	least := math.Inf(1)
+	for range maxRestarts {
+		here, stuck, err := w.settle(ctx, from)
+		if !stuck || err != nil {
+			return least, err
+		}
+		var sure bool
+		if least, here, sure = w.follow(ctx, here); sure {
+			return least, nil
+		}
+		from = point{slices.Clone(here.overlaps), justBelow * least}
 	}
-	return w.follow(ctx, here)
+	return 0, errs.Convergence("the branch of stuck profiles could not be followed past Δ = %g", least)
 }
 
 func (p point) middle() float64 { return p.overlaps[len(p.overlaps)-1] }
+
+// merging is how much the middle moves with the fronts: 0 while a plateau parts them, and 1 once they are one.
+func (s station) merging() float64 { return s.tangent[len(s.tangent)-1] / floats.Max(s.tangent) }
 
 func (w walk) stuck(p point) bool { return p.middle() < w.ceiling }
 
@@ -135,13 +156,14 @@ func (w walk) aim(s *station) {
 }
 
 // follow walks the branch until no lower Δ can come: it rises for good, or has stopped improving.
-func (w walk) follow(ctx context.Context, here station) (float64, error) {
+// It returns the least Δ that it met, where it ended, and whether that is clear of what [walk.descend] fears.
+func (w walk) follow(ctx context.Context, here station) (least float64, last station, sure bool) {
 	least, caution := here.delta, 1.0
 	idleStrides, massAtLeast, steady := 0, floats.Sum(here.overlaps), true
 	for range maxStrides {
 		next, ok := w.advance(ctx, here, caution*here.stride)
 		if !ok {
-			if caution /= 2; caution < 1e-9 || ctx.Err() != nil {
+			if caution /= 2; caution < 1e-9 || caution < 0.1 && here.slope > 0 && here.merging() >= 0.01 || ctx.Err() != nil {
 				break
 			}
 			continue
@@ -158,15 +180,16 @@ func (w walk) follow(ctx context.Context, here station) (float64, error) {
 		least, steady = min(least, reached), steady && (idleStrides == 0 || here.slope > 0)
 		// Twice the front's width, and two whole blocks, show every wiggle that there is.
 		travelled := (floats.Sum(here.overlaps) - massAtLeast) / (here.overlaps[max(0, here.pin-len(w.weights))] - here.middle())
-		// A rise that no wiggle has broken for over a block is the fronts' attraction, which only grows. The walk
-		// must end there: further on, the unstable mode of a wide front is more than one pin can hold.
+		// A rise that no wiggle has broken for over a block is the fronts' attraction, which only grows.
 		exhausted := float64(idleStrides) > 2/steepShare && travelled > 2 || steady && travelled > 1.5
-		frontsMet := here.tangent[len(here.tangent)-1] > floats.Max(here.tangent)/4
-		if !w.stuck(here.point) || exhausted || here.slope > 0 && (here.smooth || frontsMet) || here.smooth && float64(idleStrides) > 1/smoothShare {
-			return least, nil
+		switch levelled := here.smooth && (here.slope > 0 || float64(idleStrides) > 1/smoothShare); {
+		case !w.stuck(here.point), (exhausted || levelled) && here.merging() < 0.01:
+			return least, here, true
+		case here.slope > 0 && here.merging() > 0.25:
+			return least, here, false
 		}
 	}
-	return 0, cmp.Or(ctx.Err(), errs.Convergence("the branch of stuck profiles could not be followed past Δ = %g", here.delta))
+	return least, here, false
 }
 
 // leastBetween returns the least Δ of the stuck profiles on one stride, refining a fold that could beat the best so far.
