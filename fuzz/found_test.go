@@ -15,8 +15,8 @@ func TestCasesThatOnceFailedNowHold(t *testing.T) {
 	}{
 		{"the equal-area integral kept the error of a larger one", "golden-agreement", "atoms:-9e-05=0.99990999795,1=9e-05,141=2e-09,370=5e-11", 0, 0, 0},
 		{"one pin did not hold a wide front", "threshold-saturation", "bernoulli:3e-05", 0, 11, 77},
-		{"one pin did not hold a terrace", "threshold-saturation", "atoms:-211=6.49e-09,-0.676=0.00412,-0.137=0.0356,-0.0658=0.00087,0=0.93020985851,0.369=0.0292,82=1.35e-07", 0, 1, 28},
-		{"merged fronts left a plateau that the seed held up", "threshold-saturation", "atoms:-1.915=4.25e-08,0=0.99985295433,0.0638=0.000147,3.9=3.17e-09", 0, 2, 18},
+		{"one pin did not hold a terrace", "threshold-saturation", "atoms:-211=6.5e-09,-0.679=0.00412,-0.14=0.0356,-0.003=0.93108,0.366=0.0292,82=1.35e-07", 0, 1, 28},
+		{"merged fronts left a plateau that the seed held up", "threshold-saturation", "atoms:-1.9151=4.25e-08,0.0000787=0.99985295433,0.06386=0.000147,3.8989=3.17e-09", 0, 2, 18},
 	} {
 		t.Run(found.fault, func(t *testing.T) {
 			claims, err := fuzz.Find(found.claim)
