@@ -102,6 +102,7 @@ func addRawPriors(f *testing.F) {
 	f.Add(0.0, 1.0, 8.0, 0.01, 1e-5, 0.0, 0.001)
 	f.Add(0.0, -1.0, 1.0, 0.04, 0.04, 0.0, 0.00635)
 	f.Add(0.0, 1e-9, 3e5, 0.5, 1e-12, 2.0, 1e20)
+	f.Add(0.0, 7e18, 0.0, 4e-49, 6e-20, 8e39, 1e86) // the posterior means of an atom and a Gaussian agree to 60 digits
 }
 
 // rawPrior gives a the mass that b and c leave, and c a variance. It skips the input if the parser refuses it.
@@ -116,46 +117,50 @@ func rawPrior(t *testing.T, a, b, c, massB, massC, variance float64) *prior.Prio
 
 func FuzzChannel(f *testing.F) {
 	addRawPriors(f)
-	f.Fuzz(func(t *testing.T, a, b, c, massB, massC, variance, snr float64) {
-		p := rawPrior(t, a, b, c, massB, massC, variance)
-		point, information, err := replica.NewChannel(p).Evaluate(snr)
-		if refused(t, err) {
-			return
-		}
-		// The Gaussian prior of the same variance bounds both the error and the information.
-		const slack = 1 + 2*replica.Accuracy
-		if !(point.MMSE >= 0 && point.MMSE <= slack/(1/p.Variance+snr) && math.Abs(point.MMSE+point.Overlap-p.V) <= replica.Accuracy*p.V) ||
-			!(information >= 0 && information <= slack*min(p.Entropy(), math.Log1p(snr*p.Variance)/2)) || !(point.Slope >= 0) {
-			t.Fatalf("%s: %+v, I = %v", p, point, information)
-		}
-	})
+	f.Fuzz(channelObeysItsBounds)
+}
+
+func channelObeysItsBounds(t *testing.T, a, b, c, massB, massC, variance, snr float64) {
+	p := rawPrior(t, a, b, c, massB, massC, variance)
+	point, information, err := replica.NewChannel(p).Evaluate(snr)
+	if refused(t, err) {
+		return
+	}
+	// The Gaussian prior of the same variance bounds both the error and the information.
+	const slack = 1 + 2*replica.Accuracy
+	if !(point.MMSE >= 0 && point.MMSE <= slack/(1/p.Variance+snr) && math.Abs(point.MMSE+point.Overlap-p.V) <= replica.Accuracy*p.V) ||
+		!(information >= 0 && information <= slack*min(p.Entropy(), math.Log1p(snr*p.Variance)/2)) || !(point.Slope >= 0) {
+		t.Fatalf("%s: %+v, I = %v", p, point, information)
+	}
 }
 
 func FuzzSolver(f *testing.F) {
 	addRawPriors(f)
+	f.Fuzz(solverFindsTheFixedPoints)
+}
+
+func solverFindsTheFixedPoints(t *testing.T, a, b, c, massB, massC, variance, delta float64) {
 	order, _ := checks.Find("threshold-order")
-	f.Fuzz(func(t *testing.T, a, b, c, massB, massC, variance, delta float64) {
-		p := rawPrior(t, a, b, c, massB, massC, variance)
-		curve, err := replica.Analyse(t.Context(), p)
-		if refused(t, err) {
-			return
+	p := rawPrior(t, a, b, c, massB, massC, variance)
+	curve, err := replica.Analyse(t.Context(), p)
+	if refused(t, err) {
+		return
+	}
+	result, err := order[0].Try(t.Context(), curve, evidence.Setting{}, checks.Options{Effort: checks.Quick, SkipDecoys: true})
+	if verdict, reason := result.Outcome(); refused(t, err) || verdict == evidence.Violated {
+		t.Fatalf("%s: %s %v", p, reason, err)
+	}
+	solution, err := curve.Solve(delta)
+	if refused(t, err) {
+		return
+	}
+	for _, point := range solution.Stationary {
+		if !(math.Abs(point.SNR*delta-point.Overlap) <= replica.ThresholdAccuracy*point.Overlap+0x1p-1022*(1+delta)) ||
+			!(solution.Best.Potential <= point.Potential*(1+2*replica.Accuracy)) {
+			t.Fatalf("%s at Δ = %v: %+v, and the best is %+v", p, delta, point, solution.Best)
 		}
-		result, err := order[0].Try(t.Context(), curve, evidence.Setting{}, checks.Options{Effort: checks.Quick, SkipDecoys: true})
-		if verdict, reason := result.Outcome(); refused(t, err) || verdict == evidence.Violated {
-			t.Fatalf("%s: %s %v", p, reason, err)
-		}
-		solution, err := curve.Solve(delta)
-		if refused(t, err) {
-			return
-		}
-		for _, point := range solution.Stationary {
-			if !(math.Abs(point.SNR*delta-point.Overlap) <= replica.ThresholdAccuracy*point.Overlap+0x1p-1022*(1+delta)) ||
-				!(solution.Best.Potential <= point.Potential*(1+2*replica.Accuracy)) {
-				t.Fatalf("%s at Δ = %v: %+v, and the best is %+v", p, delta, point, solution.Best)
-			}
-		}
-		if solution.Best.Kind == "" || solution.Best.Kind == replica.Maximum {
-			t.Fatalf("%s at Δ = %v has no minimum", p, delta)
-		}
-	})
+	}
+	if solution.Best.Kind == "" || solution.Best.Kind == replica.Maximum {
+		t.Fatalf("%s at Δ = %v has no minimum", p, delta)
+	}
 }

@@ -32,7 +32,7 @@ func (p *panel) weigh() {
 		if b != p.lead {
 			p.rivals = append(p.rivals, kernel.Rival{
 				LogOdds: [3]float64{b.logPrior + b.evidence[0], b.evidence[1], b.evidence[2]},
-				Mean:    b.gap + (b.pull*b.distance - lead.pull*lead.distance), Rate: b.pull - lead.pull, Variance: b.variance * b.precision,
+				Mean:    b.ahead, Rate: b.rate, Variance: b.variance * b.precision,
 			})
 		}
 	}

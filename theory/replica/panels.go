@@ -43,10 +43,10 @@ type bump struct {
 	centre float64 // as seen from the sweep's anchor
 
 	// For the panel in hand, with t the distance from the panel's middle:
-	distance float64    // from the bump's centre to the panel's middle
-	gap      float64    // μ_k − μ_lead
-	logPrior float64    // ln(p_k/p_lead)
-	evidence [3]float64 // ℓ_k − ℓ_lead − logPrior, as a polynomial in t
+	distance    float64    // from the bump's centre to the panel's middle
+	ahead, rate float64    // its own posterior mean less the lead's is ahead + rate·t
+	logPrior    float64    // ln(p_k/p_lead)
+	evidence    [3]float64 // ℓ_k − ℓ_lead − logPrior, as a polynomial in t
 }
 
 func (b *bump) logDensity(t float64) float64 {
@@ -183,16 +183,19 @@ func (s *sweep) place() (limit float64) {
 	return limit
 }
 
-// compareWithLead expands ℓ_k − ℓ_lead in a form that keeps its digits when the two nearly agree.
+// compareWithLead expands ℓ_k − ℓ_lead, and the difference of the posterior means, in forms that keep their
+// digits when the two nearly agree.
 func (s *sweep) compareWithLead(b *bump) {
 	lead := s.lead
 	narrow, wide := b, lead
 	if b.spread > lead.spread {
 		narrow, wide = lead, b
 	}
-	b.gap, b.logPrior = s.channel.gap(b.index, lead.index), b.logMass-lead.logMass
-	pitch := s.root * b.gap * wide.precision
+	gap := s.channel.gap(b.index, lead.index) * wide.precision // (μ_k − μ_lead)/s, for the larger s
+	pitch := s.root * gap
 	sharper := s.snr * (lead.variance - b.variance) * b.precision * lead.precision // 1/s_k − 1/s_lead
+	b.logPrior, b.rate = b.logMass-lead.logMass, s.root*(b.variance-lead.variance)*b.precision*lead.precision
+	b.ahead = gap + b.rate*narrow.distance
 	b.evidence[0] = (pitch*(b.distance+lead.distance)-sharper*narrow.distance*narrow.distance)/2 + (lead.logWidth - b.logWidth)
 	b.evidence[1], b.evidence[2] = pitch-sharper*narrow.distance, -sharper/2
 }

@@ -28,6 +28,12 @@ func AnyNoise(s Source) Noise {
 // ClearNoise draws Δ well inside a phase, where finite n blurs the thresholds least.
 func ClearNoise(s Source) Noise { return inPhase(s, between(s, 0.4, 0.6), 0.6) }
 
+// belowSpectral draws a Δ at which AMP gets under way on a centred prior.
+func belowSpectral(s Source) Noise {
+	share := between(s, 0.5, 0.75)
+	return func(c *replica.Curve) float64 { return share * c.Thresholds.Spectral }
+}
+
 // inPhase picks a stretch between landmarks, and goes a share of the way through it in ln Δ. The two outer
 // stretches are reach decades long.
 func inPhase(s Source, share, reach float64) Noise {
@@ -83,7 +89,8 @@ func DomainOf(claimID string, samples bool) Domain {
 	case "sparse-example":
 		d.Name, d.Priors = "Bernoulli", Bernoulli
 	case "community-example":
-		d.Name, d.Priors = "community", func(s Source) string { return "community:" + decimal(fairDensity(s)) }
+		d.Name, d.Noise = "community", belowSpectral
+		d.Priors = func(s Source) string { return "community:" + decimal(fairDensity(s)) }
 	case "potential-gap":
 		d.Name, d.Priors = "jumping", Jumping
 	case "vanishing-bias":
