@@ -57,9 +57,11 @@ func checkStationaryPoints(ctx context.Context, t *Trial) (Compare[potentialFunc
 const potentialAccuracy = "the accuracy of two potentials, 1e-12 relative each, and the rounding of v − E"
 
 // potentialError bounds the error of a difference of potentials near E, where one of them is value.
-// Rounding v − E moves the potential by at most 2^−52·v·Var S/(2Δ).
+// Rounding v − E moves the potential by at most 2^−52·v·Var S/(2Δ). The solver may also place a stationary
+// point δ = 1e-12·v off, which adds δ²/(4Δ), and matters only where Var S is a sliver of v.
 func potentialError(c *replica.Curve, value, delta float64) float64 {
-	return 2*replica.Accuracy*value + 0x1p-52*c.Prior.V*(c.Prior.Variance/delta)
+	misplaced := replica.Accuracy * c.Prior.V
+	return 2*replica.Accuracy*value + 0x1p-52*c.Prior.V*(c.Prior.Variance/delta) + misplaced*(misplaced/delta)/4
 }
 
 func fixedPointResiduals(c *replica.Curve, s replica.Solution) evidence.Comparison {

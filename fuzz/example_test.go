@@ -7,6 +7,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/fuzz"
+	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
 )
 
 // Does AMP always work wherever the top eigenvector does?
@@ -20,15 +21,16 @@ func Example() {
 			return checks.Comparisons{c}, nil
 		}),
 	}
-	report, err := fuzz.Run(context.Background(), fuzz.Request{Claims: []*checks.Claim{conjecture}, Cases: 50, Seed: 1})
+	request := fuzz.Request{Claims: []*checks.Claim{conjecture}, Priors: draw.Discrete, Cases: 50, Seed: 1}
+	report, err := fuzz.Run(context.Background(), request)
 	if err != nil {
 		panic(err)
 	}
 	for _, found := range report.Counterexamples {
-		fmt.Printf("%s\n%s\nat fault: the %s\n", found.Prior, found.Reason, found.Cause)
+		fmt.Printf("%s\n%s\ncause: %s\n", found.Prior, found.Reason, found.Cause)
 	}
 	// Output:
 	// atoms:-1=1e-05,0=0.99998,1=1e-05
 	// Δ_AMP: measured 3.9999999976e-10, predicted ≥ 4e-10, tolerance 4e-20
-	// at fault: the statement
+	// cause: statement
 }

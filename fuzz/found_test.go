@@ -17,6 +17,9 @@ func TestCasesThatOnceFailedNowHold(t *testing.T) {
 		{"one pin did not hold a wide front", "threshold-saturation", "bernoulli:3e-05", 0, 11, 77},
 		{"one pin did not hold a terrace", "threshold-saturation", "atoms:-211=6.5e-09,-0.679=0.00412,-0.14=0.0356,-0.003=0.93108,0.366=0.0292,82=1.35e-07", 0, 1, 28},
 		{"merged fronts left a plateau that the seed held up", "threshold-saturation", "atoms:-1.9151=4.25e-08,0.0000787=0.99985295433,0.06386=0.000147,3.8989=3.17e-09", 0, 2, 18},
+		{"an overlap was flushed to 0 at an absolute size", "coupled-se-monotone", "atoms:0=0.6,3e+48=0.4", 3e192, 2, 24},
+		{"the square of the solver's error was left out of a tolerance", "stationary-points", "atoms:6.7e-11=1,1=1e-45", 2e-52, 0, 0},
+		{"a block that cannot move was pinned", "threshold-saturation", "mixture:0=1,normal(0,8e-12)=4e-17,-1e+07=7e-48", 0, 2, 11},
 	} {
 		t.Run(found.fault, func(t *testing.T) {
 			claims, err := fuzz.Find(found.claim)

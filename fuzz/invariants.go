@@ -57,13 +57,15 @@ func rewriting(to *image, r *rand.Rand) {
 	r.Shuffle(len(to.components), func(i, j int) { to.components[i], to.components[j] = to.components[j], to.components[i] })
 }
 
-// shifting moves the prior by 0.001 to 1000 times its largest value, or by 1 if it has only Gaussians at 0.
+// shifting moves the prior by 0.001 to 1000 times its largest value.
 func shifting(to *image, r *rand.Rand) {
-	first, _ := to.components[0].Mean.Float64()
-	last, _ := to.components[len(to.components)-1].Mean.Float64()
-	if to.shift.SetInt64(1); first != 0 || last != 0 {
-		to.shift.SetString(fmt.Sprintf("%.2e", max(-first, last)*math.Copysign(math.Pow(10, 6*r.Float64()-3), r.Float64()-0.5)))
+	size := 0.0
+	for _, c := range to.components {
+		mean, _ := c.Mean.Float64()
+		variance, _ := c.Variance.Float64()
+		size = max(size, math.Abs(mean)+math.Sqrt(variance))
 	}
+	to.shift.SetString(fmt.Sprintf("%.2e", size*math.Copysign(math.Pow(10, 6*r.Float64()-3), r.Float64()-0.5)))
 }
 
 // text writes the image in exact fractions.

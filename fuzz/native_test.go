@@ -41,7 +41,7 @@ func refused(t *testing.T, err error) bool {
 func FuzzPriorParser(f *testing.F) {
 	for _, text := range []string{
 		"bernoulli:0.02", " Community : 1/20", "rademacher", "atoms:−1=1/4;0=.5,1=(1-0.5)/2,", "mixture:0=0.9,normal(1,2.5e-1)=0.1",
-		"atoms:0=1-rho,1=rho", "atoms:1e400=1,0=0", "gauss-bernoulli:1",
+		"atoms:0=1-rho,1=rho", "atoms:1e400=1,0=0", "gauss-bernoulli:1", "atoms:1e-74=1,0=1e-38",
 	} {
 		f.Add(text)
 	}
@@ -62,6 +62,9 @@ func FuzzPriorParser(f *testing.F) {
 		}
 		if total.Cmp(big.NewRat(1, 1)) != 0 || !(p.Variance > 0 && p.Variance <= p.V) || p.Centred && p.Mean != 0 {
 			t.Fatalf("mass %v, mean %v, variance %v, v = %v", total, p.Mean, p.Variance, p.V)
+		}
+		if p.V*p.Variance == 0 {
+			t.Fatalf("no Δ of the order of v·Var S = %v·%v can be written", p.V, p.Variance)
 		}
 		if again, err := prior.Parse(p.String()); err != nil || again.V != p.V || again.Mean != p.Mean {
 			t.Fatalf("%q does not read back: %v", p, err)

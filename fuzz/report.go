@@ -106,7 +106,7 @@ func (s *search) record(ctx context.Context, result caseResult) {
 		}
 		shrunk := s.shrink(ctx, t)
 		found := s.finding(shrunk, result.index, t.prior)
-		found.Cause, found.Confirmation = blame(ctx, shrunk)
+		found.Cause, found.Confirmation = blame(ctx, found.Claim, shrunk)
 		if r.Counterexamples = append(r.Counterexamples, found); s.Found != nil {
 			s.Found(found)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/big"
+	"slices"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -26,9 +27,12 @@ const (
 )
 
 // blame asks the twin whether the numbers behind a failure are right.
-func blame(ctx context.Context, failed trial) (cause Cause, confirmation string) {
+func blame(ctx context.Context, claimID string, failed trial) (cause Cause, confirmation string) {
 	if failed.verdict == faulted {
 		return Numerics, "the case ended without a verdict"
+	}
+	if slices.ContainsFunc(Invariants(), hasID(claimID)) {
+		return Numerics, "an invariant fails only if a number is wrong"
 	}
 	witnesses, _ := Find("golden-agreement", "twin-agreement") // both are known
 	for _, witness := range witnesses {

@@ -133,11 +133,12 @@ func (w walk) advance(ctx context.Context, from station, distance float64) (stat
 }
 
 // aim picks the pin where the tangent is largest in the norm that makes the Jacobian symmetric, since
-// removing that entry takes most from its one unstable mode. The station must be the one last evaluated.
+// removing that entry takes most from its one unstable mode. Where no block responds to its neighbours, there
+// is no such mode and nothing to pin. The station must be the one last evaluated.
 func (w walk) aim(s *station) {
 	height := max(w.jump, w.ceiling-s.middle())
 	heaviest, fastest := 0.0, 0.0
-	s.smooth = true
+	s.smooth, s.pin = true, unpinned
 	for i, rate := range s.tangent {
 		rate /= max(height, s.overlaps[i]-w.ceiling) // next to the seed the overlaps may dwarf the front
 		if weight := rate * math.Sqrt(w.copies(i)/w.gain[i]); weight > heaviest && w.gain[i] > 1e-6 {
@@ -197,6 +198,9 @@ func (w walk) leastBetween(ctx context.Context, from, to station, stride, best f
 	least = from.delta
 	if w.stuck(to.point) {
 		least = min(least, to.delta)
+	}
+	if from.pin == unpinned { // both ends are stable, and the next stride meets any fold
+		return least, true
 	}
 	rates := roots.Bracket{A: 1, B: 2, FA: from.slope / from.tangent[from.pin], FB: to.slope}
 	gain := max(-rates.FA, rates.FB) * stride * from.tangent[from.pin]

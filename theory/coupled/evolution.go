@@ -48,7 +48,7 @@ func (s *State) Step() (moved bool) {
 			continue
 		}
 		s.snrs[mu] = snr
-		if s.next[mu], _ = s.channel.Overlap(snr); math.Abs(s.next[mu]) < negligible*negligible {
+		if s.next[mu], _ = s.channel.Overlap(snr); math.Abs(s.next[mu]) < 1e-40*negligible {
 			s.next[mu] = 0
 		}
 		moved = moved || math.Abs(s.next[mu]-s.Overlaps[mu]) > replica.Accuracy*s.next[mu]+negligible

@@ -51,7 +51,7 @@ func Analyse(ctx context.Context, p *prior.Prior) (*Curve, error) {
 	branch := Branch{Start: Turn{Delta: math.Inf(1)}, End: Turn{Delta: c.Thresholds.Spectral}}
 	for i := range c.Turns {
 		turn := &c.Turns[i]
-		if math.IsInf(turn.Delta, 0) {
+		if math.IsInf(turn.Delta, 0) || flush(turn.Delta) == 0 {
 			return nil, errs.Input("a threshold of the prior %.80q leaves float64: rescale the values towards 1", p)
 		}
 		if !turn.Maximum {

@@ -146,8 +146,11 @@ func (s *Spec) checkRange() error {
 			return errs.Input("the mass at %g is %g: give 0, or at least %g", rounded(c.Mean), rounded(c.Mass), leastRatio)
 		}
 	}
-	if share := rounded(new(big.Rat).Quo(s.Moment(2, s.Mean()), second)); share < leastRatio {
+	switch share := rounded(new(big.Rat).Quo(s.Moment(2, s.Mean()), second)); {
+	case share < leastRatio:
 		return errs.Input("Var S is %g of E S², which float64 cannot tell from one atom: move the atoms apart", share)
+	case v*v*share < 0x1p-1022:
+		return errs.Input("v = E S² is %g and Var S is %g, so the noise levels that matter leave float64: rescale the values towards 1", v, v*share)
 	}
 	return nil
 }
