@@ -17,9 +17,9 @@ import (
 func TestEveryClaimHoldsOnGeneratedPriors(t *testing.T) {
 	for _, claim := range slices.Concat(checks.Catalogue(), fuzz.Invariants()) {
 		t.Run(claim.ID, func(t *testing.T) {
-			domain, cases := draw.DomainOf(claim.ID, claim.Samples()), 100
+			domain, cases := draw.DomainOf(claim.ID, claim.Samples()), 150
 			if domain.Samples || domain.Costly {
-				if cases = 5; testing.Short() {
+				if cases = 8; testing.Short() {
 					t.Skip("it samples, or runs the high-precision twin")
 				}
 			}

@@ -107,11 +107,7 @@ type biasedFamily []biased
 func solveShifted(ctx context.Context, p *prior.Prior, delta, bias float64) (biasedFamily, error) {
 	var family biasedFamily
 	for _, bias := range []float64{bias, bias / 10, bias / 100} {
-		components := slices.Clone(p.Components)
-		for k := range components {
-			components[k].Mean += bias
-		}
-		shifted, err := prior.New(components)
+		shifted, err := p.Shifted(bias)
 		if err != nil {
 			return nil, err
 		}
