@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
 // Channel is the law P(w | y) of one observed entry, given y = s_i s_j/√n.
@@ -26,6 +27,8 @@ type Channel interface {
 
 	// check returns an InputError unless the channel is a law for every y in [low, high].
 	check(low, high float64) error
+	// drawScores is the bulk form of Δ · Score(Sample(y))/unit. It may overwrite y.
+	drawScores(dst []float32, y []float64, unit float64, seed random.Seed)
 }
 
 // ParseChannel returns the named channel, with its strength set so that its Delta is delta. The names are
@@ -116,15 +119,16 @@ func (c Student) String() string { return fmt.Sprintf("student:%v", c.Nu) }
 // Delta is Scale² (ν+3)/(ν+1).
 func (c Student) Delta() float64 { return c.Scale * c.Scale * ((c.Nu + 3) / (c.Nu + 1)) }
 
-// Sample draws w, by Bailey's polar method.
+// Sample draws w.
 func (c Student) Sample(rng *rand.Rand, y float64) float64 {
-	for {
-		a, b := 2*openUniform(rng)-1, 2*openUniform(rng)-1
-		if r := a*a + b*b; r < 1 {
-			return y + c.Scale*a*math.Sqrt(c.Nu*(math.Exp(-2/c.Nu*math.Log(r))-1)/r)
-		}
-	}
+	a, b := rng.NormFloat64(), rng.NormFloat64()
+	x := (a*a + b*b) / c.Nu
+	return y + c.Scale*stretch(a, x, math.Exp(x))
 }
+
+// stretch turns a pair (a, b) of normal draws into one of Student's, given x = (a² + b²)/ν and eˣ. It keeps the pair's
+// angle and gives it the squared radius ν(eˣ − 1) of a bivariate Student law (Bailey, 1994).
+func stretch(a, x, growth float64) float64 { return a * math.Sqrt((growth-1)/(x+1e-300)) }
 
 // LogLikelihood is ln P(w | y).
 func (c Student) LogLikelihood(w, y float64) float64 {
@@ -134,7 +138,7 @@ func (c Student) LogLikelihood(w, y float64) float64 {
 // Score is (ν+1) w/(ν Scale² + w²).
 func (c Student) Score(w float64) float64 {
 	z := w / c.Scale
-	return (c.Nu + 1) * z / (c.Nu + z*z) / c.Scale
+	return (c.Nu + 1) * z / ((c.Nu + z*z) * c.Scale)
 }
 
 func (c Student) check(_, _ float64) error {

@@ -3,6 +3,7 @@ package model_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/model"
 )
 
@@ -61,6 +63,24 @@ func TestEveryChannelsScoreMatrixHasTheSpikeAndTheVariance(t *testing.T) {
 		}
 		checkMean(t, name+": the spike", aligned, 1/math.Sqrt(n))
 		checkMean(t, name+": the square", squares, delta)
+	}
+}
+
+func TestAScoreMatrixHasTheLawOfScoresDrawnOneByOne(t *testing.T) {
+	const n, delta, y = 250, 0.7, 0.25
+	signal := slices.Repeat([]float64{math.Sqrt(y * math.Sqrt(n))}, n)
+	for _, name := range channelNames {
+		channel, rng := must(model.ParseChannel(name, delta)), random.Seed(1).Rand()
+		m := must(model.Observe(t.Context(), signal, channel, 2))
+		var bulk, single []float64
+		for i := range n {
+			for j := i; j < n; j++ { // rounded, so that an edge's two values stay equal
+				bulk, single = append(bulk, math.Round(1e4*m.At(i, j))), append(single, math.Round(1e4*delta*channel.Score(channel.Sample(rng, y))))
+			}
+		}
+		if p := stats.SameLaw(bulk, single); p < 1e-4 {
+			t.Errorf("%s: the laws differ, with p = %v", name, p)
+		}
 	}
 }
 

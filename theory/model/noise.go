@@ -141,7 +141,7 @@ func (b *block) extend(rest []float32, fresh [][]float32, gram []float64, dots *
 func (b *block) settle(ctx context.Context, spike float64, signal []float64) error {
 	b.cholesky.solveTransposed(b.owed)
 	rows, weights := append(b.owedRows, b.rows...), append(b.owedWeights, b.owed...) //nolint:gocritic // both are emptied below
-	unit := largestMagnitude(weights)
+	unit := floats.Norm(weights, math.Inf(1))
 	if unit > 0 {
 		floats.Scale(1/unit, weights)
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
@@ -29,40 +31,72 @@ func (m *Symmetric) Observe(ctx context.Context, signal []float64, channel Chann
 	if err := Admits(channel, signal); err != nil {
 		return err
 	}
-	root, delta, largest := math.Sqrt(float64(m.n)), channel.Delta(), largestMagnitude(signal)
-	m.Unit = math.Sqrt(delta)
-	fill := func(i int, row []float32) {
-		rng := seed.At(i).Rand()
-		for j := range row {
-			row[j] = float32(m.Unit * channel.Score(channel.Sample(rng, signal[i]*signal[i+j]/root)))
-		}
-	}
-	if _, gaussian := channel.(Gaussian); gaussian {
+	root := math.Sqrt(float64(m.n))
+	m.Unit = math.Sqrt(channel.Delta())
+	if _, unbounded := channel.(Gaussian); unbounded {
+		largest := floats.Norm(signal, math.Inf(1))
 		m.Unit = max(m.Unit, largest*largest/root)
-		noise, spike := math.Sqrt(delta)/m.Unit, largest/root/m.Unit
-		clear(m.query)
-		if largest > 0 {
-			kernel.Narrow(m.query, signal, 1/largest)
-		}
-		fill = func(i int, row []float32) {
-			seed.At(i).FillNormal(row)
-			if noise != 1 {
-				for j := range row {
-					row[j] *= float32(noise)
-				}
-			}
-			if signal[i] != 0 {
-				kernel.AddRows(row, [][]float32{m.query}, i, []float64{spike * signal[i]})
-			}
-		}
 	}
 	return parallel.For(ctx, len(m.panels), func(k int) error {
-		p := m.panels[k]
+		const chunk = 1024
+		p, buffer := m.panels[k], make([]float64, min(chunk, m.n))
 		for i := p.first; i < p.first+p.count && ctx.Err() == nil; i++ {
-			fill(i, m.Upper(i))
+			for row, lo := m.Upper(i), 0; lo < len(row); lo += chunk {
+				y := buffer[:min(chunk, len(row)-lo)]
+				floats.ScaleTo(y, signal[i]/root, signal[i+lo:][:len(y)])
+				channel.drawScores(row[lo:][:len(y)], y, m.Unit, seed.At(i).At(lo))
+			}
 		}
 		return ctx.Err()
 	})
+}
+
+func (c Gaussian) drawScores(dst []float32, y []float64, unit float64, seed random.Seed) {
+	seed.FillNormal(dst)
+	kernel.AddWidened(y, dst, math.Sqrt(c.Variance))
+	kernel.Narrow(dst, y, 1/unit)
+}
+
+// With w/Scale = y/Scale + ln(u/(1−u)), tanh(w/(2 Scale)) is a rational function of u and exp(y/Scale).
+func (c Logistic) drawScores(dst []float32, y []float64, unit float64, seed random.Seed) {
+	floats.Scale(1/c.Scale, y)
+	kernel.Exp(y)
+	rng, size := seed.Rand(), c.Delta()/c.Scale/unit
+	for j, growth := range y {
+		u := openUniform(rng)
+		dst[j] = float32(size * (1 - 2*(1-u)/(u*growth+1-u)))
+	}
+}
+
+func (c Student) drawScores(dst []float32, y []float64, unit float64, seed random.Seed) {
+	const batch = 256
+	size := c.Delta() / unit
+	for lo := 0; lo < len(y); lo += batch {
+		var (
+			pairs   [batch][2]float64
+			normals [2 * batch]float32
+			growths [batch]float64
+		)
+		part := y[lo:min(len(y), lo+batch)]
+		seed.At(lo).FillNormal(normals[:2*len(part)])
+		for j := range part {
+			a, b := float64(normals[2*j]), float64(normals[2*j+1])
+			pairs[j] = [2]float64{a, (a*a + b*b) / c.Nu}
+			growths[j] = pairs[j][1]
+		}
+		kernel.Exp(growths[:len(part)])
+		for j, centre := range part {
+			dst[lo+j] = float32(size * c.Score(centre+c.Scale*stretch(pairs[j][0], pairs[j][1], growths[j])))
+		}
+	}
+}
+
+func (c Edges) drawScores(dst []float32, y []float64, unit float64, seed random.Seed) {
+	rng, size := seed.Rand(), c.Delta()/unit
+	none, rise := size*c.Score(0), size*(c.Score(1)-c.Score(0))
+	for j, centre := range y {
+		dst[j] = float32(none + rise*c.Sample(rng, centre))
+	}
 }
 
 // Admits returns an InputError unless the channel is well defined at every y = s_i s_j/√n of the signal.

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/kernel"
@@ -105,12 +104,3 @@ func (m *Symmetric) Apply(ctx context.Context, dst, x []float64) error {
 
 // start is the place of W_ii in packed.
 func (m *Symmetric) start(i int) int { return i*m.n - i*(i-1)/2 }
-
-// largestMagnitude returns the largest |s_i|.
-func largestMagnitude(signal []float64) float64 {
-	largest := 0.0
-	for _, s := range signal {
-		largest = max(largest, math.Abs(s))
-	}
-	return largest
-}
