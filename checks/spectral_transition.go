@@ -77,6 +77,7 @@ func checkSpectrum(ctx context.Context, t *Trial) (Compare[spectralVersion], err
 	var found perRun[eigenRun]
 	traces, err := amp.Experiment{
 		Prior: t.P0, Delta: t.Delta, N: t.N, Steps: steps, Runs: t.Runs, Seed: t.Stream("instances"), FixedComposition: true,
+		StartProducts: amp.SpectralSteps(t.P0, t.Delta, t.N),
 		Start: func(ctx context.Context, run *amp.Run) error {
 			top, err := lanczos.Top(ctx, run.Matrix, amp.SpectralSearch(t.P0, t.Delta, t.N, run.Seed))
 			if err != nil {

@@ -29,6 +29,8 @@ type Experiment struct {
 	// Start, if set, replaces the usual start, which is spectral for a centred prior. It is handed AMP at the
 	// prior's mean. Start and Step are called concurrently for different runs.
 	Start func(ctx context.Context, run *Run) error
+	// StartProducts is how many Lanczos steps Start is expected to take, so that their memory is counted beforehand.
+	StartProducts int
 	// Step, if set, replaces [State.Step].
 	Step func(ctx context.Context, run *Run) error
 }
@@ -78,10 +80,13 @@ func (e Experiment) isStored() bool { return e.Stored || e.Channel != nil }
 
 // bytes is the memory of one run.
 func (e Experiment) bytes() float64 {
-	bytes, products := (stateBytes+8)*float64(e.N), min(e.Steps, e.N)
+	start := e.StartProducts
 	if e.Prior.Centred && e.Delta < e.Prior.V*e.Prior.V {
-		steps := SpectralSteps(e.Prior, e.Delta, e.N)
-		bytes, products = bytes+lanczos.Bytes(e.N, steps), products+steps
+		start = max(start, SpectralSteps(e.Prior, e.Delta, e.N))
+	}
+	bytes, products := (stateBytes+8)*float64(e.N), start+min(e.Steps, e.N)
+	if start > 0 {
+		bytes += lanczos.Bytes(e.N, start)
 	}
 	if e.isStored() {
 		return bytes + model.SymmetricBytes(e.N)
