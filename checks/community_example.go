@@ -16,17 +16,17 @@ import (
 type communityVersion struct {
 	critical float64                   // the transition is of first order for min(ρ, 1−ρ) below this
 	noise    func(model.Edges) float64 // the Δ that stands for a graph
-	// degreeGap is the mean degree of the group with s > 0 minus that of the other, in units of μ√n.
-	degreeGap func(rho float64) float64
+	// excess is the mean degree of a group minus pn, in units of μ√n. The group with s > 0 has size ρ.
+	excess func(rho, sign float64) float64
 }
 
 func communityExample() *Claim {
-	critical, balanced := 0.5-math.Sqrt(1.0/12), func(float64) float64 { return 0 }
+	critical, balanced := 0.5-math.Sqrt(1.0/12), func(_, _ float64) float64 { return 0 }
 	return &Claim{
 		About: evidence.About{
 			ID: "community-example", Source: "Section 3, community detection",
 			Statement: "For two communities of sizes ρ and 1 − ρ, Δ_AMP = Δ_spectral = 1, and Δ_RS > 1 exactly for min(ρ, 1 − ρ) < ½ − √(1/12). " +
-				"Both groups have the same mean degree, and AMP on a sampled graph follows state evolution at Δ = p(1 − p)/μ².",
+				"Both groups have the mean degree pn, and AMP on a sampled graph follows state evolution at Δ = p(1 − p)/μ².",
 			Formula: `\Delta_{\mathrm{RS}} > 1 \iff \min(\rho, 1-\rho) < \frac12 - \sqrt{\frac1{12}}`,
 			Method: "The tricritical density is found by bisection, and the hard phase is sought by brute force on both sides of it. " +
 				"Graphs with a mean edge probability of 0.4 are sampled. Their degrees are averaged in each group, and AMP runs on them from the top eigenvector.",
@@ -37,7 +37,7 @@ func communityExample() *Claim {
 		Check: Against(communityVersion{critical, model.Edges.Delta, balanced}, []Decoy[communityVersion]{
 			{"a first-order transition at every ρ ≠ ½", communityVersion{0.5, model.Edges.Delta, balanced}},
 			{"Δ = 1/μ²", communityVersion{critical, func(e model.Edges) float64 { return 1 / (e.Mu * e.Mu) }, balanced}},
-			{"the degrees of groups labelled ±1", communityVersion{critical, model.Edges.Delta, func(rho float64) float64 { return 2 * (2*rho - 1) }}},
+			{"the degrees of groups labelled ±1", communityVersion{critical, model.Edges.Delta, func(rho, sign float64) float64 { return sign * (2*rho - 1) }}},
 		}, checkCommunityExample),
 	}
 }
@@ -64,13 +64,19 @@ func checkCommunityExample(ctx context.Context, t *Trial) (Compare[communityVers
 	if err != nil {
 		return nil, err
 	}
-	graphs, gaps, err := sampleGraphs(ctx, t)
+	graphs, excesses, err := sampleGraphs(ctx, t)
 	if err != nil {
 		return nil, err
 	}
 	return func(version communityVersion) (Comparisons, error) {
-		degrees := evidence.Comparison{Name: "difference of the groups' mean degrees, over μ√n", Relation: evidence.Equal, Origin: "the standard error over graphs; it has no bias but the 1/n of the diagonal"}
-		degrees.AddEstimate(0, evidence.MeanOf(gaps), version.degreeGap(parts[1].Mass), 1/(parts[0].Mass*parts[1].Mass*float64(t.N))*t.P0.Gap(1, 0))
+		degrees := evidence.Comparison{
+			Name: "a group's mean degree minus pn, over μ√n", Relation: evidence.Equal, Axis: "s",
+			Origin: "the standard error over graphs, plus the effect of rounding the groups' sizes by one node",
+		}
+		for group, part := range parts {
+			measured := evidence.MeanOf(column(excesses, func(means [2]float64) float64 { return means[group] }))
+			degrees.AddEstimate(part.Mean, measured, version.excess(parts[1].Mass, math.Copysign(1, part.Mean)), math.Abs(part.Mean)*t.P0.Gap(1, 0)/float64(t.N))
+		}
 		edges, _ := graphs.channel.(model.Edges)
 		return Comparisons{
 			compareThreshold("Δ_AMP by brute force against Δ_spectral = 1", evidence.Equal, surveyThresholds(t).AMP, 1),
@@ -80,8 +86,8 @@ func checkCommunityExample(ctx context.Context, t *Trial) (Compare[communityVers
 	}, nil
 }
 
-// sampleGraphs runs AMP on graphs, and returns the gap between their groups' mean degrees as well.
-func sampleGraphs(ctx context.Context, t *Trial) (channelRuns, []float64, error) {
+// sampleGraphs runs AMP on graphs, and returns the excess degree of their two groups as well.
+func sampleGraphs(ctx context.Context, t *Trial) (channelRuns, [][2]float64, error) {
 	if err := sizeThroughChannel(t, ByEffort(t.Effort, 1e7, 6e7, 8e8)); err != nil {
 		return channelRuns{}, nil, err
 	}
@@ -89,7 +95,7 @@ func sampleGraphs(ctx context.Context, t *Trial) (channelRuns, []float64, error)
 	if err != nil {
 		return channelRuns{}, nil, err
 	}
-	var gaps perRun[float64]
+	var excesses perRun[[2]float64]
 	graphs, err := runThroughChannel(ctx, t, channel, func(ctx context.Context, run *amp.Run) error {
 		// A row of the score matrix sums to (degree − pn)/μ.
 		excess := make([]float64, t.N)
@@ -101,8 +107,9 @@ func sampleGraphs(ctx context.Context, t *Trial) (channelRuns, []float64, error)
 			group := int(math.Copysign(0.5, s) + 0.5)
 			sums[group], counts[group] = sums[group]+excess[i], counts[group]+1
 		}
-		gaps.update(run.Index, func(gap *float64) { *gap = (sums[1]/counts[1] - sums[0]/counts[0]) / math.Sqrt(float64(t.N)) })
+		root := math.Sqrt(float64(t.N))
+		excesses.update(run.Index, func(means *[2]float64) { *means = [2]float64{sums[0] / counts[0] / root, sums[1] / counts[1] / root} })
 		return run.StartSpectral(ctx, run.Seed)
 	})
-	return graphs, gaps.values, err
+	return graphs, excesses.values, err
 }

@@ -73,7 +73,7 @@ func runThroughChannel(ctx context.Context, t *Trial, channel model.Channel, sta
 // against compares the runs with state evolution on the Gaussian channel of variance delta.
 func (r channelRuns) against(t *Trial, delta float64) evidence.Comparison {
 	comparison := evidence.Comparison{
-		Name: "AMP's error on the channel " + r.channel.String(), Relation: evidence.Equal, Axis: "step", Key: true,
+		Name: "AMP's error on the channel " + r.channel.String(), Relation: evidence.Equal, Axis: "step", Key: true, Resolution: evidence.Number(t.P0.Variance / 2),
 		Origin: finiteSizeOrigin + ", plus what the channel's curvature can change at this n",
 	}
 	evolve := func(delta float64) []replica.Point {

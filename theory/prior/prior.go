@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
@@ -29,6 +31,7 @@ type Prior struct {
 	mean  *big.Rat   // of the unscaled mixture
 	// Mean_k − E S to twice float64's precision, so that nearly coincident atoms keep their gap.
 	offsets, offsetTails []float64
+	steps                []float64 // Mean_k − Mean_{k−1}, for gaps too small even for that
 }
 
 // workingBits holds an offset and its tail with room to spare.
@@ -44,7 +47,8 @@ func Parse(text string) (*Prior, error) {
 	p.scale = new(big.Float).SetPrec(workingBits).SetRat(s.ScaleSquared)
 	p.scale.Sqrt(p.scale)
 	p.Mean, p.V, p.Variance = p.rounded(p.mean, 1), p.Moment(2), p.CentralMoment(2)
-	for _, c := range s.Components {
+	for k, c := range s.Components {
+		p.steps = append(p.steps, p.rounded(new(big.Rat).Sub(c.Mean, s.Components[max(k-1, 0)].Mean), 1))
 		p.Components = append(p.Components, Component{p.rounded(c.Mass, 0), p.rounded(c.Mean, 1), p.rounded(c.Variance, 2)})
 		offset := p.scaled(new(big.Rat).Sub(c.Mean, p.mean), 1)
 		head, _ := offset.Float64()
@@ -98,7 +102,11 @@ func (p *Prior) Offset(k int) float64 { return p.offsets[k] }
 
 // Gap returns the mean of component k minus that of component j, without cancellation.
 func (p *Prior) Gap(k, j int) float64 {
-	return (p.offsets[k] - p.offsets[j]) + (p.offsetTails[k] - p.offsetTails[j])
+	gap := (p.offsets[k] - p.offsets[j]) + (p.offsetTails[k] - p.offsetTails[j])
+	if k == j || math.Abs(gap) > 1e-15*math.Abs(p.offsets[k]) {
+		return gap
+	}
+	return math.Copysign(floats.Sum(p.steps[min(j, k)+1:max(j, k)+1]), float64(k-j))
 }
 
 // Entropy returns H(P₀) in nats, which is +∞ for a prior with a Gaussian part.

@@ -24,6 +24,9 @@ func TestNearlyCoincidentAtomsKeepTheirGap(t *testing.T) {
 	if gap := p.Gap(2, 1); !cmp.Equal(gap, 1e-9, cmpopts.EquateApprox(1e-15, 0)) {
 		t.Errorf("gap is %v", gap)
 	}
+	if gap := prior.MustParse("atoms:0=0.5,1=0.25,3=0.125,1e40=0.125").Gap(0, 2); gap != -3 {
+		t.Errorf("beside a vast atom the gap is %v", gap)
+	}
 }
 
 func TestEntropyOfAVerySparsePriorKeepsItsDigits(t *testing.T) {
