@@ -26,7 +26,7 @@ func ampOptimal() *Claim {
 			Formula:   `\lim_{t\to\infty} E^{(t)} = \operatorname*{argmin}_E\, i_{\mathrm{RS}}(E;\Delta) \iff \Delta \notin [\Delta_{\mathrm{AMP}}, \Delta_{\mathrm{RS}}]`,
 			Method: "At a Δ in each phase, state evolution is iterated to rest and its limit set against the potential's global minimiser. " +
 				"Where Δ is far enough from Δ_AMP for a finite instance to behave, AMP itself runs on lazy matrices until state evolution has settled. " +
-				"Its final error is averaged without the eighth of the runs at either end, since a few may stick or escape. " +
+				"Its final error, with the better sign, is averaged without the eighth of the runs at either end, since a few may stick or escape. " +
 				"In the hard phase the error must exceed the MMSE by the width of the unstable branch.",
 			Assumptions: []string{"A1", "A3"},
 		},
@@ -132,7 +132,7 @@ func compareWithMMSE(t *Trial, version optimalityVersion, errors []finalError, s
 			continue
 		}
 		comparison.AddEstimate(e.Delta, e.Estimate, predicted, e.allowance)
-		comparison.Resolution = evidence.Number(t.P0.Variance / 3)
+		comparison.Resolution, comparison.Key = evidence.Number(t.P0.Variance/3), true
 	}
 	return Comparisons{outside, inside}
 }

@@ -64,6 +64,9 @@ type sizing struct {
 // too small or a large enough one would cost too much.
 func (s sizing) choose(t *Trial) error {
 	const fewestRuns, mostOverspending = 16, 4
+	if t.N == 0 && s.leastN > 1e9 {
+		return errs.Convergence("this case needs n ≥ %.2g, which is out of reach: take a prior that is less sparse or less nearly centred", s.leastN)
+	}
 	if t.N == 0 {
 		affordable := s.variables / fewestRuns
 		n := max(s.variables/float64(s.runs), min(s.amplyN, affordable), s.leastN)

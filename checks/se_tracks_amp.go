@@ -194,7 +194,7 @@ func (k tracking) compare(ctx context.Context, runs trackedRuns, version trackin
 }
 
 func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point) Comparisons {
-	vector := evidence.Comparison{Name: "vector error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
+	vector := evidence.Comparison{Name: "vector error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin, Key: true}
 	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
 	grain := runs.grain(len(runs.traces))
 	for step, point := range path {

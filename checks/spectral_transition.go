@@ -124,7 +124,7 @@ func compareEigenpair(t *Trial, runs []eigenRun, version spectralVersion) Compar
 		cosineBias += 2*width/max(1, distance*distance) + 1e-4
 	}
 	value := evidence.Comparison{Name: "top eigenvalue of W/√n", Relation: evidence.Equal, Origin: origin, Resolution: evidence.Number(max(v, root) / 3)}
-	cosine := evidence.Comparison{Name: "squared cosine with the signal", Relation: evidence.Equal, Origin: origin, Resolution: 0.4}
+	cosine := evidence.Comparison{Name: "squared cosine with the signal", Relation: evidence.Equal, Origin: origin, Resolution: 0.4, Key: true}
 	addPaired(&value, 0, column(runs, func(r eigenRun) float64 { return r.value }), values, func(float64) float64 { return valueBias / float64(len(runs)) })
 	addPaired(&cosine, 0, column(runs, func(r eigenRun) float64 { return r.cosineSquared }), cosines, func(float64) float64 { return cosineBias / float64(len(runs)) })
 	return Comparisons{value, cosine}

@@ -95,7 +95,7 @@ func (b *block) split(ctx context.Context, rest []float32, fresh [][]float32, al
 	weights := make([]float64, known)
 	floats.ScaleTo(weights, -1, along)
 	b.cholesky.solveTransposed(weights)
-	extended := append(b.rows, rest) //nolint:gocritic // b.rows keeps its length until the direction is accepted
+	extended := append(b.rows, rest) // b.rows keeps its length until the direction is accepted
 	width := known + 1
 	for _, l := range b.links {
 		width += 2*len(l.to.rows) + 1
@@ -124,8 +124,7 @@ func (b *block) extend(rest []float32, fresh [][]float32, gram []float64, dots *
 		theirs := len(l.to.rows)
 		correction, withRows, own := dots.next(theirs), dots.next(theirs), dots.next(1)[0]
 		l.to.cholesky.solve(withRows)
-		// What rounding left of rest along the old directions shifts h·v_k and v_k·g by under 1e-2 of their
-		// spread at the very worst, and either is one of n independent coordinates of the product.
+		// rest/size stands in for v_k. What rounding left of it along the old directions is 1e-6 of the query.
 		floats.Scale(1/size, correction)
 		floats.Sub(correction, withRows)
 		if l.to == b {
@@ -140,7 +139,7 @@ func (b *block) extend(rest []float32, fresh [][]float32, gram []float64, dots *
 // settle completes the block's product once every block has been queried, and adds spike · signal to it.
 func (b *block) settle(ctx context.Context, spike float64, signal []float64) error {
 	b.cholesky.solveTransposed(b.owed)
-	rows, weights := append(b.owedRows, b.rows...), append(b.owedWeights, b.owed...) //nolint:gocritic // both are emptied below
+	rows, weights := append(b.owedRows, b.rows...), append(b.owedWeights, b.owed...) // both are emptied below
 	unit := floats.Norm(weights, math.Inf(1))
 	if unit > 0 {
 		floats.Scale(1/unit, weights)
