@@ -5,6 +5,7 @@ package datafile
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -25,7 +26,7 @@ type source struct {
 
 // read opens a file for parse, and puts its name on any error.
 func read[T any](path string, parse func(source) (T, error)) (parsed T, err error) {
-	file, err := os.Open(path) //nolint:gosec // the user names the file
+	file, err := os.Open(path)
 	if err != nil {
 		return parsed, errs.Input("%v: give the path of a file that can be read", err)
 	}
@@ -108,6 +109,33 @@ type column struct {
 
 func (c column) isNamed(names string) bool {
 	return slices.ContainsFunc(c.names, func(name []byte) bool { return isNamed(name, names) })
+}
+
+// values returns the column's numbers.
+func (c column) values(d table.Dialect, rows []table.Row) (values []float64, err error) {
+	values = make([]float64, len(rows))
+	for i, row := range rows {
+		if values[i], err = d.Number(c.cells[i]); err != nil {
+			return nil, table.At(row.Line, c.index, err)
+		}
+	}
+	return values, nil
+}
+
+// readColumns reads a table of at most most cells from its first row of data on, without a last row of totals.
+func readColumns(ctx context.Context, t *table.Table, above, data []table.Row, most int) ([]table.Row, []column, error) {
+	if len(data) == 0 {
+		return nil, nil, errs.Input("no row holds numbers: give a table of them, with or without a header")
+	}
+	rows, err := t.Rows(ctx, data[0].Line, most)
+	if err != nil {
+		return nil, nil, err
+	}
+	if last := len(rows) - 1; last > 0 && isNamed(rows[last].Cells[0], "total sum grandtotal") {
+		rows = rows[:last]
+	}
+	columns, err := numericColumns(t.Dialect, above, rows)
+	return rows, columns, err
 }
 
 // numericColumns returns the columns that hold numbers: notes and labels are left out.

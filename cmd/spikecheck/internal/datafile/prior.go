@@ -34,18 +34,7 @@ func ReadPrior(path string) (string, error) {
 			return "", err
 		}
 		above, data := t.Numeric()
-		if len(data) == 0 {
-			return "", errs.Input("no row holds numbers: give a value and its mass on each row")
-		}
-		rows, err := t.Rows(context.Background(), data[0].Line, maxPriorCells,
-			errs.Limit("the table has over %d cells, and a prior at most %d atoms: merge neighbouring values", maxPriorCells, spec.MaxComponents))
-		if err != nil {
-			return "", err
-		}
-		if isNamed(rows[len(rows)-1].Cells[0], "total sum grandtotal") {
-			rows = rows[:len(rows)-1]
-		}
-		columns, err := numericColumns(t.Dialect, above, rows)
+		rows, columns, err := readColumns(context.Background(), t, above, data, maxPriorCells)
 		if err != nil {
 			return "", err
 		}

@@ -34,14 +34,7 @@ func ReadTrace(ctx context.Context, path string) (runs [][]float64, err error) {
 		if len(data) > 1 && (numbersItsColumns(t.Dialect, data[0]) || counts(t.Dialect, data[0].Cells, 0) && !rowsAreNumbered(t.Dialect, data)) {
 			above, data = append(above, data[0]), data[1:]
 		}
-		if len(data) == 0 {
-			return nil, errs.Input("no row holds numbers: give a row of errors for each step")
-		}
-		rows, err := t.Rows(ctx, data[0].Line, maxTraceCells, errs.Limit("the trace has over %d cells: keep fewer steps or runs", maxTraceCells))
-		if err != nil {
-			return nil, err
-		}
-		columns, err := numericColumns(t.Dialect, above, rows)
+		rows, columns, err := readColumns(ctx, t, above, data, maxTraceCells)
 		if err != nil {
 			return nil, err
 		}
@@ -52,14 +45,9 @@ func ReadTrace(ctx context.Context, path string) (runs [][]float64, err error) {
 func traceRuns(d table.Dialect, rows []table.Row, columns []column) (runs [][]float64, err error) {
 	whole := true
 	for _, c := range columns {
-		values := make([]float64, len(rows))
-		for i, row := range rows {
-			if len(c.cells[i]) == 0 {
-				return nil, table.At(row.Line, c.index, errs.Input("the cell is empty: give every run the same steps, and write NaN where that was the result"))
-			}
-			if values[i], err = d.Number(c.cells[i]); err != nil {
-				return nil, table.At(row.Line, c.index, err)
-			}
+		values, err := c.values(d, rows)
+		if err != nil {
+			return nil, err
 		}
 		if isStepColumn(c, values, len(columns)) {
 			for i, step := range values {

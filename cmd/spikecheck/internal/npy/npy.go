@@ -100,11 +100,11 @@ func (h Header) entry(raw []byte) float64 {
 	}
 	switch spare := 64 - 8*h.Size; {
 	case h.kind == 'i':
-		return float64(int64(word<<spare) >> spare) //nolint:gosec // the sign is extended on purpose
+		return float64(int64(word<<spare) >> spare)
 	case h.kind != 'f':
 		return float64(word)
 	case h.Size == 4:
-		return float64(math.Float32frombits(uint32(word))) //nolint:gosec // four bytes were read
+		return float64(math.Float32frombits(uint32(word)))
 	default:
 		return math.Float64frombits(word)
 	}

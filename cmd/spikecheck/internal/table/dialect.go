@@ -16,9 +16,6 @@ type Dialect struct {
 
 const blanks = ' '
 
-// Plain is the dialect of blanks between cells, and decimal points.
-func Plain() Dialect { return Dialect{separator: blanks, mark: '.'} }
-
 // readHead sets the dialect, Head and Comment from the first block.
 func (t *Table) readHead() {
 	var (
@@ -31,7 +28,10 @@ func (t *Table) readHead() {
 		if len(lines) == headRows || len(lines) >= leastHeadRows && size > headBytes {
 			break
 		}
-		switch line = bytes.Trim(line, " "); {
+		if line = bytes.Trim(line, " "); len(t.First) == 0 {
+			t.First = bytes.Clone(line)
+		}
+		switch {
 		case isRemark(line) && len(lines) == 0:
 			comment, t.Comment.Line = bytes.Clone(bytes.TrimLeft(line, "#% ")), number
 		case !isRemark(line) && len(bytes.Trim(line, " \t,;")) > 0:
@@ -108,6 +108,19 @@ func (d Dialect) Split(cells [][]byte, line []byte) [][]byte {
 		cells = cells[:len(cells)-1]
 	}
 	return cells
+}
+
+// Start returns a line's first cell, and false for a blank row or a comment, without reading all of a long line.
+func (d Dialect) Start(line []byte) (first []byte, filled bool) {
+	const enough = 256
+	cells := d.Split(nil, line[:min(len(line), enough)])
+	if len(cells) < 3 {
+		cells = d.Split(nil, line)
+	}
+	if len(cells) == 0 {
+		return nil, false
+	}
+	return cells[0], true
 }
 
 func (d Dialect) skipBlanks(text []byte) []byte {

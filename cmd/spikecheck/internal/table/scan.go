@@ -73,7 +73,7 @@ func (d Dialect) Pair(line []byte) (first, second int32, rest []byte, found bool
 	if count == 0 || end < len(line) && line[end] != d.separator || line[start] == '0' && count > 1 {
 		return 0, 0, nil, false
 	}
-	return int32(a), int32(b), line[min(end+1, len(line)):], true //nolint:gosec // eight digits fit
+	return int32(a), int32(b), line[min(end+1, len(line)):], true
 }
 
 // Float reads a text that is one plain decimal and nothing else, by the short cut of Floats.
@@ -93,12 +93,12 @@ func (d Dialect) scanFloat(text []byte, i int) (value float64, end int) {
 	}
 	i += int(negative)
 	mantissa, seen := digits(text, i)
-	value, exponent := float64(int64(mantissa)), 0 //nolint:gosec // eight digits fit
+	value, exponent := float64(int64(mantissa)), 0
 	if i += seen; i < len(text) && text[i] == d.mark {
 		i++
 		for count := wordBytes; count == wordBytes && exponent > -100; i, seen, exponent = i+count, seen+count, exponent-count {
 			mantissa, count = digits(text, i)
-			value = value*powersOfTen[count] + float64(int64(mantissa)) //nolint:gosec // eight digits fit
+			value = value*powersOfTen[count] + float64(int64(mantissa))
 		}
 	}
 	if i+2 < len(text) && text[i]|0x20 == 'e' && (text[i+1] == '-' || text[i+1] == '+') {
@@ -138,7 +138,7 @@ func digits(text []byte, i int) (value uint64, count int) {
 	word ^= 0x3030303030303030
 	// A byte above 9 gets its top bit set. A carry can spoil only the bytes after it.
 	count = min(bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080)/8, len(text)-i)
-	word <<= uint(64 - 8*count) //nolint:gosec // count is 0 to 8
+	word <<= uint(64 - 8*count)
 	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
 	word = (word*100 + word>>16) & 0x0000ffff0000ffff
 	return (word*10000 + word>>32) & 0xffffffff, count

@@ -31,6 +31,8 @@ type Table struct {
 	Head []Row
 	// Comment is the last comment above the rows, as cells: that is where numpy.savetxt puts a header.
 	Comment Row
+	// First is the first line that is not blank, comment or not.
+	First []byte
 
 	source  io.Reader
 	buffer  []byte // the current block, and after it the start of an unfinished line
@@ -124,13 +126,14 @@ func (t *Table) Blocks(ctx context.Context, firstLine int, use func(Block) error
 	return nil
 }
 
-// Rows returns every row from the given line on, or tooMany as soon as they hold more than most cells.
-func (t *Table) Rows(ctx context.Context, firstLine, most int, tooMany error) (rows []Row, err error) {
+// Rows returns every row from the given line on, or a LimitError as soon as they hold more than most cells.
+func (t *Table) Rows(ctx context.Context, firstLine, most int) (rows []Row, err error) {
+	count := 0
 	err = t.Blocks(ctx, firstLine, func(block Block) error {
 		for number, line := range block.Lines() {
 			if cells := t.Split(nil, bytes.Clone(line)); len(cells) > 0 {
-				if most -= len(cells); most < 0 {
-					return tooMany
+				if count += len(cells); count > most {
+					return errs.Limit("the table passes its limit of %d cells at line %d: give a smaller one", most, number)
 				}
 				rows = append(rows, Row{number, cells})
 			}

@@ -1,0 +1,221 @@
+// Package judge says whether a correct AMP could have produced the errors that a user's own code recorded.
+// It simulates correct codes at the same n, since state evolution gives neither their spread nor, for a sparse
+// signal, their mean. Then it simulates faulty ones, to name a fault or to show that it would have seen one.
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+)
+
+// MaxSteps is the longest trace that is judged.
+const MaxSteps = 1000
+
+const (
+	// correctRuns makes a false alarm rate above 1% as unlikely as 0.99^correctRuns = 0.2%, whatever the runs' law.
+	correctRuns = 600
+	wrongRuns   = 100
+	// leastPower is the share of traces without the Onsager term that must be rejected, for a trace to hold.
+	leastPower = 0.9
+)
+
+// Judge judges traces of one setting and length. It keeps its simulations, so further traces cost next to nothing.
+// It is not safe for concurrent use.
+type Judge struct {
+	Setting
+	steps     int
+	simulated int     // the n of the simulations
+	scale     float64 // the metric's range: Var S, in its units
+	bands     map[string]*band
+}
+
+// Finding is the verdict on a trace.
+type Finding struct {
+	Verdict evidence.Verdict
+	Reason  string
+
+	FirstBadStep int   // −1 unless the verdict is violated
+	Cause        Cause // empty if no known fault fits
+	CauseDetail  string
+
+	// The band of single runs of the nearest correct code, by step.
+	Code                string
+	Expected, Tolerance []float64
+	// Power is the share of such traces that would be rejected if the code had no Onsager term. It is NaN on violated.
+	Power      float64
+	SimulatedN int
+}
+
+// New returns a judge of traces with steps 0 … steps.
+func New(setting Setting, steps int) (*Judge, error) {
+	if err := setting.complete(); err != nil {
+		return nil, err
+	}
+	if steps > MaxSteps {
+		return nil, errs.Limit("the trace has %d steps, and the limit is %d: keep the first ones, where faults show", steps, MaxSteps)
+	}
+	j := &Judge{Setting: setting, steps: steps, scale: setting.Prior.Variance * setting.Metric.unit(setting.Prior), bands: map[string]*band{}}
+	return j, errs.AtLeast("the number of steps", steps, 0)
+}
+
+// Judge judges the runs of one code, each on an instance of its own.
+func (j *Judge) Judge(ctx context.Context, runs [][]float64) (Finding, error) {
+	if len(runs) == 0 || slices.ContainsFunc(runs, func(run []float64) bool { return len(run) != j.steps+1 }) {
+		return Finding{}, errs.Input("give one run or more, each with the %d values of steps 0 to %d", j.steps+1, j.steps)
+	}
+	if err := j.chooseSize(ctx); err != nil {
+		return Finding{}, err
+	}
+	tr := trace{runs, roundingOf(runs, j.scale)}
+	correct, nearest, bad, err := j.nearestCorrect(ctx, tr)
+	if err != nil {
+		return Finding{}, err
+	}
+	f := Finding{FirstBadStep: -1, Code: correct.detail, Expected: nearest.mean, Tolerance: nearest.tolerances(len(runs)), Power: math.NaN(), SimulatedN: j.simulated}
+	if bad == nil {
+		return f, j.weigh(ctx, &f, tr, nearest)
+	}
+	who := fmt.Sprintf("run %d", bad.run+1)
+	if bad.run < 0 {
+		who = fmt.Sprintf("the mean of the %d runs", len(runs))
+	}
+	f.Verdict, f.FirstBadStep = evidence.Violated, bad.step
+	f.Reason = fmt.Sprintf("at step %d %s is %.4g, and a correct AMP gives %.4g ± %.2g", bad.step, who, bad.value, nearest.mean[bad.step], bad.tolerance)
+	if bad.run >= 0 && len(runs) > 1 && j.Prior.Symmetric {
+		tr.runs = slices.DeleteFunc(slices.Clone(runs), func(run []float64) bool { return nearest.firstBreach(trace{[][]float64{run}, tr.rounding}) == nil })
+	}
+	return f, j.explain(ctx, &f, tr)
+}
+
+// chooseSize finds an n to simulate at. Once the spread is small beside the metric's range, it falls as n^−½,
+// so a larger n needs no simulations of its own.
+func (j *Judge) chooseSize(ctx context.Context) error {
+	const smallest, pilotRuns, linearSpread, leastCount = 20_000, 24, 0.04, 200
+	if j.simulated > 0 {
+		return nil
+	}
+	lightest := 1.0
+	for _, c := range j.Prior.Components {
+		lightest = min(lightest, c.Mass*float64(len(j.Prior.Components)))
+	}
+	n := int(min(float64(j.N), max(smallest, leastCount/lightest)))
+	for ; n < j.N/2; n *= 4 {
+		runs, err := j.simulate(ctx, code{}, n, pilotRuns)
+		if err != nil {
+			return err
+		}
+		if slices.Max(newBand(runs, 1, 1, 1).spread) < linearSpread*j.scale {
+			j.simulated = n
+			return nil
+		}
+	}
+	j.simulated = j.N
+	return nil
+}
+
+func (j *Judge) band(ctx context.Context, c code) (*band, error) {
+	if b, known := j.bands[c.detail]; known {
+		return b, nil
+	}
+	count := correctRuns
+	if c.cause != "" {
+		count = wrongRuns
+	}
+	runs, err := j.simulate(ctx, c, j.simulated, count)
+	if err != nil {
+		return nil, err
+	}
+	// At low noise the error moves in jumps, as single entries land on the wrong atom, and the simulations may see
+	// none. The second term is the rounding of a code in float32.
+	components := j.Prior.Components
+	span := components[len(components)-1].Mean - components[0].Mean
+	floor := (span*span/2/float64(j.simulated) + 1e-6*j.Prior.Variance) * j.Metric.unit(j.Prior)
+	j.bands[c.detail] = newBand(runs, min(floor, j.scale/20), float64(j.simulated)/float64(j.N), j.scale)
+	return j.bands[c.detail], nil
+}
+
+// nearestCorrect returns the first correct code whose band holds the trace, or else the one that holds it longest.
+func (j *Judge) nearestCorrect(ctx context.Context, tr trace) (nearest code, in *band, bad *breach, err error) {
+	for _, c := range j.correctCodes() {
+		b, err := j.band(ctx, c)
+		if err != nil {
+			return nearest, nil, nil, err
+		}
+		breach := b.firstBreach(tr)
+		if breach == nil {
+			return c, b, nil, nil
+		}
+		if bad == nil || breach.step > bad.step {
+			nearest, in, bad = c, b, breach
+		}
+		if bad.step == 0 || !finite(bad.value) { // the codes agree on the start, and none gives a NaN
+			break
+		}
+	}
+	return nearest, in, bad, nil
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// weigh decides between holds and inconclusive, for a trace that no test rejects.
+func (j *Judge) weigh(ctx context.Context, f *Finding, tr trace, nearest *band) error {
+	decoy, err := j.band(ctx, withoutOnsager())
+	if err != nil {
+		return err
+	}
+	rng, rejected := j.Seed.Named("power").Rand(), 0
+	for trial := range wrongRuns {
+		runs := [][]float64{decoy.atRealSize(trial)}
+		for len(runs) < min(len(tr.runs), wrongRuns) {
+			runs = append(runs, decoy.atRealSize(rng.IntN(wrongRuns)))
+		}
+		if nearest.firstBreach(trace{runs, tr.rounding}) != nil {
+			rejected++
+		}
+	}
+	f.Power, f.Verdict = float64(rejected)/wrongRuns, evidence.Inconclusive
+	effect := 0.0
+	for t, mean := range decoy.mean {
+		effect = max(effect, math.Abs(mean-nearest.mean[t]))
+	}
+	switch {
+	case f.Power >= leastPower:
+		f.Verdict, f.Reason = evidence.Holds, fmt.Sprintf("a correct AMP could have produced this trace, and %d in 100 without the Onsager term are rejected", rejected)
+	case j.steps < 3:
+		f.Reason = "nothing contradicts the trace, but it ends before a missing Onsager term would show: give five steps or more"
+	case effect < 0.01*j.scale:
+		f.Reason = "nothing contradicts the trace, but here the Onsager term hardly changes the errors: run at a Δ where AMP is neither stuck nor exact"
+	default:
+		f.Reason = fmt.Sprintf("nothing contradicts the trace, but only %d in 100 without the Onsager term would be rejected: give more runs, or a larger n", rejected)
+	}
+	return nil
+}
+
+// explain names the likeliest of the faults whose band holds the whole trace.
+func (j *Judge) explain(ctx context.Context, f *Finding, tr trace) error {
+	if len(tr.runs) == 0 || slices.ContainsFunc(tr.runs, func(run []float64) bool { return !finite(slices.Max(run)) || !finite(slices.Min(run)) }) {
+		return nil
+	}
+	least := math.Inf(1)
+	for _, c := range j.wrongCodes() {
+		b, err := j.band(ctx, c)
+		if err != nil {
+			// A fault may well make AMP diverge, or take Δ out of range. It is then not this trace's.
+			diverged, outside := new(*errs.ConvergenceError), new(*errs.InputError)
+			if errors.As(err, diverged) || errors.As(err, outside) {
+				continue
+			}
+			return err
+		}
+		if surprise := b.surprise(tr); surprise < least && b.firstBreach(tr) == nil {
+			f.Cause, f.CauseDetail, least = c.cause, c.detail, surprise
+		}
+	}
+	return nil
+}
