@@ -42,8 +42,24 @@ func atoms(mass float64) (low, high float64) {
 func (b *beliefs) bound() {
 	const leastShare, slack = 1e-4, 0.999
 	b.volume, b.share = min(max(b.volume, leastShare), 1-leastShare), min(max(b.share, leastShare), 1-leastShare)
+	b.coupling = min(b.coupling, slack)
+}
+
+// believe starts the beliefs at the field scale · w.in, whose precision is strength for each neighbour. The messages
+// are those of the linear iteration that gave it, without which the first step would count each node twice.
+func (b *beliefs) believe(w *walk, scale, strength float64) {
 	low, high := atoms(b.volume)
-	b.coupling = min(max(b.coupling, -slack/max(low*low, high*high)), slack)
+	odds := func(logOdds float64) float64 { return math.Exp(min(max(logOdds, -10), 10)) }
+	b.odds, b.next, b.messages = make([]float64, b.Nodes()), make([]float64, b.Nodes()), make([][2]float32, len(b.neighbours))
+	for i, sum := range w.in {
+		tilt := scale * sum * (high - low)
+		b.odds[i], b.next[i] = b.share/(1-b.share)*odds(tilt-strength*b.degree(i)*(high*high-low*low)/2), odds(tilt/w.value/b.power)
+	}
+	for i, sent := range b.next {
+		for k, j := range b.around(i) {
+			b.messages[b.starts[i]+k] = [2]float32{float32(b.next[j]), float32(sent)}
+		}
+	}
 }
 
 // pass updates every message and every node once, keeping the share damping of the old ones.
@@ -73,7 +89,10 @@ func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 				}
 				logRatio, logBase = logRatio+math.Log(uppers/lowers), logBase+math.Log(lowers/math.Sqrt(pairs))
 			}
-			b.next[i], logs = logRatio, logs+logBase
+			// The loop that the node lacks, to first order in λ.
+			x, loop := low+gap*b.probability(i), b.loop(i)
+			b.next[i], logs = logRatio+loop*lambda*gap*x, logs+logBase+loop*lambda*x*(low-x/2)
+			slopes += loop * x * x
 		}
 		sums[volume], sums[gradient], sums[curvature], sums[evidence] = means, slopes, bends, logs
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/progress"
@@ -23,11 +22,11 @@ type graphJob struct {
 	beliefs
 	density float64
 	bulk    float64 // the radius of the walk's noise
-	walk    *walk
+	outlier *walk
 	last    tally
 }
 
-// FromGraph divides a graph into two groups, correcting for its degrees. The groups may prefer or avoid their own.
+// FromGraph divides a graph into two groups, correcting for its degrees. Each group prefers its own.
 // A given prior must have two atoms. A learnt one is community:ρ, and its upper atom is the smaller group.
 func FromGraph(ctx context.Context, g *Graph, options Options) (*Result, error) {
 	if err := options.check(); err != nil {
@@ -62,42 +61,47 @@ func (j *graphJob) start(ctx context.Context) (err error) {
 	}
 	j.density = min(j.density, mostDensity)
 	j.power, j.bulk = 1/(1-j.density), math.Sqrt(j.branching()*(1-j.density))
-	if j.walk, err = j.walkFrom(ctx, j.density, walkSteps, nil, j.options.Seed.Named("walk")); err != nil {
+	if j.outlier, err = j.rightmost(ctx, j.density, walkSteps, nil, j.options.Seed.Named("walk")); err != nil {
 		return err
 	}
-	strength := j.walk.value * j.walk.value / (j.bulk * j.bulk) // 1/Δ
-	if !j.walk.settled && strength < 1.02 || j.walk.value == 0 {
+	strength := j.outlier.value * j.outlier.value / (j.bulk * j.bulk) // 1/Δ
+	if !j.outlier.settled && strength < 1.02 || j.outlier.value <= 0 {
 		j.doubt(NothingFound, "no division of the nodes stands out from what their degrees give by chance")
 		return nil
 	}
-	j.coupling, j.volume = j.walk.value/j.branching(), 0.5
-	var second, third float64
-	for i, sum := range j.walk.in {
-		if d := j.degree(i); d > 0 {
-			second, third = second+sum*sum/float64(j.Nodes()), third+sum*sum*sum/d
-		}
-	}
-	// The vector is a field of mean square γ + γ², where γ = 1/Δ − 1. The smaller group is its longer tail.
+	// The vector is a field B = γ s + √γ z, where γ is 1/Δ − 1 at the typical degree, and grows with the degree.
 	snr := max(strength-1, 0.1)
-	scale := math.Copysign(math.Sqrt((snr+snr*snr)/second), third)
+	scale, skewness := j.standardise(snr)
+	j.coupling, j.volume = j.outlier.value/j.branching(), 0.5-0.5*skewness/math.Sqrt(skewness*skewness+4)
+	variance := 1.0
 	if p := j.options.Prior; p != nil {
-		j.volume = p.Components[1].Mass
+		j.volume, variance = p.Components[1].Mass, p.Variance
 		scale *= math.Copysign(1, 0.5-j.volume)
-		if j.options.Delta > 0 {
-			j.coupling = math.Copysign(p.Variance/math.Sqrt(j.options.Delta*j.power*j.branching()), j.coupling)
-		}
-	} else if j.options.Delta > 0 {
-		j.coupling = math.Copysign(1/math.Sqrt(j.options.Delta*j.power*j.branching()), j.coupling)
+	}
+	if j.options.Delta > 0 {
+		j.coupling = variance / math.Sqrt(j.options.Delta*j.power*j.branching())
 	}
 	j.share = j.volume
 	j.bound()
-	low, high := atoms(j.volume)
-	j.odds, j.next = make([]float64, j.Nodes()), make([]float64, j.Nodes())
-	for i, sum := range j.walk.in {
-		j.odds[i] = j.share / (1 - j.share) * math.Exp(min(max(scale*sum*(high-low)-snr*(high*high-low*low)/2, -30), 30))
+	j.believe(j.outlier, scale, snr/j.branching())
+	return ctx.Err()
+}
+
+// standardise returns the factor that turns the outlier's vector into a field with its longer tail upwards, and the
+// skewness of s that this tail shows, less two standard errors.
+func (j *graphJob) standardise(snr float64) (scale, skewness float64) {
+	var second, third, nodes, roots, volume float64
+	for i, sum := range j.outlier.in {
+		if d := j.degree(i); d > 0 {
+			z := sum / math.Sqrt(d)
+			second, third, nodes, roots, volume = second+z*z, third+z*z*z, nodes+1, roots+d*math.Sqrt(d), volume+d
+		}
 	}
-	j.messages = slices.Repeat([][2]float32{{1, 1}}, len(j.neighbours))
-	return nil
+	// With γ = g·d, B/√d has the mean square g + g²d and the third moment g³ d^(3/2) E s³.
+	g := snr / j.branching()
+	scale = math.Sqrt((g*nodes + g*g*volume) / second)
+	chance := math.Sqrt(6*nodes) * math.Pow(second/nodes, 1.5)
+	return math.Copysign(scale, third), max(0, math.Abs(third)-2*chance) * math.Pow(scale/g, 3) / roots
 }
 
 // propagate runs belief propagation to a fixed point, and learns on the way what was not given.
@@ -113,8 +117,8 @@ func (j *graphJob) propagate(ctx context.Context) (err error) {
 			j.volume, j.share = j.last.volume, j.last.share
 		}
 		if j.options.Delta == 0 && p.steps >= warmUp {
-			// A full step would overshoot, since the beliefs grow with λ.
-			j.coupling += min(max(j.last.newton*(1-p.damping)/2, -math.Abs(before)/4), math.Abs(before)/4)
+			// The beliefs grow with λ, the more steeply the weaker they are, so a full step would overshoot.
+			j.coupling += min(max(j.last.newton*(1-p.damping)*max(1-j.last.variance, 0.1)/2, -before/4), before/4)
 		}
 		j.bound()
 		drift := (j.coupling - before) / before
@@ -149,9 +153,6 @@ func (j *graphJob) report() (err error) {
 			j.Group[i] = 1
 		}
 	}
-	if j.coupling < 0 {
-		j.Notes = append(j.Notes, "edges run between the groups more than within them")
-	}
 	return nil
 }
 
@@ -159,12 +160,12 @@ func (j *graphJob) report() (err error) {
 func (j *graphJob) predict(ctx context.Context) error {
 	const walkSteps, mostDisagreement = 30, 0.15
 	n := float64(j.Nodes())
-	other, err := j.walkFrom(ctx, j.density, walkSteps, j.walk, j.options.Seed.Named("second walk"))
+	other, err := j.rightmost(ctx, j.density, walkSteps, j.outlier, j.options.Seed.Named("second walk"))
 	if err != nil {
 		return err
 	}
 	// The Tracy–Widom bound of noiseEdge, as a growth a step.
-	if excess := math.Abs(other.value) / j.bulk; excess > 1.05+2/math.Cbrt(n) {
+	if excess := other.value / j.bulk; excess > 1.05+2/math.Cbrt(n) {
 		j.doubt(Grouped, fmt.Sprintf("the graph has more structure than two groups: a second pattern grows %.2g times as fast as noise", excess))
 		return nil
 	}
@@ -181,7 +182,10 @@ func (j *graphJob) predict(ctx context.Context) error {
 		return err
 	}
 	predicted := j.evolve(curve.Channel)
-	if math.Abs(predicted-j.last.variance) > mostDisagreement*max(predicted, j.last.variance)+1/n {
+	// A node's variance is at most a quarter of the squared gap between the atoms, which bounds their mean's error.
+	larger := max(predicted, j.last.variance)
+	chance := significance * math.Sqrt(larger/(4*j.share*(1-j.share))/n)
+	if math.Abs(predicted-j.last.variance) > min(mostDisagreement*larger+chance, larger/2)+1/n {
 		j.doubt(Grouped, fmt.Sprintf("state evolution gives an error of %.2g, and the posterior %.2g: the graph is too small or too sparse for the theory",
 			predicted*j.Prior.Variance, j.last.variance*j.Prior.Variance))
 		return nil

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
@@ -18,51 +19,71 @@ type walk struct {
 	settled bool      // the iteration has found an eigenvector
 }
 
-// walkFrom iterates from a random start, for at most the given steps. If other is set, it is projected out.
-func (g *Graph) walkFrom(ctx context.Context, density float64, steps int, other *walk, seed random.Seed) (*walk, error) {
-	n, ends := g.Nodes(), float64(len(g.neighbours))
+// rightmost returns the walk's largest positive eigenvalue, with other projected out if it is set. Hubs, and graphs
+// with two sides, give a negative one that can be larger, and a shift then moves that out of the way.
+func (g *Graph) rightmost(ctx context.Context, density float64, steps int, other *walk, seed random.Seed) (*walk, error) {
+	w, err := g.walk(ctx, density, 0, steps, other, seed)
+	if bulk := math.Sqrt(g.branching() * (1 - density)); err == nil && w.value < -bulk && (w.settled || w.value < -1.02*bulk) {
+		return g.walk(ctx, density, -w.value/2, 2*steps, other, seed)
+	}
+	return w, err
+}
+
+// walk iterates the operator plus shift from a random start, for at most the given steps.
+func (g *Graph) walk(ctx context.Context, density, shift float64, steps int, other *walk, seed random.Seed) (*walk, error) {
+	n := g.Nodes()
 	w, next, narrow := &walk{in: make([]float64, n), out: make([]float64, n)}, make([]float64, n), make([]float32, n)
 	seed.FillNormal(narrow)
 	for i, z := range narrow {
 		w.in[i] = float64(z) * math.Sqrt(g.degree(i))
 	}
+	g.project(w, density, other)
 	var logGrowth []float64
-	for len(logGrowth) < steps && !w.settled {
-		if other != nil {
-			// The left eigenvector is (in, −out/μ) for an eigenvalue μ.
-			share := (floats.Dot(other.in, w.in) - floats.Dot(other.in, w.out)/other.value) /
-				(floats.Dot(other.in, other.in) - floats.Dot(other.in, other.out)/other.value)
-			floats.AddScaled(w.in, -share, other.in)
-			floats.AddScaled(w.out, -share, other.out)
-		}
-		uniform, length := floats.Sum(w.in)/ends, math.Sqrt(floats.Dot(w.in, w.in))
+	for length := floats.Norm(w.in, 2); len(logGrowth) < steps && !w.settled; {
 		if !(length > 1e-9) { // every walk has come to an end
 			return &walk{in: w.in, out: w.out}, nil
 		}
-		for i := range n {
-			w.in[i], w.out[i] = (w.in[i]-uniform*g.degree(i))/length, (w.out[i]-uniform*g.degree(i)*(1-density))/length
-			narrow[i] = float32(w.in[i])
-		}
-		sums, err := g.sweep(ctx, 4, func(lo, hi int, sums []float64) {
+		kernel.Narrow(narrow, w.in, 1/length)
+		_, err := g.sweep(ctx, 0, func(lo, hi int, _ []float64) {
 			for i := lo; i < hi; i++ {
 				var sum float32
 				for _, j := range g.around(i) {
 					sum += narrow[j]
 				}
-				next[i], w.out[i] = float64(sum)-w.out[i], (g.degree(i)-1)*(1-density)*w.in[i]
-				sums[0], sums[1], sums[2], sums[3] = sums[0]+w.in[i]*w.in[i], sums[1]+w.in[i]*next[i], sums[2]+next[i]*next[i], sums[3]+next[i]
+				in, out := w.in[i]/length, w.out[i]/length
+				next[i], w.out[i] = float64(sum)-out+(g.loop(i)+shift)*in, (g.degree(i)-1)*(1-density)*in+shift*out
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
 		w.in, next = next, w.in
-		logGrowth = append(logGrowth, math.Log(sums[2]/sums[0])/2)
+		g.project(w, density, other)
+		along := floats.Dot(w.in, next) / length
+		length = math.Sqrt(floats.Dot(w.in, w.in))
+		logGrowth = append(logGrowth, math.Log(length))
 		late := logGrowth[len(logGrowth)/2:]
-		w.value = math.Copysign(math.Exp(floats.Sum(late)/float64(len(late))), sums[1])
-		if w.settled = sums[1]*sums[1] > (1-1e-3)*sums[0]*sums[2]; w.settled {
-			w.value = sums[1] / sums[0]
+		w.value = math.Copysign(math.Exp(floats.Sum(late)/float64(len(late))), along) - shift
+		// One step of a slow rotation also keeps the direction, so the growth must be steady too.
+		steady := len(logGrowth) > 3 && math.Abs(logGrowth[len(logGrowth)-1]-logGrowth[len(logGrowth)-3]) < 0.01
+		if w.settled = steady && along*along > (1-1e-3)*length*length; w.settled {
+			w.value = along - shift
 		}
 	}
 	return w, nil
+}
+
+// project takes the uniform message out of w, and the eigenvector other if it is set.
+func (g *Graph) project(w *walk, density float64, other *walk) {
+	uniform := floats.Sum(w.in) / float64(len(g.neighbours))
+	for i := range w.in {
+		w.in[i], w.out[i] = w.in[i]-uniform*g.degree(i), w.out[i]-uniform*g.degree(i)*(1-density)
+	}
+	if other != nil {
+		// The left eigenvector is (in, −out/μ) for an eigenvalue μ.
+		share := (floats.Dot(other.in, w.in) - floats.Dot(other.in, w.out)/other.value) /
+			(floats.Dot(other.in, other.in) - floats.Dot(other.in, other.out)/other.value)
+		floats.AddScaled(w.in, -share, other.in)
+		floats.AddScaled(w.out, -share, other.out)
+	}
 }
