@@ -176,23 +176,32 @@ func settledRuns(t *Trial) (runs []settledRun) {
 	return runs
 }
 
+// sizeSettledRuns fills in n and the runs, or says why AMP cannot be run. It returns the largest rarity of the plan.
+func sizeSettledRuns(t *Trial, plan []settledRun) (worstRarity float64, obstacle string) {
+	if len(plan) == 0 {
+		return 0, "state evolution was checked, but AMP was not run: give a --delta further from the thresholds"
+	}
+	work := 0.0
+	for _, run := range plan {
+		work, worstRarity = work+ampWork(t.P0, run.delta, run.steps), max(worstRarity, startRarity(t.Curve, run.delta))
+	}
+	size := sizing{
+		variables: ByEffort(t.Effort, 5e7, 5e8, 5e9) / work, runs: ByEffort(t.Effort, 24, 32, 64),
+		leastN: 2 * leastEffectiveN * worstRarity, amplyN: 10 * leastEffectiveN * worstRarity,
+	}
+	if err := size.choose(t); err != nil {
+		obstacle = err.Error()
+	}
+	return worstRarity, obstacle
+}
+
 // sampleFinalErrors runs AMP. If it cannot, the case is left undecided, and state evolution may still contradict the claim.
 func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err error) {
 	const trimmed = 1.0 / 8
 	plan := settledRuns(t)
-	work, worstRarity := 0.0, 0.0
-	for _, run := range plan {
-		work, worstRarity = work+ampWork(t.P0, run.delta, run.steps), max(worstRarity, startRarity(t.Curve, run.delta))
-	}
-	err = errs.Convergence("state evolution was checked, but AMP was not run: give a --delta further from the thresholds")
-	if len(plan) > 0 {
-		err = sizing{
-			variables: ByEffort(t.Effort, 5e7, 5e8, 5e9) / work, runs: ByEffort(t.Effort, 24, 32, 64),
-			leastN: 2 * leastEffectiveN * worstRarity, amplyN: 10 * leastEffectiveN * worstRarity,
-		}.choose(t)
-	}
-	if err != nil {
-		t.Undecided = err.Error()
+	worstRarity, obstacle := sizeSettledRuns(t, plan)
+	if obstacle != "" {
+		t.Undecided = obstacle
 		return nil, nil
 	}
 	for _, run := range plan {

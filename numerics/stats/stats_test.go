@@ -22,7 +22,8 @@ func TestATrimmedMeanHasTheSpreadThatItsStandardErrorClaims(t *testing.T) {
 	rng, sum, freedom := rand.New(rand.NewPCG(1, 2)), 0.0, 0.0
 	for range samples {
 		trimmed := stats.Trim(normals(rng, 32, 0, 3), 1.0/8)
-		sum, freedom = sum+math.Pow(trimmed.Mean/trimmed.StandardError, 2), trimmed.DegreesOfFreedom
+		z := trimmed.Mean / trimmed.StandardError
+		sum, freedom = sum+z*z, trimmed.DegreesOfFreedom
 	}
 	// Student's t has variance ν/(ν − 2), and its square a spread of about 1.7.
 	if got, want := sum/samples, freedom/(freedom-2); math.Abs(got-want) > 4*1.7/math.Sqrt(samples) {

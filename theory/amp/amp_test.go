@@ -60,7 +60,8 @@ func TestMeasureGivesBothErrorsByTheirDefinitions(t *testing.T) {
 	copy(state.Estimate, []float64{-0.5, 1, 0})
 	matrixMSE := 0.0
 	for i := range 9 {
-		matrixMSE += math.Pow(state.Estimate[i/3]*state.Estimate[i%3]-signal[i/3]*signal[i%3], 2) / 9
+		miss := state.Estimate[i/3]*state.Estimate[i%3] - signal[i/3]*signal[i%3]
+		matrixMSE += miss * miss / 9
 	}
 	got := must(state.Measure(t.Context(), signal))
 	if !floats.EqualApprox([]float64{got.MSE, got.MatrixMSE, got.Overlap, got.Power}, []float64{1.25 / 3, matrixMSE, -0.5, 1.25 / 3}, 1e-15) {

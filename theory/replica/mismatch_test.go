@@ -23,7 +23,8 @@ func TestAMatchedStepIsStateEvolution(t *testing.T) {
 func TestAMismatchedStepHasTheGaussianClosedForm(t *testing.T) {
 	const strength, precision = -1.5, 4.0
 	// η = B/(1 + A), so η − S = ((strength − 1 − A) S + √A Z)/(1 + A).
-	want := (math.Pow(strength-1-precision, 2) + precision) / math.Pow(1+precision, 2)
+	const bias, shrink = strength - 1 - precision, 1 / (1 + precision)
+	want := (bias*bias + precision) * shrink * shrink
 	if got := replica.NewChannel(prior.MustParse("gaussian")).MismatchedStep(strength/2, precision/2, 0.5); math.Abs(got-want) > 1e-12 {
 		t.Errorf("got %v, want %v", got, want)
 	}
