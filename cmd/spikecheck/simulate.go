@@ -125,7 +125,12 @@ func (c simulateCommand) simulatePlain(s *session, curve *replica.Curve, channel
 	if err != nil {
 		return err
 	}
-	for step, point := range curve.Evolve(curve.StartSNR(r.Delta), r.Delta, c.Steps) {
+	const batch = 16 // steps of state evolution between two looks at the context
+	path := curve.Evolve(curve.StartSNR(r.Delta), r.Delta, 0)
+	for done := 0; done < c.Steps && s.ctx.Err() == nil; done += batch {
+		path = append(path[:done], curve.Evolve(path[done].SNR, r.Delta, min(batch, c.Steps-done))...)
+	}
+	for step, point := range path {
 		errors, matrixMSE := make([]float64, c.Runs), 0.0
 		for run, trace := range traces {
 			errors[run] = trace[step].MSE
@@ -134,7 +139,7 @@ func (c simulateCommand) simulatePlain(s *session, curve *replica.Curve, channel
 		r.addStep(errors, point.MMSE)
 		r.MatrixMSE, r.MatrixPredicted = append(r.MatrixMSE, matrixMSE), append(r.MatrixPredicted, curve.MatrixError(point.MMSE))
 	}
-	return nil
+	return s.ctx.Err()
 }
 
 func (c simulateCommand) simulateRing(s *session, curve *replica.Curve, r *simulation) error {
