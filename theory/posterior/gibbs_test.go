@@ -21,6 +21,9 @@ func small(text string, delta float64, start Start) (Gibbs, Model) {
 }
 
 func TestBothPathsGiveTheExactInformationOfASmallSystem(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes thousands of runs")
+	}
 	for _, c := range []struct {
 		prior string
 		delta float64
@@ -98,6 +101,26 @@ func TestALoneVariableHasTheInformationOfTheScalarChannel(t *testing.T) {
 		for _, snr := range []float64{1e-3, 0.4, 5, 1e4} {
 			if got, _, _ := newSite(p).alone(t.Context(), snr); !(math.Abs(got/replica.NewChannel(p).Information(snr/p.V)-1) < 1e-6) {
 				t.Errorf("%s at γv = %v: %v, want %v", text, snr, got, replica.NewChannel(p).Information(snr/p.V))
+			}
+		}
+	}
+}
+
+func TestTheShortcutForTwoAtomsHasTheGeneralLaw(t *testing.T) {
+	const draws = 1 << 16
+	s := newSite(prior.MustParse("community:0.2"))
+	for _, atom := range s.components {
+		for _, field := range []float64{-3, -0.5, 0, 0.5, 3} {
+			p := pull{signal: atom.Mean, field: field, precision: 1, ownScale: 0.1, ownNoise: 0.7}
+			wantFirst, wantSecond := s.condition(p)
+			var first, second float64
+			for k := range draws {
+				d, square := s.drawOfTwo(p, (float64(k)+0.5)/draws)
+				first, second = first+d/draws, second+square/draws
+			}
+			// The grid of u resolves a probability to 1/draws, and the atoms lie 2.5 apart.
+			if math.Abs(first-wantFirst) > 2.5/draws || math.Abs(second/wantSecond-1) > 1e-9 {
+				t.Errorf("%+v: moments %v and %v, want %v and %v", p, first, second, wantFirst, wantSecond)
 			}
 		}
 	}
