@@ -91,7 +91,8 @@ func errorsFiniteSize(p GibbsPlan, runs int) (vector, matrix float64) {
 	shift := 2*(best.MMSE+best.SNR*best.Slope)/(p.effectiveSize()*p.stiffness()*p.stiffness()) +
 		unseenEvents(runs, p.Prior.Variance/p.effectiveSize())
 	sigma := v / math.Sqrt(float64(p.N)*p.stiffness())
-	return shift + sigma*math.Exp(-math.Pow(best.Overlap/sigma, 2)/2), 2 * v * shift
+	clearance := best.Overlap / sigma
+	return shift + sigma*math.Exp(-clearance*clearance/2), 2 * v * shift
 }
 
 // informationSlope returns d(min i_RS)/d(1/Δ) and a bound on its error, or NaN at a transition. The error of

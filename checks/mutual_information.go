@@ -104,7 +104,8 @@ func sampleInformation(ctx context.Context, t *Trial) (measuredLimit, error) {
 	}
 	runs := max(44, 60_000/t.N/(1+len(t.P0.Components)/16))
 	if plan.Start == posterior.FromPrior {
-		runs = max(12, runs/3)
+		// Here the spread comes mostly from the prior's mean.
+		runs = max(12, int(float64(runs)*(0.25+t.P0.Mean*t.P0.Mean/t.P0.V)))
 	}
 	t.Runs = cmp.Or(t.Runs, ByEffort(t.Effort, 12, runs, 4*runs))
 	sampled, err := plan.Information(ctx, t.Runs, t.Stream("chains"))

@@ -121,7 +121,8 @@ type probe func(ctx context.Context, c *chain, u float64, seed random.Seed) ([]r
 // What the error would be with nothing learnt is taken out and integrated exactly.
 func (g Gibbs) raiseSignal(ctx context.Context, c *chain, u float64, seed random.Seed) ([]reading, error) {
 	_, matrix, err := c.run(ctx, level{lambda: g.lambda() * u * u * (3 - 2*u)}, seed)
-	ignorant := math.Pow(c.norm/float64(g.N), 2) * (1 - math.Pow(g.Prior.Mean*g.Prior.Mean/g.Prior.V, 2))
+	power, unknown := c.norm/float64(g.N), g.Prior.Variance/g.Prior.V
+	ignorant := power * power * unknown * (2 - unknown)
 	matrix.add(-1, steady(ignorant))
 	result := steady(g.lambda() / 4 * ignorant)
 	result.add(g.lambda()/4*6*u*(1-u), matrix)
@@ -133,11 +134,12 @@ func (g Gibbs) raiseSignal(ctx context.Context, c *chain, u float64, seed random
 // told, the information of the scalar channel at γ = λ.
 func (g Gibbs) withdrawSideChannel(told, scale float64) probe {
 	return func(ctx context.Context, c *chain, u float64, seed random.Seed) ([]reading, error) {
-		at := level{g.lambda(), scale * math.Pow(u/(1-u), 2)}
+		odds := u / (1 - u)
+		at := level{g.lambda(), scale * odds * odds}
 		vector, _, err := c.run(ctx, at, seed)
 		vector.add(-1, steady(c.errorIfTold(at)))
 		result := steady(told)
-		result.add(-scale*u/math.Pow(1-u, 3), vector)
+		result.add(-scale*odds*(1+odds)*(1+odds), vector)
 		return []reading{result}, err
 	}
 }
