@@ -3,6 +3,9 @@ package fuzz_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"strings"
+	"testing"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -33,4 +36,14 @@ func Example() {
 	// atoms:-1=1e-05,0=0.99998,1=1e-05
 	// Δ_AMP: measured 3.9999999976e-10, predicted ≥ 4e-10, tolerance 4e-20
 	// cause: statement
+}
+
+func TestTheManualShowsTheExample(t *testing.T) {
+	manual, _ := os.ReadFile("../docs/fuzzing.md")
+	source, _ := os.ReadFile("example_test.go")
+	_, code, _ := strings.Cut(string(manual), "```go\n")
+	code, _, _ = strings.Cut(code, "```")
+	if code == "" || !strings.Contains(strings.ReplaceAll(string(source), "\n\t", "\n"), code) {
+		t.Errorf("the example does not contain the manual's code:\n%s", code)
+	}
 }

@@ -143,16 +143,8 @@ func FuzzSolver(f *testing.F) {
 }
 
 func solverFindsTheFixedPoints(t *testing.T, a, b, c, massB, massC, variance, delta float64) {
-	order, _ := checks.Find("threshold-order")
 	p := rawPrior(t, a, b, c, massB, massC, variance)
-	curve, err := replica.Analyse(t.Context(), p)
-	if refused(t, err) {
-		return
-	}
-	result, err := order[0].Try(t.Context(), curve, evidence.Setting{}, checks.Options{Effort: checks.Quick, SkipDecoys: true})
-	if verdict, reason := result.Outcome(); refused(t, err) || verdict == evidence.Violated {
-		t.Fatalf("%s: %s %v", p, reason, err)
-	}
+	curve := mustHold(t, "threshold-order", p, evidence.Setting{})
 	solution, err := curve.Solve(delta)
 	if refused(t, err) {
 		return
@@ -166,4 +158,29 @@ func solverFindsTheFixedPoints(t *testing.T, a, b, c, massB, massC, variance, de
 	if solution.Best.Kind == "" || solution.Best.Kind == replica.Maximum {
 		t.Fatalf("%s at Δ = %v has no minimum", p, delta)
 	}
+}
+
+func FuzzCoupledThreshold(f *testing.F) {
+	f.Add(1.0, 0.02, 0.0, 0.0, uint8(0), uint8(13))
+	f.Add(1.0, 0.01, 8.0, 1e-5, uint8(1), uint8(20))
+	f.Add(-1.0, 1e-6, 1.0, 1e-6, uint8(7), uint8(40))
+	f.Fuzz(func(t *testing.T, b, massB, c, massC float64, window, spare uint8) {
+		w := 1 + int(window%8)
+		mustHold(t, "threshold-saturation", rawPrior(t, 0, b, c, massB, massC, 0), evidence.Setting{Window: w, Length: 2*w + 1 + int(spare%64)})
+	})
+}
+
+// mustHold analyses a prior and tries a claim on it. It skips a prior that the solver refuses.
+func mustHold(t *testing.T, claimID string, p *prior.Prior, setting evidence.Setting) *replica.Curve {
+	t.Helper()
+	curve, err := replica.Analyse(t.Context(), p)
+	if refused(t, err) {
+		t.Skip()
+	}
+	claims, _ := checks.Find(claimID)
+	result, err := claims[0].Try(t.Context(), curve, setting, checks.Options{Effort: checks.Quick, SkipDecoys: true})
+	if verdict, reason := result.Outcome(); !refused(t, err) && verdict != evidence.Holds {
+		t.Fatalf("%s: %s: %s", result.Command, verdict, reason)
+	}
+	return curve
 }

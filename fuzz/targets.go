@@ -19,7 +19,7 @@ type target struct {
 // The default search tries these on one case in so many.
 const (
 	costlyEvery = 200 // a claim that runs the high-precision twin
-	narrowEvery = 4   // a claim that needs a prior of its own
+	narrowEvery = 4   // a claim that needs a prior of its own, or an invariant, which solves a second one
 )
 
 func targets(request Request) []target {
@@ -34,7 +34,7 @@ func targets(request Request) []target {
 		case len(request.Claims) > 0:
 		case t.domain.Costly:
 			t.every = costlyEvery
-		case t.domain.Name != draw.DomainOf("", false).Name:
+		case t.domain.Name != draw.DomainOf("", false).Name, slices.ContainsFunc(Invariants(), hasID(claim.ID)):
 			t.every = narrowEvery
 		}
 		if request.Priors != nil {

@@ -30,7 +30,7 @@ func ClearNoise(s Source) Noise { return inPhase(s, between(s, 0.4, 0.6), 0.6) }
 
 // belowSpectral draws a Δ at which AMP gets under way on a centred prior.
 func belowSpectral(s Source) Noise {
-	share := between(s, 0.5, 0.75)
+	share := between(s, 0.35, 0.55)
 	return func(c *replica.Curve) float64 { return share * c.Thresholds.Spectral }
 }
 
