@@ -73,8 +73,9 @@ func (c *Curve) Solve(delta float64) (Solution, error) {
 		if err != nil {
 			return Solution{}, err
 		}
+		// The curve only touches Δ at a turning point. But it does cross a loop whose depth rounds to 0.
 		kind := Minimum
-		if delta == branch.Start.Delta || delta == branch.End.Delta {
+		if delta == branch.Start.Delta && delta != c.Branches[i-1].End.Delta || delta == branch.End.Delta {
 			kind = Inflection
 		}
 		if s.Good = add(p, kind); s.AMP.Kind == "" {
