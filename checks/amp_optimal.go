@@ -10,7 +10,6 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -197,7 +196,6 @@ func sizeSettledRuns(t *Trial, plan []settledRun) (worstRarity float64, obstacle
 
 // sampleFinalErrors runs AMP. If it cannot, the case is left undecided, and state evolution may still contradict the claim.
 func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err error) {
-	const trimmed = 1.0 / 8
 	plan := settledRuns(t)
 	worstRarity, obstacle := sizeSettledRuns(t, plan)
 	if obstacle != "" {
@@ -215,13 +213,12 @@ func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err
 		if err != nil {
 			return nil, err
 		}
-		middle := stats.Trim(alignedErrorsAt(traces, run.steps), trimmed)
+		middle := trimmedMean(alignedErrorsAt(traces, run.steps))
 		size, spread := finiteSize{t.P0, worstRarity, t.N}, middle.StandardError*math.Sqrt(float64(t.Runs))
 		last := t.Curve.Evolve(t.Curve.StartSNR(run.delta), run.delta, run.steps)[run.steps].MMSE
 		// Trimming can drop every rare error, so the grain is that of a single run.
-		allowance := secondOrder*size.fluctuation(spread, last)*spread + size.grain(1) + math.Abs(last-solution.AMP.MMSE)
-		estimate := evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}
-		results = append(results, finalError{solution, estimate, allowance})
+		allowance := size.bias(spread, last, 1) + math.Abs(last-solution.AMP.MMSE)
+		results = append(results, finalError{solution, middle, allowance})
 	}
 	return results, nil
 }

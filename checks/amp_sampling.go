@@ -9,6 +9,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -148,6 +149,11 @@ const secondOrder = 2
 
 const finiteSizeOrigin = "the standard error over runs, plus a bias of order 1/n: twice the spread of one run times the relative size of its fluctuations, and 3 Var S · kurtosis/n"
 
+// bias is the whole allowance for a mean over runs of a vector error with this spread.
+func (f finiteSize) bias(spread, mse float64, runs int) float64 {
+	return secondOrder*f.fluctuation(spread, mse)*spread + f.grain(runs)
+}
+
 // fluctuation is the relative size of the fluctuations of a vector error with this spread. The error bends
 // as it nears either end of its range, 0 and Var S.
 func (f finiteSize) fluctuation(spread, mse float64) float64 {
@@ -191,6 +197,12 @@ func meanAtAnyScale(runs []float64) evidence.Estimate {
 
 // spreadOf returns the standard deviation of one run.
 func spreadOf(e evidence.Estimate) float64 { return e.StandardError * math.Sqrt(e.DegreesOfFreedom+1) }
+
+// trimmedMean leaves out the eighth of the runs at either end, since a few may stick, lag or escape.
+func trimmedMean(runs []float64) evidence.Estimate {
+	middle := stats.Trim(runs, 1.0/8)
+	return evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}
+}
 
 // column picks one number from each run.
 func column[T any](runs []T, pick func(T) float64) []float64 {

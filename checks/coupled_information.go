@@ -29,7 +29,7 @@ func coupledInformation() *Claim {
 			Statement: "Without a seed, coupling leaves the information unchanged: the coupled potential has the same minimum, " +
 				"and the measured difference in information shrinks as the blocks grow.",
 			Formula: `\lim_{n \to \infty} \frac{I_{w,L}(S; W)}{n (L + 1)} = \lim_{n \to \infty} \frac{I(S; W)}{n}`,
-			Method: "The coupled potential is followed down coupled state evolution from flat, split and random profiles. " +
+			Method: "The coupled potential is followed down coupled state evolution from flat, split and random profiles, and its gradient must be that recursion's step. " +
 				"The information of four blocks of n variables is summed exactly. By interpolation it lies, up to a known term of order 1/n, " +
 				"between that of one block alone and that of the uncoupled model on all 4n variables, and both of those have the same limit. " +
 				"Its distance from the second must also fall with n.",
@@ -42,10 +42,7 @@ func coupledInformation() *Claim {
 		},
 		Check: Against(couplingVersion{paperRing, paperRing}, []Decoy[couplingVersion]{
 			{"rows that sum to 1.25", couplingVersion{scaledWeights(1.25), scaledWeights(1.25)}},
-			{"Λ for √Λ in the observations", couplingVersion{paperRing, func(r ring.Ring) ring.Ring {
-				r.Weights = floats.MulTo(make([]float64, len(r.Weights)), r.Weights, r.Weights)
-				return r
-			}}},
+			{"Λ for √Λ in the observations", couplingVersion{paperRing, squaredWeights}},
 		}, checkCoupledInformation),
 	}
 }
@@ -105,7 +102,33 @@ func minimiseRingPotential(ctx context.Context, t *Trial, r ring.Ring, best repl
 		bounded.Add(float64(k+1), lowest, least, tolerance)
 	}
 	attained.Add(0, slices.Min(bounded.Measured), least, tolerance)
-	return Comparisons{bounded, attained}, nil
+	return Comparisons{bounded, attained, ringPotentialSlope(t, r)}, nil
+}
+
+// ringPotentialSlope checks that this is the potential of coupled state evolution: along a jagged
+// profile E, its gradient must be Λ·(E − T(E))/(2Δ(L + 1)).
+func ringPotentialSlope(t *Trial, r ring.Ring) evidence.Comparison {
+	shape := make([]float64, r.Blocks())
+	for mu := range shape {
+		shape[mu] = t.P0.Variance * float64(1+mu*mu%5) / 10
+	}
+	potential := func(scale float64) float64 {
+		return coupled.Potential(t.Curve.Channel, r, floats.ScaleTo(make([]float64, len(shape)), scale, shape), t.Delta)
+	}
+	area, areaError := integrateShort(func(scale float64) (slope float64) {
+		for mu, e := range shape {
+			around := r.Average(shape, mu)
+			slope += around * (scale*e - t.Curve.Step(scale*around, t.Delta)) / (2 * t.Delta * float64(len(shape)))
+		}
+		return slope
+	}, 1, 1.05)
+	comparison := evidence.Comparison{
+		Name: "rise of the coupled potential against the integral of its gradient", Relation: evidence.Equal,
+		Origin: potentialAccuracy + ", plus the difference between Gauss rules of 4 and 7 nodes",
+	}
+	before, after := potential(1), potential(1.05)
+	comparison.Add(0, after-before, area, 2*potentialError(t.Curve, max(before, after), t.Delta)+areaError)
+	return comparison
 }
 
 // prepareRingSums measures the uncoupled models, and returns the function that sets a ring against them.

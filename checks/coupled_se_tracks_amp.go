@@ -8,7 +8,6 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
-	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -26,6 +25,7 @@ func coupledSETracksAMP() *Claim {
 			Formula:   `\lim_{n\to\infty} \frac1n \left\| x_\mu^{t} - s_\mu \right\|^2 = E_\mu^{(t+1)}`,
 			Method: "Coupled AMP runs on lazy blocks, with each block's composition fixed. Each block, averaged with its mirror image, is set against the wave at every step. " +
 				"The wave's timing scatters from run to run, so each step is also predicted from the overlaps and norms measured one step earlier. " +
+				"Each block's overlap must equal its norm, which a slightly wrong Onsager term breaks at first order. " +
 				"Where the hard phase is wide, the middle block must end near E_good while plain AMP on as many variables stays far above it.",
 			Assumptions: []string{"A1"},
 		},
@@ -33,13 +33,11 @@ func coupledSETracksAMP() *Claim {
 		Fixed: []evidence.Setting{
 			{Prior: communityPrior, Delta: 1.2, Window: 1, Length: 16},
 			{Prior: sparsePrior, Delta: 0.0011, Window: 1},
+			{Prior: "rademacher", Delta: 0.7, Window: 2, Length: 10},
 		},
 		Plan: planWave,
 		Check: Against(waveVersion{nil, paperRing}, []Decoy[waveVersion]{
-			{"Λ for √Λ in the model", waveVersion{func(r ring.Ring) ring.Ring {
-				r.Weights = column(r.Weights, func(weight float64) float64 { return weight * weight })
-				return r
-			}, paperRing}},
+			{"Λ for √Λ in the model", waveVersion{squaredWeights, paperRing}},
 			{"state evolution with a flat window", waveVersion{nil, flatWindow}},
 		}, checkWave),
 	}
@@ -90,7 +88,7 @@ func checkWave(ctx context.Context, t *Trial) (Compare[waveVersion], error) {
 		}
 		predicting := version.predicted(w.ring)
 		stepwise, err := w.compareStepwise(ctx, runs, predicting)
-		return slices.Concat(rescue, w.compareProfiles(runs, predicting), stepwise), err
+		return slices.Concat(rescue, w.compareProfiles(runs, predicting), stepwise, Comparisons{w.compareCalibration(runs)}), err
 	}, nil
 }
 
@@ -188,6 +186,24 @@ func (w wave) compareStepwise(ctx context.Context, traces ringTraces, r ring.Rin
 	})
 }
 
+// compareCalibration tests Nishimori's identity x·s = ‖x‖², averaged over the steps.
+func (w wave) compareCalibration(traces ringTraces) evidence.Comparison {
+	comparison := evidence.Comparison{Name: "overlap minus norm of a block", Relation: evidence.Equal, Axis: "block", Origin: finiteSizeOrigin}
+	for _, pair := range w.mirrored() {
+		excess := meanAtAnyScale(column(traces, func(run [][]amp.Measurement) (mean float64) {
+			for _, blocks := range run {
+				for _, mu := range pair {
+					mean += (blocks[mu].Overlap - blocks[mu].Power) / float64(2*len(run))
+				}
+			}
+			return mean
+		}))
+		last := meanAtAnyScale(traces.errorsAt(len(traces[0])-1, pair))
+		comparison.AddEstimate(float64(pair[0]), excess, 0, w.size().bias(spreadOf(excess), last.Value, w.Runs))
+	}
+	return comparison
+}
+
 // compareRescue sets the final errors of the ring's middle and of plain AMP against the point half-way between their predictions.
 func (w wave) compareRescue(ctx context.Context, traces ringTraces) (Comparisons, error) {
 	plain, err := amp.Experiment{
@@ -203,8 +219,7 @@ func (w wave) compareRescue(ctx context.Context, traces ringTraces) (Comparisons
 			Origin:     "the standard error of a mean without the eighth of the runs at either end, since a few may lag or escape",
 			Resolution: evidence.Number(halfWay - w.solution.Good.MMSE),
 		}
-		middle := stats.Trim(errors, 1.0/8)
-		comparison.AddEstimate(0, evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}, halfWay, 0)
+		comparison.AddEstimate(0, trimmedMean(errors), halfWay, 0)
 		return comparison
 	}
 	pairs := w.mirrored()

@@ -34,6 +34,12 @@ func flatWindow(r ring.Ring) ring.Ring {
 	return r
 }
 
+// squaredWeights gives the model in which Λ stands where √Λ should.
+func squaredWeights(r ring.Ring) ring.Ring {
+	r.Weights = floats.MulTo(make([]float64, len(r.Weights)), r.Weights, r.Weights)
+	return r
+}
+
 func scaledWeights(factor float64) ringVersion {
 	return func(r ring.Ring) ring.Ring {
 		r.Weights = slices.Clone(r.Weights)

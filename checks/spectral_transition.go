@@ -100,9 +100,25 @@ func checkSpectrum(ctx context.Context, t *Trial) (Compare[spectralVersion], err
 	for i, trace := range traces {
 		runs[i].Measurement = trace[steps]
 	}
+	if threshold := t.Curve.Thresholds.Spectral; t.Delta < threshold {
+		limit := t.Curve.Spectrum(t.Delta)
+		t.remarkf("The outlier lies below the threshold in Δ",
+			"The paper has an outlier “above the threshold”. That is in the signal's strength, and so for Δ below v². "+
+				"For %s, v² = %.6g, and at Δ = %g the top eigenvalue tends to %.6g while the bulk ends at %.6g.", t.Prior, threshold, t.Delta, limit.Eigenvalue, 2*math.Sqrt(t.Delta))
+	}
 	return func(version spectralVersion) (Comparisons, error) {
-		return append(compareEigenpair(t, runs, version), compareWithEigenvector(t, runs, version.ampError)), nil
+		return append(compareEigenpair(t, runs, version), compareWithEigenvector(t, runs, version.ampError), compareSpectralThreshold(t.Curve, version)), nil
 	}, nil
+}
+
+// compareSpectralThreshold ties the reported Δ_spectral to the law that was measured: its cosine must vanish just there.
+func compareSpectralThreshold(c *replica.Curve, version spectralVersion) evidence.Comparison {
+	comparison := evidence.Comparison{Name: "predicted squared cosine beside Δ_spectral", Relation: evidence.Equal, Axis: "Δ", Origin: "the thresholds' accuracy, 1e-10 relative"}
+	for _, shortfall := range []float64{closestApproach, 0} {
+		delta := c.Thresholds.Spectral * (1 - shortfall)
+		comparison.Add(delta, version.spectrum(c.Channel, delta).CosineSquared, shortfall, replica.ThresholdAccuracy)
+	}
+	return comparison
 }
 
 // compareEigenpair allows for the known finite-size laws. With θ = v/√Δ, the transition is smeared over

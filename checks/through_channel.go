@@ -88,8 +88,3 @@ func (r channelRuns) against(t *Trial, delta float64) evidence.Comparison {
 	}
 	return comparison
 }
-
-// bias is the whole allowance for a mean over runs of a vector error with this spread.
-func (f finiteSize) bias(spread, mse float64, runs int) float64 {
-	return secondOrder*f.fluctuation(spread, mse)*spread + f.grain(runs)
-}

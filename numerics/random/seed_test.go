@@ -22,7 +22,7 @@ func TestNeighbouringPathsGiveDistinctStreams(t *testing.T) {
 }
 
 func ExampleSeed() {
-	run := random.Seed(1).At(7)
-	fmt.Println(run.Named("noise") == run.Named("noise"), run.Named("noise") == run.Named("signal"))
+	run, again := random.Seed(1).At(7), random.Seed(1).At(7)
+	fmt.Println(run.Named("noise") == again.Named("noise"), run.Named("noise") == run.Named("signal"))
 	// Output: true false
 }
