@@ -107,16 +107,17 @@ func checkSpectrum(ctx context.Context, t *Trial) (Compare[spectralVersion], err
 				"For %s, v² = %.6g, and at Δ = %g the top eigenvalue tends to %.6g while the bulk ends at %.6g.", t.Prior, threshold, t.Delta, limit.Eigenvalue, 2*math.Sqrt(t.Delta))
 	}
 	return func(version spectralVersion) (Comparisons, error) {
-		return append(compareEigenpair(t, runs, version), compareWithEigenvector(t, runs, version.ampError), compareSpectralThreshold(t.Curve, version)), nil
+		return append(compareEigenpair(t, runs, version), compareWithEigenvector(t, runs, version.ampError), compareSpectralThreshold(t.Curve)), nil
 	}, nil
 }
 
 // compareSpectralThreshold ties the reported Δ_spectral to the law that was measured: its cosine must vanish just there.
-func compareSpectralThreshold(c *replica.Curve, version spectralVersion) evidence.Comparison {
+// Decoys are not put to it, so that only measurements reject them.
+func compareSpectralThreshold(c *replica.Curve) evidence.Comparison {
 	comparison := evidence.Comparison{Name: "predicted squared cosine beside Δ_spectral", Relation: evidence.Equal, Axis: "Δ", Origin: "the thresholds' accuracy, 1e-10 relative"}
 	for _, shortfall := range []float64{closestApproach, 0} {
 		delta := c.Thresholds.Spectral * (1 - shortfall)
-		comparison.Add(delta, version.spectrum(c.Channel, delta).CosineSquared, shortfall, replica.ThresholdAccuracy)
+		comparison.Add(delta, c.Spectrum(delta).CosineSquared, shortfall, replica.ThresholdAccuracy)
 	}
 	return comparison
 }
