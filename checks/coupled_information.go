@@ -185,7 +185,7 @@ func planRingSums(t *Trial) (int, error) {
 		return 0, err
 	}
 	if t.Runs == 0 {
-		runs := ByEffort(t.Effort, 400.0, 1200, 12_000) * min(1, exactWork(2, bits)/exactWork(len(t.P0.Components), float64(m.N)))
+		runs := ByEffort(t.Effort, 400.0, 1200, 36_000) * min(1, exactWork(2, bits)/exactWork(len(t.P0.Components), float64(m.N)))
 		if err := chooseExactRuns(t, runs); err != nil {
 			return 0, err
 		}

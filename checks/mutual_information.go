@@ -106,6 +106,8 @@ func sampleInformation(ctx context.Context, t *Trial) (measuredLimit, error) {
 	if plan.Start == posterior.FromPrior {
 		// Here the spread comes mostly from the prior's mean.
 		runs = max(12, int(float64(runs)*(0.25+t.P0.Mean*t.P0.Mean/t.P0.V)))
+	} else if plan.Solution.Best.MMSE > t.P0.Variance/2 {
+		runs *= 5 // from the signal, the spread grows beside I/n as less is learnt
 	}
 	t.Runs = cmp.Or(t.Runs, ByEffort(t.Effort, 12, runs, 4*runs))
 	sampled, err := plan.Information(ctx, t.Runs, t.Stream("chains"))
