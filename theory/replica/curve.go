@@ -55,7 +55,10 @@ func Analyse(ctx context.Context, p *prior.Prior) (*Curve, error) {
 			return nil, errs.Input("a threshold of the prior %.80q leaves float64: rescale the values towards 1", p)
 		}
 		if !turn.Maximum {
-			turn.Delta = min(turn.Delta, branch.Start.Delta) // rounding can invert a loop of depth 1e-16
+			// Rounding can invert a fall of 1e-16, from a maximum or from the v² at which a centred curve starts.
+			if turn.Delta = min(turn.Delta, branch.Start.Delta); i == 0 && p.Centred {
+				turn.Delta = min(turn.Delta, c.Thresholds.Spectral)
+			}
 			branch.End, c.Thresholds.AMP = *turn, min(c.Thresholds.AMP, turn.Delta)
 			continue
 		}
