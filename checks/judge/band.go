@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// falseAlarms is the rate at which each of the two tests, of single runs and of their mean, aims to reject a correct code.
+// falseAlarms is the rate at which each test, of single runs or of their mean, aims to reject a correct code.
 const falseAlarms = 1e-3
 
 // band is where the traces of one code lie, found from simulated runs of it.
@@ -80,38 +80,75 @@ func (b *band) scaled(limit float64, averaged int) []float64 {
 
 // breach is the first place where a trace leaves a band.
 type breach struct {
-	step, run        int // the run is −1 for the mean of the runs
-	value, tolerance float64
+	step, run                  int // the run is −1 for the mean of the runs
+	value, expected, tolerance float64
+	change                     bool // the value is the step's difference from step 1
 }
 
-// trace is the runs of a user's code, with what their rounding may hide.
+// trace is the runs of a user's code.
 type trace struct {
 	runs     [][]float64
-	rounding func(value float64) float64
+	rounding func(value float64) float64 // what the writing of a value may hide
+	pooled   bool                        // the runs are independent, so their mean is tested too
 }
 
 // firstBreach returns the earliest step at which a run or their mean is outside the band, or nil.
 func (b *band) firstBreach(tr trace) *breach {
 	single, pooled := b.tolerances(len(tr.runs)), b.meanTolerances(len(tr.runs))
-	values := make([]float64, len(tr.runs))
-	independent := len(tr.runs) > 1
 	for t, mean := range b.mean {
+		average := 0.0
 		for r, run := range tr.runs {
-			values[r] = run[t]
+			average += run[t] / float64(len(tr.runs))
 			if tolerance := single[t] + tr.rounding(run[t]); !(math.Abs(run[t]-mean) <= tolerance) {
-				return &breach{t, r, run[t], tolerance}
+				return &breach{step: t, run: r, value: run[t], expected: mean, tolerance: tolerance}
 			}
 		}
-		// Runs that start alike where fresh signals would not share one signal, and its quirks do not average out.
-		if t == 0 && b.spread[0] > b.floor && slices.Min(values) == slices.Max(values) {
-			independent = false
-		}
-		average := floats.Sum(values) / float64(len(values))
-		if tolerance := pooled[t] + tr.rounding(average); independent && math.Abs(average-mean) > tolerance {
-			return &breach{t, -1, average, tolerance}
+		if tolerance := pooled[t] + tr.rounding(average); tr.pooled && math.Abs(average-mean) > tolerance {
+			return &breach{step: t, run: -1, value: average, expected: mean, tolerance: tolerance}
 		}
 	}
 	return nil
+}
+
+// profile is the two bands of one code: of its values, and of their differences from step 1. An instance's luck
+// moves all its steps together, so the second is the narrower. Unlike the difference between neighbouring steps, it
+// does not vanish as AMP converges, and so does not magnify harmless differences between codes.
+type profile struct{ values, changes *band }
+
+func newProfile(runs [][]float64, floor, shrink, scale float64) profile {
+	return profile{newBand(runs, floor, shrink, scale), newBand(changesOf(runs), 2*floor, shrink, scale)}
+}
+
+func changesOf(runs [][]float64) [][]float64 {
+	changes := make([][]float64, len(runs))
+	for r, run := range runs {
+		changes[r] = slices.Clone(run)
+		floats.AddConst(-run[min(1, len(run)-1)], changes[r])
+	}
+	return changes
+}
+
+func (tr trace) changes() trace {
+	largest := 0.0
+	for _, run := range tr.runs {
+		largest = max(largest, tr.rounding(run[0]), tr.rounding(run[min(1, len(run)-1)]))
+	}
+	return trace{changesOf(tr.runs), func(change float64) float64 { return 2 * max(largest, tr.rounding(change)) }, tr.pooled}
+}
+
+func (p profile) firstBreach(tr trace) *breach {
+	value, change := p.values.firstBreach(tr), p.changes.firstBreach(tr.changes())
+	if change == nil || value != nil && value.step <= max(1, change.step) {
+		return value
+	}
+	if change.change = true; change.step == 0 { // the difference shows once step 1 is there
+		change.step, change.value, change.expected = 1, -change.value, -change.expected
+	}
+	return change
+}
+
+func (p profile) surprise(tr trace) float64 {
+	return p.values.surprise(tr) + p.changes.surprise(tr.changes())
 }
 
 // surprise returns minus the log-likelihood of the runs, were the steps independent and Gaussian.

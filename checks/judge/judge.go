@@ -32,7 +32,7 @@ type Judge struct {
 	steps     int
 	simulated int     // the n of the simulations
 	scale     float64 // the metric's range: Var S, in its units
-	bands     map[string]*band
+	profiles  map[string]profile
 }
 
 // Finding is the verdict on a trace.
@@ -60,7 +60,7 @@ func New(setting Setting, steps int) (*Judge, error) {
 	if steps > MaxSteps {
 		return nil, errs.Limit("the trace has %d steps, and the limit is %d: keep the first ones, where faults show", steps, MaxSteps)
 	}
-	j := &Judge{Setting: setting, steps: steps, scale: setting.Prior.Variance * setting.Metric.unit(setting.Prior), bands: map[string]*band{}}
+	j := &Judge{Setting: setting, steps: steps, scale: setting.Prior.Variance * setting.Metric.unit(setting.Prior), profiles: map[string]profile{}}
 	return j, errs.AtLeast("the number of steps", steps, 0)
 }
 
@@ -72,25 +72,41 @@ func (j *Judge) Judge(ctx context.Context, runs [][]float64) (Finding, error) {
 	if err := j.chooseSize(ctx); err != nil {
 		return Finding{}, err
 	}
-	tr := trace{runs, roundingOf(runs, j.scale)}
+	first, err := j.profile(ctx, j.correctCodes()[0])
+	if err != nil {
+		return Finding{}, err
+	}
+	// Runs that start alike, where fresh signals would not, share one signal, and its quirks do not average out.
+	differ := slices.ContainsFunc(runs, func(run []float64) bool { return run[0] != runs[0][0] })
+	tr := trace{runs, roundingOf(runs, j.scale), len(runs) > 1 && (differ || first.values.spread[0] <= first.values.floor)}
 	correct, nearest, bad, err := j.nearestCorrect(ctx, tr)
 	if err != nil {
 		return Finding{}, err
 	}
-	f := Finding{FirstBadStep: -1, Code: correct.detail, Expected: nearest.mean, Tolerance: nearest.tolerances(len(runs)), Power: math.NaN(), SimulatedN: j.simulated}
+	f := Finding{FirstBadStep: -1, Code: correct.detail, Expected: nearest.values.mean, Tolerance: nearest.values.tolerances(len(runs)), Power: math.NaN(), SimulatedN: j.simulated}
 	if bad == nil {
 		return f, j.weigh(ctx, &f, tr, nearest)
 	}
-	who := fmt.Sprintf("run %d", bad.run+1)
-	if bad.run < 0 {
-		who = fmt.Sprintf("the mean of the %d runs", len(runs))
-	}
-	f.Verdict, f.FirstBadStep = evidence.Violated, bad.step
-	f.Reason = fmt.Sprintf("at step %d %s is %.4g, and a correct AMP gives %.4g ± %.2g", bad.step, who, bad.value, nearest.mean[bad.step], bad.tolerance)
-	if bad.run >= 0 && len(runs) > 1 && j.Prior.Symmetric {
-		tr.runs = slices.DeleteFunc(slices.Clone(runs), func(run []float64) bool { return nearest.firstBreach(trace{[][]float64{run}, tr.rounding}) == nil })
+	f.Verdict, f.FirstBadStep, f.Reason = evidence.Violated, bad.step, bad.describe(len(runs))
+	if bad.run >= 0 && j.Prior.Symmetric { // only the runs that took the other sign may be wrong
+		tr.runs = slices.DeleteFunc(slices.Clone(runs), func(run []float64) bool {
+			return nearest.firstBreach(trace{runs: [][]float64{run}, rounding: tr.rounding}) == nil
+		})
 	}
 	return f, j.explain(ctx, &f, tr)
+}
+
+func (b *breach) describe(runs int) string {
+	who := "the trace"
+	if b.run < 0 {
+		who = fmt.Sprintf("the mean of the %d runs", runs)
+	} else if runs > 1 {
+		who = fmt.Sprintf("run %d", b.run+1)
+	}
+	if b.change {
+		return fmt.Sprintf("from step %d to step %d %s changes by %+.3g, and a correct AMP by %+.3g ± %.2g", min(1, b.step-1), b.step, who, b.value, b.expected, b.tolerance)
+	}
+	return fmt.Sprintf("at step %d %s is %.4g, and a correct AMP gives %.4g ± %.2g", b.step, who, b.value, b.expected, b.tolerance)
 }
 
 // chooseSize finds an n to simulate at. Once the spread is small beside the metric's range, it falls as n^−½,
@@ -119,8 +135,8 @@ func (j *Judge) chooseSize(ctx context.Context) error {
 	return nil
 }
 
-func (j *Judge) band(ctx context.Context, c code) (*band, error) {
-	if b, known := j.bands[c.detail]; known {
+func (j *Judge) profile(ctx context.Context, c code) (profile, error) {
+	if b, known := j.profiles[c.detail]; known {
 		return b, nil
 	}
 	count := correctRuns
@@ -129,23 +145,23 @@ func (j *Judge) band(ctx context.Context, c code) (*band, error) {
 	}
 	runs, err := j.simulate(ctx, c, j.simulated, count)
 	if err != nil {
-		return nil, err
+		return profile{}, err
 	}
 	// At low noise the error moves in jumps, as single entries land on the wrong atom, and the simulations may see
 	// none. The second term is the rounding of a code in float32.
 	components := j.Prior.Components
 	span := components[len(components)-1].Mean - components[0].Mean
 	floor := (span*span/2/float64(j.simulated) + 1e-6*j.Prior.Variance) * j.Metric.unit(j.Prior)
-	j.bands[c.detail] = newBand(runs, min(floor, j.scale/20), float64(j.simulated)/float64(j.N), j.scale)
-	return j.bands[c.detail], nil
+	j.profiles[c.detail] = newProfile(runs, min(floor, j.scale/20), float64(j.simulated)/float64(j.N), j.scale)
+	return j.profiles[c.detail], nil
 }
 
 // nearestCorrect returns the first correct code whose band holds the trace, or else the one that holds it longest.
-func (j *Judge) nearestCorrect(ctx context.Context, tr trace) (nearest code, in *band, bad *breach, err error) {
+func (j *Judge) nearestCorrect(ctx context.Context, tr trace) (nearest code, in profile, bad *breach, err error) {
 	for _, c := range j.correctCodes() {
-		b, err := j.band(ctx, c)
+		b, err := j.profile(ctx, c)
 		if err != nil {
-			return nearest, nil, nil, err
+			return nearest, in, nil, err
 		}
 		breach := b.firstBreach(tr)
 		if breach == nil {
@@ -164,25 +180,25 @@ func (j *Judge) nearestCorrect(ctx context.Context, tr trace) (nearest code, in 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // weigh decides between holds and inconclusive, for a trace that no test rejects.
-func (j *Judge) weigh(ctx context.Context, f *Finding, tr trace, nearest *band) error {
-	decoy, err := j.band(ctx, withoutOnsager())
+func (j *Judge) weigh(ctx context.Context, f *Finding, tr trace, nearest profile) error {
+	decoy, err := j.profile(ctx, withoutOnsager())
 	if err != nil {
 		return err
 	}
 	rng, rejected := j.Seed.Named("power").Rand(), 0
 	for trial := range wrongRuns {
-		runs := [][]float64{decoy.atRealSize(trial)}
+		runs := [][]float64{decoy.values.atRealSize(trial)}
 		for len(runs) < min(len(tr.runs), wrongRuns) {
-			runs = append(runs, decoy.atRealSize(rng.IntN(wrongRuns)))
+			runs = append(runs, decoy.values.atRealSize(rng.IntN(wrongRuns)))
 		}
-		if nearest.firstBreach(trace{runs, tr.rounding}) != nil {
+		if nearest.firstBreach(trace{runs, tr.rounding, tr.pooled}) != nil {
 			rejected++
 		}
 	}
 	f.Power, f.Verdict = float64(rejected)/wrongRuns, evidence.Inconclusive
 	effect := 0.0
-	for t, mean := range decoy.mean {
-		effect = max(effect, math.Abs(mean-nearest.mean[t]))
+	for t, mean := range decoy.values.mean {
+		effect = max(effect, math.Abs(mean-nearest.values.mean[t]))
 	}
 	switch {
 	case f.Power >= leastPower:
@@ -204,7 +220,7 @@ func (j *Judge) explain(ctx context.Context, f *Finding, tr trace) error {
 	}
 	least := math.Inf(1)
 	for _, c := range j.wrongCodes() {
-		b, err := j.band(ctx, c)
+		b, err := j.profile(ctx, c)
 		if err != nil {
 			// A fault may well make AMP diverge, or take Δ out of range. It is then not this trace's.
 			diverged, outside := new(*errs.ConvergenceError), new(*errs.InputError)

@@ -156,7 +156,7 @@ func (r estimateResult) table(w io.Writer) {
 		fmt.Fprintf(w, "note\t%s\n", note)
 	}
 	if !r.Delta.absent() && r.Delta > 0 {
-		fmt.Fprintf(w, "Δ\t%.5g (λ = %.5g)\n", float64(r.Delta), 1/float64(r.Delta))
+		fmt.Fprintf(w, "Δ\t%.4g (λ = %.4g)\n", float64(r.Delta), 1/float64(r.Delta))
 	}
 	if r.Reason != "" {
 		fmt.Fprintf(w, "%s\t%s\n", map[estimate.Outcome]string{

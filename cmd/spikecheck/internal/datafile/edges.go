@@ -21,6 +21,9 @@ const (
 	edgeWeightNames = "weight weights w value count strength score"
 )
 
+// noBreakSpace comes with names that are pasted from a web page, and looks like any other space.
+const noBreakSpace = "\u00a0"
+
 // blockParts is how many pieces of a block are parsed side by side.
 const blockParts = 16
 
@@ -240,6 +243,9 @@ func (r *edgeReader) check(row table.Row) (weight float64, err error) {
 		if len(cell(row, end)) == 0 {
 			return 0, table.At(row.Line, end, errs.Input("a node is missing: give two on each row"))
 		}
+		if name := row.Cells[end]; (name[0] == '"' || name[len(name)-1] == '"') && bytes.Count(name, []byte(`"`)) == 1 {
+			return 0, table.At(row.Line, end, errs.Input("the name %.40q has a lone quotation mark: keep each name on one line, within a pair of them", name))
+		}
 	}
 	var text []byte
 	if r.weight >= 0 && !bytes.Equal(row.Cells[r.ends[0]], row.Cells[r.ends[1]]) {
@@ -269,6 +275,9 @@ func (r *edgeReader) node(part *edgePart, name []byte) int32 {
 		if digitsOnly := len(bytes.Trim(name, "0123456789")) == 0; math.Abs(value-whole) <= 1e-14*whole && (!digitsOnly || name[0] != '0' || len(name) == 1) {
 			return int32(whole)
 		}
+	}
+	if bytes.IndexByte(name, noBreakSpace[0]) >= 0 {
+		name = bytes.ReplaceAll(name, []byte(noBreakSpace), []byte(" "))
 	}
 	part.names, part.hashes = append(part.names, name), append(part.hashes, r.index.hash(name))
 	return -int32(len(part.names))

@@ -205,7 +205,7 @@ func matrixLayout(t *table.Table) (first table.Row, labels int, err error) {
 		top, below := data[0].Cells, data[1].Cells[0]
 		// A first row 1, 2, 3 belongs to the matrix if the first column starts the same way.
 		counting := len(top) > 1 && (counts(t.Dialect, top, 0) || counts(t.Dialect, top, 1)) && !bytes.Equal(top[1], below)
-		if counting || !t.IsNumber(top[0]) && bytes.Equal(cell(data[0], 1), below) {
+		if counting || !t.IsNumber(top[0]) && bytes.Equal(cell(data[0], 1), below) && areLabels(top[1:]) {
 			above, data = append(above, data[0]), data[1:]
 		}
 	}
@@ -220,6 +220,18 @@ func matrixLayout(t *table.Table) (first table.Row, labels int, err error) {
 		labels = 1
 	}
 	return first, labels, nil
+}
+
+// areLabels reports whether numbers are whole and distinct, and so no row of entries with a bad first cell.
+func areLabels(cells [][]byte) bool {
+	seen := map[string]bool{}
+	for _, c := range cells {
+		if seen[string(c)] || len(bytes.Trim(c, "0123456789")) > 0 {
+			return false
+		}
+		seen[string(c)] = true
+	}
+	return true
 }
 
 func (s source) textMatrix(ctx context.Context, t *table.Table) (*Data, error) {

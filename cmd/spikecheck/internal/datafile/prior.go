@@ -76,7 +76,7 @@ func (p priorTable) roles() (values, masses, variances *column, err error) {
 	case masses != nil && len(rest) == 1:
 		values = &rest[0]
 	default:
-		err = errs.Input("the columns of numbers are %d: give two, the values and then their masses or counts, or name them value and mass", count)
+		err = errs.Input("found %d column(s) of numbers: give two, values and then masses or counts, or name them value and mass", count)
 	}
 	return values, masses, variances, err
 }

@@ -165,19 +165,31 @@ func Width(rows []Row) (width int) {
 // and the rest. A row with one bad cell stays among the numbers, so that it is reported and not lost.
 func (t *Table) Numeric() (above, data []Row) {
 	width, start := Width(t.Head[len(t.Head)/2:]), 0
-	for i, row := range t.Head {
-		if t.IsNumber(row.Cells[0]) || len(row.Cells) == 1 && len(row.Cells[0]) == 0 {
-			break
-		}
-		if !slices.ContainsFunc(row.Cells, t.IsNumber) {
-			start = i + 1
+	isData := func(k int) bool {
+		first := t.Head[k].Cells[0]
+		return t.IsNumber(first) || width == 1 && (isSpoiltNumber(t.Head[k].Cells) || len(first) == 0 && k == 0)
+	}
+	for k := 0; k < len(t.Head) && !isData(k); k++ {
+		if !slices.ContainsFunc(t.Head[k].Cells, t.IsNumber) {
+			start = k + 1
 		}
 	}
 	if start == 0 || len(t.Head[start-1].Cells) != width {
 		// A title may hold numbers, as in "n = 4000", but it is not as wide as the table.
-		for start < len(t.Head) && !t.IsNumber(t.Head[start].Cells[0]) && len(t.Head[start].Cells) != width {
+		for start < len(t.Head) && !isData(start) && len(t.Head[start].Cells) != width {
 			start++
 		}
 	}
 	return append([]Row{t.Comment}, t.Head[:start]...), t.Head[start:]
+}
+
+// isSpoiltNumber tells a row such as "about 0.16" or "~0.16" from the header of a single column.
+func isSpoiltNumber(cells [][]byte) bool {
+	text := bytes.Join(cells, []byte(" "))
+	words := bytes.Fields(text)
+	if len(words) == 0 || len(words) > 2 || bytes.ContainsAny(text, "=:") {
+		return false
+	}
+	last := words[len(words)-1]
+	return !bytes.ContainsFunc(last, unicode.IsLetter) && bytes.ContainsFunc(last, unicode.IsDigit) && bytes.ContainsFunc(last, unicode.IsPunct)
 }
