@@ -20,7 +20,8 @@ type beliefs struct {
 	volume   float64 // the share of edge ends in the upper group
 	share    float64 // the share of nodes in it
 
-	odds, next []float64 // of each node's being in the upper group
+	logOdds, next []float64 // of each node's being in the upper group
+	narrow        []float32 // the odds, in half the cache
 	// messages holds, for each end of an edge, the odds that the neighbour gives the node and that the node gives it.
 	messages [][2]float32
 }
@@ -49,11 +50,12 @@ func (b *beliefs) bound() {
 // are those of the linear iteration that gave it, without which the first step would count each node twice.
 func (b *beliefs) believe(w *walk, scale, strength float64) {
 	low, high := atoms(b.volume)
-	odds := func(logOdds float64) float64 { return math.Exp(min(max(logOdds, -10), 10)) }
-	b.odds, b.next, b.messages = make([]float64, b.Nodes()), make([]float64, b.Nodes()), make([][2]float32, len(b.neighbours))
+	n := b.Nodes()
+	b.logOdds, b.next, b.narrow, b.messages = make([]float64, n), make([]float64, n), make([]float32, n), make([][2]float32, len(b.neighbours))
 	for i, sum := range w.in {
 		tilt := scale * sum * (high - low)
-		b.odds[i], b.next[i] = b.share/(1-b.share)*odds(tilt-strength*b.degree(i)*(high*high-low*low)/2), odds(tilt/w.value/b.power)
+		b.set(i, math.Log(b.share/(1-b.share))+clamp(tilt-strength*b.degree(i)*(high*high-low*low)/2, 10))
+		b.next[i] = math.Exp(clamp(tilt/w.value/b.power, 10))
 	}
 	for i, sent := range b.next {
 		for k, j := range b.around(i) {
@@ -62,39 +64,76 @@ func (b *beliefs) believe(w *walk, scale, strength float64) {
 	}
 }
 
+// edgeSums is what the messages into some nodes add up to. With x a neighbour's mean without the node, and y the
+// node's mean without the neighbour, the edge's likelihood is 1 + λxy.
+type edgeSums struct {
+	upper, lower, pair float64 // the products of 1 + λsx at the two atoms, and of 1 + λxy
+	mean               float64 // Σ x
+	slope, bend        float64 // the derivative of Σ ln(1 + λxy) in λ, and minus the next
+}
+
+// exchange holds the constants of one pass.
+type exchange struct{ low, gap, lambda, keep float32 }
+
+// update renews the messages between a node and its neighbours, given the odds of each, and adds them to sums.
+func (e exchange) update(sums *edgeSums, messages [][2]float32, theirs []float32, own float32) {
+	// Each factor lies within 1e±4 of 1, so this many can be multiplied in float32.
+	const run = 8
+	lambdaLow, lambdaHigh, renew := e.lambda*e.low, e.lambda*(e.low+e.gap), 1-e.keep
+	for len(theirs) > 0 {
+		count := min(run, len(theirs))
+		var uppers, lowers, pairs, mean, slope, bend float32 = 1, 1, 1, 0, 0, 0
+		for k, odds := range theirs[:count] {
+			in, out := messages[k][0], messages[k][1]
+			x, y := e.low+e.gap*odds/(odds+out), e.low+e.gap*own/(own+in)
+			upper, lower, pair := 1+lambdaHigh*x, 1+lambdaLow*x, 1+e.lambda*x*y
+			messages[k] = [2]float32{e.keep*in + renew*upper/lower, e.keep*out + renew*(1+lambdaHigh*y)/(1+lambdaLow*y)}
+			u := x * y / pair
+			uppers, lowers, pairs, mean, slope, bend = uppers*upper, lowers*lower, pairs*pair, mean+x, slope+u, bend+u*u
+		}
+		sums.upper, sums.lower, sums.pair = sums.upper*float64(uppers), sums.lower*float64(lowers), sums.pair*float64(pairs)
+		sums.mean, sums.slope, sums.bend = sums.mean+float64(mean), sums.slope+float64(slope), sums.bend+float64(bend)
+		messages, theirs = messages[count:], theirs[count:]
+	}
+}
+
 // pass updates every message and every node once, keeping the share damping of the old ones.
 func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 	const volume, gradient, curvature, evidence, width = 0, 1, 2, 3, 4
-	// Each factor lies within 1e±7 of 1, so this many can be multiplied before a logarithm is taken.
-	const run = 32
+	const run = 32 // factors that float64 can multiply, twice over, before a logarithm is taken
 	low, high := atoms(b.volume)
-	lambda, gap, keep := b.coupling, high-low, float32(damping)
-	lambdaLow, lambdaHigh := lambda*low, lambda*high
+	lambda, gap := b.coupling, high-low
+	e := exchange{float32(low), float32(gap), float32(lambda), float32(damping)}
 	sums, err := b.sweep(ctx, width, func(lo, hi int, sums []float64) {
-		var means, slopes, bends, logs float64
-		for i := lo; i < hi; i++ {
-			own, neighbours, messages := b.odds[i], b.around(i), b.messages[b.starts[i]:b.starts[i+1]]
-			logRatio, logBase := 0.0, 0.0
-			for start := 0; start < len(neighbours); start += run {
-				uppers, lowers, pairs := 1.0, 1.0, 1.0
-				for k := start; k < min(start+run, len(neighbours)); k++ {
-					m, theirs := &messages[k], b.odds[neighbours[k]]
-					x, y := low+gap*theirs/(theirs+float64(m[1])), low+gap*own/(own+float64(m[0]))
-					upper, lower, pair := 1+lambdaHigh*x, 1+lambdaLow*x, 1+lambda*x*y
-					m[0] = keep*m[0] + (1-keep)*(float32(upper)/float32(lower))
-					m[1] = keep*m[1] + (1-keep)*(float32(1+lambdaHigh*y)/float32(1+lambdaLow*y))
-					slope := x * y / pair
-					uppers, lowers, pairs = uppers*upper, lowers*lower, pairs*pair
-					means, slopes, bends = means+x, slopes+slope, bends+slope*slope
-				}
-				logRatio, logBase = logRatio+math.Log(uppers/lowers), logBase+math.Log(lowers/math.Sqrt(pairs))
-			}
+		var (
+			total   edgeSums
+			fetched [512]float32
+			theirs  []float32
+			base    = 1.0 // the part of the evidence that awaits its logarithm
+		)
+		for i, k := lo, b.starts[lo]; i < hi; i++ {
 			// The loop that the node lacks, to first order in λ.
 			x, loop := low+gap*b.probability(i), b.loop(i)
-			b.next[i], logs = logRatio+loop*lambda*gap*x, logs+logBase+loop*lambda*x*(low-x/2)
-			slopes += loop * x * x
+			b.next[i], sums[evidence], total.slope = loop*lambda*gap*x, sums[evidence]+loop*lambda*x*(low-x/2), total.slope+loop*x*x
+			for k < b.starts[i+1] {
+				if len(theirs) == 0 { // a loop that only fetches keeps many cache misses in flight
+					ahead := b.neighbours[k:min(k+len(fetched), b.starts[hi])]
+					theirs = fetched[:len(ahead)]
+					for m, j := range ahead {
+						theirs[m] = b.narrow[j]
+					}
+				}
+				count := min(run, len(theirs), b.starts[i+1]-k)
+				total.upper, total.lower, total.pair = 1, 1, 1
+				e.update(&total, b.messages[k:], theirs[:count], b.narrow[i])
+				b.next[i] += math.Log(total.upper / total.lower)
+				if base *= total.lower / math.Sqrt(total.pair); base < 1e-50 || base > 1e50 {
+					sums[evidence], base = sums[evidence]+math.Log(base), 1
+				}
+				k, theirs = k+count, theirs[count:]
+			}
 		}
-		sums[volume], sums[gradient], sums[curvature], sums[evidence] = means, slopes, bends, logs
+		sums[volume], sums[gradient], sums[curvature], sums[evidence] = total.mean, total.slope, total.bend, sums[evidence]+math.Log(base)
 	})
 	if err != nil {
 		return tally{}, err
@@ -102,7 +141,7 @@ func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 	// Degree correction: a node is compared with one that has as many neighbours, all of them average.
 	ends := float64(len(b.neighbours))
 	mean := sums[volume] / ends
-	upper, lower, pair := math.Log1p(lambdaHigh*mean), math.Log1p(lambdaLow*mean), 1+lambda*mean*mean
+	upper, lower, pair := math.Log1p(lambda*high*mean), math.Log1p(lambda*low*mean), 1+lambda*mean*mean
 	t, err := b.weigh(ctx, upper-lower, damping)
 	t.volume = (mean - low) / gap
 	t.evidence += b.power * (sums[evidence] - ends*(lower-math.Log(pair)/2))
@@ -115,19 +154,20 @@ func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 // weigh turns the log-odds in next, less average for each neighbour, into the new odds.
 func (b *beliefs) weigh(ctx context.Context, average, damping float64) (tally, error) {
 	const change, variance, share, evidence, width = 0, 1, 2, 3, 4
-	const mostLogOdds = 200
 	prior := math.Log(b.share / (1 - b.share))
 	sums, err := b.sweep(ctx, width, func(lo, hi int, sums []float64) {
+		product := 1.0 // the part of the evidence that awaits its logarithm
 		for i := lo; i < hi; i++ {
-			logOdds := prior + b.power*(b.next[i]-b.degree(i)*average)
-			sums[evidence] += max(logOdds, 0) + math.Log1p(math.Exp(-math.Abs(logOdds)))
-			before := b.probability(i)
-			b.next[i] = math.Exp(damping*math.Log(b.odds[i]) + (1-damping)*min(max(logOdds, -mostLogOdds), mostLogOdds))
-			after := b.next[i] / (1 + b.next[i])
+			logOdds, before := prior+b.power*(b.next[i]-b.degree(i)*average), b.probability(i)
+			sums[evidence] += max(logOdds, 0)
+			if product *= 1 + math.Exp(-math.Abs(logOdds)); product > 1e100 || i == hi-1 {
+				sums[evidence], product = sums[evidence]+math.Log(product), 1
+			}
+			b.set(i, damping*b.logOdds[i]+(1-damping)*logOdds)
+			after := b.probability(i)
 			sums[change], sums[variance], sums[share] = sums[change]+(after-before)*(after-before), sums[variance]+after*(1-after), sums[share]+after
 		}
 	})
-	b.odds, b.next = b.next, b.odds
 	n := float64(b.Nodes())
 	t := tally{share: sums[share] / n, evidence: sums[evidence] + n*math.Log1p(-b.share)}
 	floats.Scale(1/(n*b.share*(1-b.share)), sums)
@@ -135,4 +175,13 @@ func (b *beliefs) weigh(ctx context.Context, average, damping float64) (tally, e
 	return t, err
 }
 
-func (b *beliefs) probability(i int) float64 { return b.odds[i] / (1 + b.odds[i]) }
+// set gives node i its log-odds. Past e⁶⁰ no message can turn the odds, and they stay inside float32.
+func (b *beliefs) set(i int, logOdds float64) {
+	b.logOdds[i], b.narrow[i] = logOdds, float32(math.Exp(clamp(logOdds, 60)))
+}
+
+func (b *beliefs) probability(i int) float64 {
+	return float64(b.narrow[i]) / (1 + float64(b.narrow[i]))
+}
+
+func clamp(x, most float64) float64 { return min(max(x, -most), most) }

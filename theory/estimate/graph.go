@@ -108,7 +108,9 @@ func (g *Graph) degree(i int) float64 { return float64(g.starts[i+1] - g.starts[
 
 // loop returns the probability that the degrees alone give a loop at i. The graph has none, and that says nothing of
 // the groups, so each sum over all nodes puts this share back.
-func (g *Graph) loop(i int) float64 { return min(1, g.degree(i)*g.degree(i)/float64(len(g.neighbours))) }
+func (g *Graph) loop(i int) float64 {
+	return min(1, g.degree(i)*g.degree(i)/float64(len(g.neighbours)))
+}
 
 // sweep runs task on ranges of nodes with about equally many edges, and adds up the width sums that they fill.
 // The ranges depend on the graph alone, so the totals have the same bits on any number of cores.

@@ -118,7 +118,7 @@ func (j *graphJob) propagate(ctx context.Context) (err error) {
 		}
 		if j.options.Delta == 0 && p.steps >= warmUp {
 			// The beliefs grow with λ, the more steeply the weaker they are, so a full step would overshoot.
-			j.coupling += min(max(j.last.newton*(1-p.damping)*max(1-j.last.variance, 0.1)/2, -before/4), before/4)
+			j.coupling += clamp(j.last.newton*(1-p.damping)*max(1-j.last.variance, 0.1)/2, before/4)
 		}
 		j.bound()
 		drift := (j.coupling - before) / before
@@ -144,12 +144,13 @@ func (j *graphJob) report() (err error) {
 	}
 	j.Delta = j.Prior.Variance * j.Prior.Variance / (j.power * j.coupling * j.coupling * j.branching())
 	low, gap := j.Prior.Components[0].Mean, j.Prior.Gap(1, 0)
-	j.Mean, j.Variance, j.Group = j.next, j.odds, make([]uint8, j.Nodes())
-	for i, odds := range j.odds {
+	j.Mean, j.Variance, j.Group = j.next, j.logOdds, make([]uint8, j.Nodes())
+	for i, logOdds := range j.logOdds {
+		odds := math.Exp(clamp(logOdds, 700))
 		if flip {
 			odds = 1 / odds
 		}
-		if j.Mean[i], j.Variance[i] = low+gap*odds/(1+odds), gap*gap*odds/(1+odds)/(1+odds); odds > 1 {
+		if j.Mean[i], j.Variance[i] = low+gap/(1+1/odds), gap*gap/(2+odds+1/odds); odds > 1 {
 			j.Group[i] = 1
 		}
 	}

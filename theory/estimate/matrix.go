@@ -101,7 +101,9 @@ func (j *matrixJob) run(ctx context.Context, total float64) (err error) {
 	if !j.spectrum.hasOutlier() {
 		noise = total
 	}
-	j.Result.Delta = cmp.Or(j.Options.Delta, noise*unit)
+	if j.Result.Delta = cmp.Or(j.Options.Delta, noise*unit); noise == floor {
+		j.Notes = append(j.Notes, "the noise is fainter than float32 resolves, so Δ and the error are upper bounds")
+	}
 	misfit, err := j.spectrum.misfit(ctx, j.m, noise, j.Seed.Named("rest"))
 	if err != nil {
 		return err
@@ -264,6 +266,10 @@ func (j *matrixJob) predict(ctx context.Context, found bool) error {
 		}
 		return nil
 	}
+	if j.state.Precision == 0 {
+		j.doubt(Misfit, "an eigenvalue stands out from the noise, and the given prior is too weak to make one: drop the prior, to have it learnt")
+		return nil
+	}
 	implied, doubt, err := j.impliedError(ctx)
 	if err != nil {
 		return err
@@ -279,9 +285,6 @@ func (j *matrixJob) predict(ctx context.Context, found bool) error {
 // impliedError returns the estimate's error under the prior that fits AMP's last field best, and its uncertainty.
 func (j *matrixJob) impliedError(ctx context.Context) (implied, doubt float64, err error) {
 	s, square, n := j.state, j.scale*j.scale, float64(j.m.Dim())
-	if s.Precision == 0 { // a given centred prior had no start, though there is an outlier of v + Δ/v
-		return s.Prior.V * square * 2, 0, nil
-	}
 	if err := s.Gather(ctx); err != nil {
 		return 0, 0, err
 	}

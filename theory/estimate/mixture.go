@@ -104,6 +104,9 @@ func (h histogram) choose(ctx context.Context) (mixture, error) {
 	best, err := parallel.Map(ctx, 2, func(family int) (mixture, error) {
 		last := h.improve(mixture{parts: []prior.Component{{Mass: 1}}, smooth: family == 1}, 3)
 		best := last
+		if !last.smooth && h.leastAtoms() > mostAtoms {
+			return best, nil
+		}
 		for size := 2; size <= []int{mostAtoms, mostGaussians}[family] && size <= len(best.parts)+2 && ctx.Err() == nil; size++ {
 			if last = h.grow(last); last.score(h.count) > best.score(h.count) {
 				best = last
@@ -115,6 +118,17 @@ func (h histogram) choose(ctx context.Context) (mixture, error) {
 		return mixture{}, err
 	}
 	return slices.MaxFunc(best, func(a, b mixture) int { return cmp.Compare(a.score(h.count), b.score(h.count)) }), nil
+}
+
+// leastAtoms returns how many atoms it takes to come within five standard deviations of every draw.
+func (h histogram) leastAtoms() (count int) {
+	reach := math.Inf(-1)
+	for _, b := range h.bins {
+		if b.place > reach {
+			count, reach = count+1, b.place+10
+		}
+	}
+	return count
 }
 
 // grow returns the best fit with one more component. It tries splitting each one, and a light one at either end.

@@ -109,13 +109,16 @@ func (s spectrum) misfit(ctx context.Context, m *model.Symmetric, noise float64,
 	if err != nil || other.Value <= 1 {
 		return "", err
 	}
+	if peak := floats.MaxIdx(floats.MulTo(rest.query, other.Vector, other.Vector)); rest.query[peak] > 0.2 && m.Dim() > 100 {
+		return fmt.Sprintf("row %d has entries far beyond the noise's size: clip them, as the model's noise has light tails", peak+1), nil
+	}
 	if err := m.Apply(ctx, rest.image, other.Vector); err != nil {
 		return "", err
 	}
 	if floats.Dot(rest.image, other.Vector) < 0 {
 		return fmt.Sprintf("a negative eigenvalue lies %.3g times as far out as noise reaches: if the signal is −s sᵀ, negate the matrix", math.Sqrt(other.Value)), nil
 	}
-	return fmt.Sprintf("a second eigenvalue lies %.3g times as far out as noise reaches: the signal's rank is above one, or the noise is not independent", math.Sqrt(other.Value)), nil
+	return fmt.Sprintf("a second eigenvalue lies %.3g times as far out as noise reaches: the signal's rank is above one, a constant was added, or the noise is not independent", math.Sqrt(other.Value)), nil
 }
 
 // remainder is the square of scale · W on the complement of one vector, so its top is W's furthest eigenvalue

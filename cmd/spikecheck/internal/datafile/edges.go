@@ -18,6 +18,7 @@ import (
 const (
 	sourceNames     = "source from src node1 nodea u i id1 fromnodeid fromnode sourceid start head"
 	targetNames     = "target to dst dest destination node2 nodeb v j id2 tonodeid tonode targetid end tail"
+	timeNames       = "time timestamp date year"
 	edgeWeightNames = "weight weights w value count strength score"
 )
 
@@ -45,8 +46,11 @@ func namedEdgeColumns(t *table.Table) (columns edgeColumns, named bool) {
 		if min(columns.ends[0], columns.ends[1]) < 0 || slices.ContainsFunc(row.Cells, t.IsNumber) || comesAgain(t.Head[k+1:], row.Cells[columns.ends[0]], row.Cells[columns.ends[1]]) {
 			continue
 		}
-		if columns.weight < 0 && len(row.Cells) == 3 && t.IsNumber(cell(t.Head[len(t.Head)-1], 2)) && max(columns.ends[0], columns.ends[1]) == 1 {
-			columns.weight = 2 // whatever its name, it may be a weight, and must not be dropped unasked
+		// Any other column of numbers may be a weight, and must not be dropped unasked.
+		for c := 0; c < len(row.Cells) && columns.weight < 0; c++ {
+			if !slices.Contains(columns.ends[:], c) && len(row.Cells[c]) > 0 && !isNamed(row.Cells[c], idNames+" "+timeNames) && t.IsNumber(cell(t.Head[len(t.Head)-1], c)) {
+				columns.weight = c
+			}
 		}
 		return columns, true
 	}

@@ -161,7 +161,7 @@ func (f *filler) asymmetric(i, j int, entry, mirrored float64) error {
 }
 
 func notSquare(rows, columns int) error {
-	return errs.Input("the matrix is not square: it has %d rows and %d columns: give a symmetric matrix", rows, columns)
+	return errs.Input("the matrix is not square: it has %d rows and %d columns: give a symmetric matrix, or --as graph for a list of edges", rows, columns)
 }
 
 func (s source) npyMatrix(ctx context.Context) (*Data, error) {

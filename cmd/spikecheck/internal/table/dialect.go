@@ -48,7 +48,7 @@ func (t *Table) readHead() {
 	t.findMark(t.Head)
 }
 
-// separatorOf returns the first separator that divides most of the later lines, as titles come first.
+// separatorOf returns the first separator that divides half of the later lines, as titles come first.
 // The comma comes late, since it is also a decimal mark.
 func separatorOf(lines [][]byte) byte {
 	lines = lines[len(lines)/2:]
@@ -61,7 +61,7 @@ func separatorOf(lines [][]byte) byte {
 				divided++
 			}
 		}
-		if 2*divided > len(lines) {
+		if divided > 0 && 2*divided >= len(lines) {
 			return separator
 		}
 	}

@@ -84,6 +84,7 @@ func (d Dialect) Float(text []byte) (value float64, plain bool) {
 
 // scanFloat reads the decimal at text[i:], and returns where it ends, or −1.
 func (d Dialect) scanFloat(text []byte, i int) (value float64, end int) {
+	const mostPower = 190 // with 100 decimals, this stays inside float64
 	if i >= len(text) {
 		return 0, -1
 	}
@@ -92,7 +93,13 @@ func (d Dialect) scanFloat(text []byte, i int) (value float64, end int) {
 		negative = 1
 	}
 	i += int(negative)
-	mantissa, seen := digits(text, i)
+	var mantissa uint64
+	seen := 1
+	if i+1 < len(text) && text[i+1] == d.mark && text[i]-'0' <= 9 { // the usual single digit
+		mantissa = uint64(text[i] - '0')
+	} else {
+		mantissa, seen = digits(text, i)
+	}
 	value, exponent := float64(int64(mantissa)), 0
 	if i += seen; i < len(text) && text[i] == d.mark {
 		i++
@@ -102,12 +109,13 @@ func (d Dialect) scanFloat(text []byte, i int) (value float64, end int) {
 		}
 	}
 	if i+2 < len(text) && text[i]|0x20 == 'e' && (text[i+1] == '-' || text[i+1] == '+') {
-		power, count := digits(text, i+2)
-		if count == 0 || power > 190 {
+		sign, power, start := ','-int(text[i+1]), 0, i+2 // '+' and '-' lie either side of ','
+		for i = start; i < len(text) && text[i]-'0' <= 9 && power <= mostPower; i++ {
+			power = 10*power + int(text[i]-'0')
+		}
+		if exponent += sign * power; i == start || power > mostPower {
 			return 0, -1
 		}
-		exponent += (',' - int(text[i+1])) * int(power) // '+' and '-' lie either side of ','
-		i += 2 + count
 	}
 	if seen == 0 {
 		return 0, -1

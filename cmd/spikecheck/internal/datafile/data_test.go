@@ -1,0 +1,212 @@
+package datafile
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spikecheck/spikecheck/theory/estimate"
+	"github.com/spikecheck/spikecheck/theory/model"
+)
+
+// dataReader prints the ids, and then the upper triangle or the number of edges.
+func dataReader(t *testing.T, options DataOptions) reader {
+	return func(path string) (string, error) {
+		data, err := ReadData(t.Context(), path, options)
+		if err != nil {
+			return "", err
+		}
+		var text []byte
+		for i := range data.Size() {
+			text = append(data.IDs.Append(text, i), '|')
+		}
+		if data.Graph != nil {
+			return fmt.Sprintf("%s %d edges", text, data.Graph.Edges()), nil
+		}
+		for i := range data.Size() {
+			for j := i; j < data.Size(); j++ {
+				text = fmt.Appendf(text, " %.4g", data.Matrix.At(i, j))
+			}
+		}
+		return string(text), nil
+	}
+}
+
+const banner = "%%MatrixMarket matrix "
+
+func TestAMatrixIsReadHoweverItWasSaved(t *testing.T) {
+	read := dataReader(t, DataOptions{})
+	const entries = " 1.5 -2 0 0.5 3 4"
+	read.reads(t, "0|1|2|"+entries, "1.5,-2,0\n-2,0.5,3\n0,3,4\n", "# W\n 1.5\t-2  0\n-2 5e-1 3\n\n1e-9 3.000001 4", "1,5;-2;0;\r\n-2;0,5;3;\r\n0;3;4;\r\n",
+		"a,b,c\n1.5,-2,0\n-2,0.5,3\n0,3,4\n", "0,1,2\n1.5,-2,0\n-2,0.5,3\n0,3,4\n", ",0,1,2\n0,1.5,-2,0\n1,-2,0.5,3\n2,0,3,4\n",
+		array([]float64{1.5, -2, 0, -2, 0.5, 3, 0, 3, 4}, 3, 3))
+	read.reads(t, "a|b, c|d|"+entries, "gene,a,\"b, c\",d\na,1.5,-2,0\n\"b, c\",-2,0.5,3\nd,0,3,4\n")
+	read.reads(t, "1|2|3|"+entries, banner+"array real general\n%c\n3 3\n1.5\n-2\n0\n-2\n0.5\n3\n0\n3\n4\n", banner+"array real symmetric\n3 3\n1.5\n-2\n0\n0.5\n3\n4\n",
+		banner+"coordinate real symmetric\n3 3 6\n1 1 1.5\n2 1 -2\n3 1 0\n2 2 .5\n3 2 3\n3 3 4\n", "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 0\n\"2\" -2 0.5 3\n\"3\" 0 3 4\n")
+	read.reads(t, "0|1|2| 1 2 3 5 6 9", "1,2,3\n2,5,6\n3,6,9\n")
+	read.reads(t, "0|1| 1e-100 2e-100 3e-100", "1e-100,2e-100\n2e-100,3e-100\n")
+	dataReader(t, DataOptions{Kind: AsMatrix}).reads(t, "1|2|3| 0 -2 0 0 0 0", banner+"coordinate real general\n3 3 2\n1 2 -2\n2 1 -2\n")
+}
+
+func TestABadMatrixIsRefusedWithItsPlace(t *testing.T) {
+	dataReader(t, DataOptions{}).refuses(t, map[string]string{
+		"1.5,2,3,4\n2,1,0,0\n":                                      "2 rows and 4 columns",
+		"1.5,2\n2,1\n0.5,1\n0.5,3\n":                                "4 rows and 2 columns",
+		"1.5,2,3,4\n2,1,0\n3,0,1,0\n4,0,0,1\n":                      "line 2 has 3 numbers",
+		"1.5,2\n2.1,1\n":                                            "row 2, column 1 is 2.1, and row 1, column 2 is 2",
+		"1.5,2\nNaN,1\n":                                            "row 2, column 1 is NaN",
+		",2.5,3.5,1\n2.5,1,0,1\n3.5,0,1,1\n1,1,1,1\n":               "line 1, column 1",
+		"1.5,2\n2,1e30\n":                                           "row 2, column 2",
+		array([]float64{1, math.Inf(1), 1, 1}, 2, 2):                "row 1, column 2 is +Inf",
+		array([]float64{1, 2}, 2):                                   "shape [2]",
+		array([]float64{1, 2}, 1e9, 1e9):                            "ends after 2",
+		banner + "array real general\n2 2\n1\n2\n2\n":               "promises 4 entries, and the file ends after 3",
+		banner + "array real general\n900000 900000\n1\n":           "cannot hold",
+		banner + "array complex general\n1 1\n1 0\n":                "the banner",
+		banner + "coordinate pattern general\n3 3 1\n1 2\n2 3\n":    "holds more",
+		banner + "coordinate pattern general\n3 3 2\n1 2\n0 3\n":    "line 4",
+		banner + "coordinate pattern general\n3 4 1\n1 2\n":         "not square",
+		banner + "coordinate real general\n9 9 2\n1 2 1\n2 3 0.5\n": "line 4 has the weight 0.5",
+	})
+	dataReader(t, DataOptions{Kind: AsMatrix}).refuses(t, map[string]string{
+		banner + "coordinate real general\n2 2 1\n1 2 5\n":        "row 1, column 2 is 5, and row 2, column 1 is 0",
+		banner + "coordinate real general\n2 2 2\n1 2 5\n1 2 5\n": "listed twice",
+	})
+}
+
+func TestAGraphIsReadHoweverItWasSaved(t *testing.T) {
+	read := dataReader(t, DataOptions{})
+	read.reads(t, "0|1|2|7| 3 edges", "0 1\n1 2\n2 7\n", "# Nodes: 4\n# From\tTo\n0\t1\n1\t0\n1\t2\n2\t2\n7\t2\n0\t1", "My graph\n0 1\n1 2\n2 7\n",
+		"0 1 {}\n1 2 {'weight': 1}\n2 7 {'colour': 'dark red'}\n", "0.0e+00 1.0e+00\n1.0e+00 2.0e+00\n2.0e+00 7.0e+00\n",
+		"0,1,2\n1,2,2\n2,7,2\n0,7,0\n", "Type;Target;Source\nUndirected;1;0\nUndirected;2;1\nUndirected;7;2\n", "a,b,calls\n0,1,1\n1,2,1\n2,7,1\n7,2,1\n", ",from,to,time\n0,0,1,5\n1,1,2,6\n2,2,7,9\n")
+	read.reads(t, "1|2|Ann Lee|007|#go| 3 edges", "1,2\n2,Ann Lee\n007,#go\n", "from,to\n1,2\n2,\"Ann\u00a0Lee\"\n007,#go\n", "1 2\n2 \"Ann Lee\"\n007 #go\n")
+	read.reads(t, "u|v|w| 3 edges", "u v\nv w\nw u\n")
+	read.reads(t, "99999999|5|12345678901| 2 edges", "99999999 5\n5 12345678901\n5 5\n")
+	read.reads(t, "1|2|3|4| 2 edges", banner+"coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n", banner+"coordinate integer general\n4 4 4\n2 1 1\n1 2 1\n3 2 1\n4 4 7\n")
+	read.reads(t, "0|1|2| 2 edges", "0,1,0\n1,0,1\n0,1,0\n")
+	dataReader(t, DataOptions{IgnoreWeights: true}).reads(t, "0|1|2| 2 edges", "0 1 0.5\n1 2 3\n", "0 1 {'weight': 4}\n1 2 {'weight': 5}\n")
+	dataReader(t, DataOptions{Kind: AsGraph}).reads(t, "0|1|2| 2 edges", "0 1\n1 2\n")
+}
+
+func TestABadGraphIsRefusedWithItsPlace(t *testing.T) {
+	dataReader(t, DataOptions{}).refuses(t, map[string]string{
+		"0 1 1\n1 2 1\n2 3 1\n3 4 2\n":               "line 4 has the weight 2",
+		"0 1\n1 2\n2 3\n3 4 2\n":                     "line 4 has the weight 2",
+		"a b -1\nb c -1\n":                           "line 1 has the weight -1",
+		"0 1 {'weight': 4}\n1 2 {'weight': 5}\n":     "--ignore-weights",
+		"source,target,calls\na,b,3\nb,c,4\n":        "--ignore-weights",
+		"source,target,type,calls\na,b,x,3\nb,c,x,4": "--ignore-weights",
+		"0 1\n1\n2 3\n3 4\n":                         "line 2, column 2",
+		"a b\nb c\nc New York\nc a\n":                "line 3, column 3",
+		"a,b\n\"b\nc\",d\na,d\n":                     "line 2",
+		"source,target\n":                            "no row holds an edge",
+	})
+}
+
+func sampled(t testing.TB, n int, format Format) (*model.Symmetric, string) {
+	t.Helper()
+	m, err := model.Observe(t.Context(), make([]float64, n), model.Gaussian{Variance: 1}, 1)
+	var text bytes.Buffer
+	if err != nil || format.WriteMatrix(t.Context(), &text, m) != nil {
+		t.Fatal(err)
+	}
+	return m, text.String()
+}
+
+func TestAMatrixOfManyBlocksComesBackBitForBit(t *testing.T) {
+	for _, format := range []Format{{0, 4}, {0, 8}, {',', 8}} {
+		m, text := sampled(t, 530, format)
+		data, err := ReadData(t.Context(), file(t, text), DataOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, got := make([]float64, m.Dim()), make([]float64, m.Dim())
+		for i := range want {
+			m.Row(want, i)
+			if data.Matrix.Row(got, i); !slices.Equal(got, want) {
+				t.Fatalf("%v: row %d differs", format, i)
+			}
+		}
+	}
+}
+
+func TestManyNamesKeepTheirNodes(t *testing.T) {
+	const n = 5000
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, "node%d node%d\n", i, (i+1)%n)
+	}
+	data, err := ReadData(t.Context(), file(t, text.String()), DataOptions{})
+	if err != nil || data.Size() != n || data.Graph.Edges() != n || string(data.IDs.Append(nil, n-1)) != "node4999" {
+		t.Fatal(err)
+	}
+}
+
+func TestNamesStayTextInTheEstimate(t *testing.T) {
+	var ids IDs
+	for _, name := range []string{"=1+2", "@ann", `a "b", c`, "-5", "-x"} {
+		ids.names.add([]byte(name))
+	}
+	var text strings.Builder
+	err := WriteEstimate(t.Context(), &text, &ids, &estimate.Result{Mean: make([]float64, 5), Variance: make([]float64, 5), Group: []uint8{0, 1, 0, 0, 0}})
+	if want := "id,mean,variance,group\n'=1+2,0,0,0\n'@ann,0,0,1\n\"a \"\"b\"\", c\",0,0,0\n-5,0,0,0\n'-x,0,0,0\n"; err != nil || text.String() != want {
+		t.Error(text.String(), err)
+	}
+}
+
+func TestASignalFollowsTheNodesThatHaveEdges(t *testing.T) {
+	data, err := ReadData(t.Context(), file(t, "0 1\n1 3\n3 0\n"), DataOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	read := reader(func(path string) (string, error) {
+		signal, err := ReadSignal(t.Context(), path, data)
+		return fmt.Sprint(signal), err
+	})
+	read.reads(t, "[5 6 8]", "5\n6\n7\n8\n", "5,6,8\n", "id,s\n0,5\n1,6\n3,8\n", array([]float64{5, 6, 7, 8, 9}, 5))
+	read.refuses(t, map[string]string{"5\n6\n": "2 entries", "5\nNaN\n8\n": "entry 2", "1,2\n3,4\n5,6\n": "2 columns"})
+}
+
+func FuzzNoFileMakesAReaderPanic(f *testing.F) {
+	for _, text := range []string{"value,mass\n0,0.5\n1,0.5\n", ",a,b\na,1.5,2\nb,2,1\n", "u v 1\n0 1 {}\n", banner + "coordinate real general\n2 2 1\n1 2 5\n", array([]float64{1}, 1, 1)} {
+		f.Add(text, uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, text string, kind uint8) {
+		if strings.Contains(strings.ToLower(text), "matrixmarket") && hasLongNumber(text) {
+			t.Skip("a short file may rightly describe a huge graph")
+		}
+		path := file(t, text)
+		_, _ = ReadPrior(path)
+		_, _ = ReadTrace(t.Context(), path)
+		_, _ = ReadData(t.Context(), path, DataOptions{Kind: []Kind{Auto, AsMatrix, AsGraph}[kind%3]})
+	})
+}
+
+func hasLongNumber(text string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(c rune) bool { return c < '0' || c > '9' }), func(digits string) bool { return len(digits) > 3 })
+}
+
+func BenchmarkReadData(b *testing.B) {
+	_, binary := sampled(b, 4000, Format{0, 4})
+	_, csv := sampled(b, 1500, Format{',', 8})
+	var edges, market strings.Builder
+	fmt.Fprintln(&market, banner+"coordinate pattern general\n200000 200000 2000000")
+	for k := range 2_000_000 {
+		fmt.Fprintln(&edges, k/10+1, k*7919%199_999+1)
+	}
+	for name, text := range map[string]string{"npy": binary, "csv": csv, "edges": edges.String(), "market": market.String() + edges.String()} {
+		b.Run(name, func(b *testing.B) {
+			path := file(b, text)
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				if _, err := ReadData(context.Background(), path, DataOptions{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,166 @@
+package estimate_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/estimate"
+	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/prior"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func instance(p *prior.Prior, delta float64, n int, seed random.Seed) (*model.Symmetric, []float64) {
+	signal := make([]float64, n)
+	p.Sample(signal, seed.Named("signal"))
+	return must(model.Observe(context.Background(), signal, model.Gaussian{Variance: delta}, seed.Named("noise"))), signal
+}
+
+// edit replaces each entry of m by change(i, j, entry).
+func edit(m *model.Symmetric, change func(i, j int, entry float64) float64) {
+	for i := range m.Dim() {
+		for k := range m.Upper(i) {
+			m.Upper(i)[k] = float32(change(i, i+k, m.At(i, i+k)) / m.Unit)
+		}
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func ExampleFromMatrix() {
+	matrix, _ := instance(prior.MustParse("bernoulli:0.3"), 0.02, 1500, 1)
+	result, _ := estimate.FromMatrix(context.Background(), matrix, estimate.Options{})
+	fmt.Printf("%s: %d atoms, Δ = %.3f\n", result.Outcome, len(result.Prior.Components), result.Delta)
+	// Output: estimated: 2 atoms, Δ = 0.020
+}
+
+func TestLearningCostsUnderATenthOfTheErrorAndPredictsIt(t *testing.T) {
+	cases := []struct {
+		prior string
+		ratio float64 // Δ/v²
+	}{
+		{"atoms:-3e-30=0.1,-1e-30=0.4,1e-30=0.3,4e-30=0.2", 0.2},
+		{"community:0.2", 0.5},
+		{"bernoulli:0.4", 0.3},
+		{"atoms:1e25=0.5,2e25=0.3,5e25=0.2", 0.4},
+		{"gauss-bernoulli:0.4", 0.3},
+	}
+	if testing.Short() {
+		cases = cases[:2]
+	}
+	for _, c := range cases {
+		p := prior.MustParse(c.prior)
+		var costs, predictions []float64
+		for seed := range random.Seed(9) {
+			m, signal := instance(p, c.ratio*p.V*p.V, 2000, seed)
+			learnt := must(estimate.FromMatrix(t.Context(), m, estimate.Options{}))
+			told := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p, Delta: c.ratio * p.V * p.V}))
+			if learnt.Outcome != estimate.Estimated || told.Outcome != estimate.Estimated {
+				t.Fatalf("%s, seed %d: %s %s; told, %s %s", c.prior, seed, learnt.Outcome, learnt.Reason, told.Outcome, told.Reason)
+			}
+			mse := estimate.Error(learnt.Mean, signal)
+			costs, predictions = append(costs, mse/estimate.Error(told.Mean, signal)), append(predictions, learnt.PredictedMSE/mse)
+		}
+		if cost, prediction := median(costs), median(predictions); cost > 1.1 || math.Abs(prediction-1) > 0.15 {
+			t.Errorf("%s: the error is %.3f of the told one, and the prediction %.3f of the error", c.prior, cost, prediction)
+		}
+	}
+}
+
+func TestABiasedSignalIsFoundWithoutAnOutlier(t *testing.T) {
+	p := prior.MustParse("bernoulli:0.4")
+	m, signal := instance(p, 1.1*p.V*p.V, 3000, 1)
+	r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{}))
+	if r.Outcome != estimate.Estimated || estimate.Error(r.Mean, signal) > 0.9*p.Variance {
+		t.Errorf("%s: %s", r.Outcome, r.Reason)
+	}
+}
+
+func TestNothingIsFoundInNoise(t *testing.T) {
+	for seed := range random.Seed(30) {
+		m := must(model.Observe(t.Context(), make([]float64, 2+10*int(seed)), model.Gaussian{Variance: 0.1}, seed))
+		for _, p := range []*prior.Prior{nil, prior.MustParse("rademacher")} {
+			r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p}))
+			if r.Outcome != estimate.NothingFound || !math.IsNaN(r.PredictedMSE) || p == nil && r.Mean != nil {
+				t.Errorf("n = %d, prior %v: %s, predicting %v: %s", m.Dim(), p, r.Outcome, r.PredictedMSE, r.Reason)
+			}
+		}
+	}
+}
+
+func TestDataThatDoNotFitGetNoPrediction(t *testing.T) {
+	const n = 600
+	sign := func(i int) float64 { return float64(i%2*2 - 1) }
+	for cause, c := range map[string]struct {
+		change  func(i, j int, entry float64) float64
+		options estimate.Options
+	}{
+		"second eigenvalue":    {change: func(i, j int, w float64) float64 { return w + 0.8*sign(i)*sign(j)/math.Sqrt(n) }},
+		"negative eigenvalue":  {change: func(_, _ int, w float64) float64 { return -w }},
+		"differs by":           {change: func(i, j int, w float64) float64 { return w * (1 + sign(i)/4) * (1 + sign(j)/4) }},
+		"far beyond the noise": {change: func(i, j int, w float64) float64 { return w + map[bool]float64{true: 20}[i == 3 && j == 7] }},
+		"Δ was given":          {options: estimate.Options{Delta: 0.15}},
+		"the data imply":       {options: estimate.Options{Prior: prior.MustParse("bernoulli:0.6")}},
+		"too weak":             {options: estimate.Options{Prior: prior.MustParse("sparse-rademacher:0.2")}},
+	} {
+		m, _ := instance(prior.MustParse("rademacher"), 0.1, n, 1)
+		if c.change != nil {
+			edit(m, c.change)
+		}
+		r := must(estimate.FromMatrix(t.Context(), m, c.options))
+		if r.Outcome != estimate.Misfit || !strings.Contains(r.Reason, cause) || !math.IsNaN(r.PredictedMSE) || r.Phase != "" {
+			t.Errorf("%s: %s, predicting %v: %s", cause, r.Outcome, r.PredictedMSE, r.Reason)
+		}
+	}
+}
+
+func TestANoiselessMatrixGivesItsSignalBack(t *testing.T) {
+	for _, text := range []string{"atoms:-1=0.3,2=0.7", "gaussian"} {
+		m, signal := instance(prior.MustParse(text), 1e-30, 200, 1)
+		// A product in float32 has a relative error of about 1e-6.
+		if r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{})); r.Mean == nil || estimate.Error(r.Mean, signal) > 1e-10 {
+			t.Errorf("%s: %s: %s", text, r.Outcome, r.Reason)
+		}
+	}
+}
+
+func TestALargeDiagonalIsLeftOutAndPutBack(t *testing.T) {
+	m, signal := instance(prior.MustParse("rademacher"), 0.1, 500, 1)
+	edit(m, func(i, j int, w float64) float64 { return w + map[bool]float64{true: float64(i)}[i == j] })
+	before := m.At(499, 499)
+	r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{}))
+	if r.Outcome != estimate.Estimated || len(r.Notes) != 1 || estimate.Error(r.Mean, signal) > 0.05 || m.At(499, 499) != before {
+		t.Errorf("%s %q, notes %q, and the last entry went from %v to %v", r.Outcome, r.Reason, r.Notes, before, m.At(499, 499))
+	}
+}
+
+func TestACancelledEstimateReturnsTheCancellation(t *testing.T) {
+	m, _ := instance(prior.MustParse("rademacher"), 0.1, 100, 1)
+	g, _ := community(0.5, 0.3, 200, 40, 1)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, matrixErr := estimate.FromMatrix(ctx, m, estimate.Options{})
+	_, graphErr := estimate.FromGraph(ctx, g, estimate.Options{})
+	if !errors.Is(matrixErr, context.Canceled) || !errors.Is(graphErr, context.Canceled) {
+		t.Error(matrixErr, graphErr)
+	}
+}
+
+func BenchmarkFromMatrix(b *testing.B) {
+	m, _ := instance(prior.MustParse("atoms:-1=0.25,0=0.5,2=0.25"), 0.5, 5000, 1)
+	for b.Loop() {
+		must(estimate.FromMatrix(b.Context(), m, estimate.Options{}))
+	}
+}
