@@ -207,7 +207,7 @@ func (c estimateCommand) trace(s *session, data *datafile.Data, signal []float64
 	r := traceResult{priorReading: readingOf(curve), Delta: options.Delta}
 	last, err := estimate.Trace(s.ctx, data.Matrix, signal, options, c.Steps, func(at estimate.Iterate) {
 		entries := append([]float64(nil), at.Estimate[:min(shownEntries, len(signal))]...)
-		r.Trace = append(r.Trace, traceRow{len(r.Trace), at.MSE, at.Overlap, at.Power, at.Precision, at.Variance, entries})
+		r.Trace = append(r.Trace, traceRow{len(r.Trace), at.MSE, at.Overlap, at.Power, at.Precision, at.Onsager, entries})
 	})
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ type Iterate struct {
 	amp.Measurement
 	Estimate  []float64 // overwritten by later steps
 	Precision float64   // the A that gave the estimate
+	Onsager   float64   // bᵗ
 }
 
 // Trace runs undamped AMP with the given prior and Δ, shows steps 0 … steps to see, and returns the last.
@@ -47,7 +48,7 @@ func Trace(ctx context.Context, m model.Operator, signal []float64, options Opti
 		if err != nil {
 			return nil, err
 		}
-		if see(Iterate{measured, s.Estimate, s.Precision}); t >= steps {
+		if see(Iterate{measured, s.Estimate, s.Precision, s.Onsager}); t >= steps {
 			r := &Result{Mean: s.Estimate, Variance: s.Variances(), Prior: p, Delta: options.Delta, Steps: t}
 			return r.doubt(NotConverged, "plain AMP was stopped after a fixed number of steps"), nil
 		}

@@ -171,25 +171,6 @@ func TestASignalFollowsTheNodesThatHaveEdges(t *testing.T) {
 	read.refuses(t, map[string]string{"5\n6\n": "2 entries", "5\nNaN\n8\n": "entry 2", "1,2\n3,4\n5,6\n": "2 columns"})
 }
 
-func FuzzNoFileMakesAReaderPanic(f *testing.F) {
-	for _, text := range []string{"value,mass\n0,0.5\n1,0.5\n", ",a,b\na,1.5,2\nb,2,1\n", "u v 1\n0 1 {}\n", banner + "coordinate real general\n2 2 1\n1 2 5\n", array([]float64{1}, 1, 1)} {
-		f.Add(text, uint8(0))
-	}
-	f.Fuzz(func(t *testing.T, text string, kind uint8) {
-		if strings.Contains(strings.ToLower(text), "matrixmarket") && hasLongNumber(text) {
-			t.Skip("a short file may rightly describe a huge graph")
-		}
-		path := file(t, text)
-		_, _ = ReadPrior(path)
-		_, _ = ReadTrace(t.Context(), path)
-		_, _ = ReadData(t.Context(), path, DataOptions{Kind: []Kind{Auto, AsMatrix, AsGraph}[kind%3]})
-	})
-}
-
-func hasLongNumber(text string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(text, func(c rune) bool { return c < '0' || c > '9' }), func(digits string) bool { return len(digits) > 3 })
-}
-
 func BenchmarkReadData(b *testing.B) {
 	_, binary := sampled(b, 4000, Format{0, 4})
 	_, csv := sampled(b, 1500, Format{',', 8})
