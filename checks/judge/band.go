@@ -93,9 +93,10 @@ type trace struct {
 }
 
 // firstBreach returns the earliest step at which a run or their mean is outside the band, or nil.
+// The runs may be shorter than the band.
 func (b *band) firstBreach(tr trace) *breach {
 	single, pooled := b.tolerances(len(tr.runs)), b.meanTolerances(len(tr.runs))
-	for t, mean := range b.mean {
+	for t, mean := range b.mean[:len(tr.runs[0])] {
 		average := 0.0
 		for r, run := range tr.runs {
 			average += run[t] / float64(len(tr.runs))
@@ -147,16 +148,22 @@ func (p profile) firstBreach(tr trace) *breach {
 	return change
 }
 
-func (p profile) surprise(tr trace) float64 {
-	return p.values.surprise(tr) + p.changes.surprise(tr.changes())
-}
-
-// surprise returns minus the log-likelihood of the runs, were the steps independent and Gaussian.
+// surprise returns minus the log-likelihood of the runs, were each step Gaussian about a line in the one before.
+// It serves only to rank faults.
 func (b *band) surprise(tr trace) (sum float64) {
-	for _, run := range tr.runs {
-		for t, value := range run {
-			spread := math.Hypot(b.spread[t], b.floor)*math.Sqrt(b.shrink+1/float64(len(b.runs))) + b.bias + tr.rounding(value)
-			sum += math.Log(spread) + math.Pow((value-b.mean[t])/spread, 2)/2
+	now, before := make([]float64, len(b.runs)), make([]float64, len(b.runs))
+	for t, mean := range b.mean[:len(tr.runs[0])] {
+		for r, run := range b.runs {
+			before[r], now[r] = now[r], run[t]
+		}
+		last := max(0, t-1)
+		covariance := stat.Covariance(before, now, nil) // 0 at step 0
+		slope := covariance / (b.spread[last]*b.spread[last] + b.floor*b.floor)
+		unexplained := math.Sqrt(max(0, b.spread[t]*b.spread[t]-slope*covariance)+b.floor*b.floor)*math.Sqrt(b.shrink+1/float64(len(b.runs))) + b.bias
+		for _, run := range tr.runs {
+			spread := unexplained + tr.rounding(run[t])
+			z := (run[t] - mean - slope*(run[last]-b.mean[last])) / spread
+			sum += math.Log(spread) + z*z/2
 		}
 	}
 	return sum

@@ -17,17 +17,18 @@ import (
 // Cause names a fault whose traces look like the one that was judged.
 type Cause string
 
-// The causes. A trace that another metric or start explains has the cause "metric" or "start".
+// The causes. The last three are no faults of the code, but of how the setting describes it.
 const (
-	NoOnsager    Cause = "no Onsager term"
-	OnsagerSign  Cause = "Onsager term of the wrong sign"
-	OnsagerTime  Cause = "Onsager term on the wrong iterate"
-	RootOfDelta  Cause = "Δ confused with √Δ"
-	OffByOne     Cause = "steps off by one"
-	GlobalSign   Cause = "global sign not removed"
-	OtherMetric  Cause = "another metric"
-	OtherStart   Cause = "another start"
-	OtherDamping Cause = "another damping"
+	NoOnsager      Cause = "no Onsager term"
+	OnsagerSign    Cause = "Onsager term of the wrong sign"
+	OnsagerTime    Cause = "Onsager term on the wrong iterate"
+	NoFirstOnsager Cause = "no Onsager term in the first step"
+	RootOfDelta    Cause = "Δ confused with √Δ"
+	OffByOne       Cause = "steps off by one"
+	GlobalSign     Cause = "global sign not removed"
+	OtherMetric    Cause = "another metric"
+	OtherStart     Cause = "another start"
+	OtherDamping   Cause = "another damping"
 )
 
 // code is one way to write AMP, right or wrong. Its zero fields are those of the setting.
@@ -87,6 +88,13 @@ func (j *Judge) wrongCodes() []code {
 		{cause: OnsagerSign, detail: "bᵗ xᵗ⁻¹/Δ is added to the field, and belongs subtracted", before: func(run *amp.Run) { run.Onsager = -run.Onsager }},
 		{cause: OnsagerTime, detail: "bᵗ multiplies xᵗ, where xᵗ⁻¹ belongs", before: func(run *amp.Run) { copy(run.Previous, run.Estimate) }},
 	}
+	if j.Start == Spectral {
+		codes = append(codes, code{cause: NoFirstOnsager, detail: "after a spectral start x⁻¹ is (Δ/v)·B, and not 0", before: func(run *amp.Run) {
+			if run.Time == 0 {
+				run.Onsager = 0
+			}
+		}})
+	}
 	if j.Prior.Symmetric && j.Metric == MSE {
 		codes = append(codes, code{cause: GlobalSign, detail: "the estimate tends to −s: record the lesser of ‖x − s‖² and ‖x + s‖²",
 			record: func(trace []amp.Measurement, t int) float64 { return trace[t].MSE + 4*math.Abs(trace[t].Overlap) }})
@@ -108,9 +116,13 @@ func (j *Judge) wrongCodes() []code {
 	return codes
 }
 
-// simulate returns what runs of a code record, at the simulated size.
+// simulate returns what runs of a code record.
 func (j *Judge) simulate(ctx context.Context, c code, n, runs int) ([][]float64, error) {
-	damping, steps := cmp.Or(c.damping, j.Damping), j.steps
+	damping, last := cmp.Or(c.damping, j.Damping), j.steps
+	if c.cause != "" {
+		last = min(last, faultSteps)
+	}
+	steps := last
 	if c.record == nil {
 		c.record = func(trace []amp.Measurement, t int) float64 { return j.Metric.of(trace[t], j.Prior) }
 	} else {
@@ -143,7 +155,7 @@ func (j *Judge) simulate(ctx context.Context, c code, n, runs int) ([][]float64,
 	}.Run(ctx)
 	recorded := make([][]float64, len(traces))
 	for r, trace := range traces {
-		for t := range j.steps + 1 {
+		for t := range last + 1 {
 			recorded[r] = append(recorded[r], c.record(trace, t))
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
@@ -21,6 +23,8 @@ const (
 	// correctRuns makes a false alarm rate above 1% as unlikely as 0.99^correctRuns = 0.2%, whatever the runs' law.
 	correctRuns = 600
 	wrongRuns   = 100
+	// faultSteps is how far faulty codes are followed. Faults show early, and a code that never settles is slow to simulate.
+	faultSteps = 20
 	// leastPower is the share of traces without the Onsager term that must be rejected, for a trace to hold.
 	leastPower = 0.9
 )
@@ -32,6 +36,7 @@ type Judge struct {
 	steps     int
 	simulated int     // the n of the simulations
 	scale     float64 // the metric's range: Var S, in its units
+	early     *Judge  // of a long trace's beginning, which is quicker to reject
 	profiles  map[string]profile
 }
 
@@ -44,7 +49,7 @@ type Finding struct {
 	Cause        Cause // empty if no known fault fits
 	CauseDetail  string
 
-	// The band of single runs of the nearest correct code, by step.
+	// The band of single runs of the nearest correct code, by step. It may end early on violated.
 	Code                string
 	Expected, Tolerance []float64
 	// Power is the share of such traces that would be rejected if the code had no Onsager term. It is NaN on violated.
@@ -61,6 +66,9 @@ func New(setting Setting, steps int) (*Judge, error) {
 		return nil, errs.Limit("the trace has %d steps, and the limit is %d: keep the first ones, where faults show", steps, MaxSteps)
 	}
 	j := &Judge{Setting: setting, steps: steps, scale: setting.Prior.Variance * setting.Metric.unit(setting.Prior), profiles: map[string]profile{}}
+	if steps > 2*faultSteps {
+		j.early, _ = New(setting, faultSteps) // the setting has been checked
+	}
 	return j, errs.AtLeast("the number of steps", steps, 0)
 }
 
@@ -68,6 +76,11 @@ func New(setting Setting, steps int) (*Judge, error) {
 func (j *Judge) Judge(ctx context.Context, runs [][]float64) (Finding, error) {
 	if len(runs) == 0 || slices.ContainsFunc(runs, func(run []float64) bool { return len(run) != j.steps+1 }) {
 		return Finding{}, errs.Input("give one run or more, each with the %d values of steps 0 to %d", j.steps+1, j.steps)
+	}
+	if j.early != nil {
+		if f, err := j.early.Judge(ctx, beginnings(runs)); err != nil || f.Verdict == evidence.Violated {
+			return f, err
+		}
 	}
 	if err := j.chooseSize(ctx); err != nil {
 		return Finding{}, err
@@ -93,7 +106,7 @@ func (j *Judge) Judge(ctx context.Context, runs [][]float64) (Finding, error) {
 			return nearest.firstBreach(trace{runs: [][]float64{run}, rounding: tr.rounding}) == nil
 		})
 	}
-	return f, j.explain(ctx, &f, tr)
+	return f, j.explain(ctx, &f, tr, nearest)
 }
 
 func (b *breach) describe(runs int) string {
@@ -177,6 +190,15 @@ func (j *Judge) nearestCorrect(ctx context.Context, tr trace) (nearest code, in 
 	return nearest, in, bad, nil
 }
 
+// beginnings cuts the runs after faultSteps.
+func beginnings(runs [][]float64) [][]float64 {
+	cut := make([][]float64, len(runs))
+	for r, run := range runs {
+		cut[r] = run[:min(len(run), faultSteps+1)]
+	}
+	return cut
+}
+
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // weigh decides between holds and inconclusive, for a trace that no test rejects.
@@ -213,12 +235,13 @@ func (j *Judge) weigh(ctx context.Context, f *Finding, tr trace, nearest profile
 	return nil
 }
 
-// explain names the likeliest of the faults whose band holds the whole trace.
-func (j *Judge) explain(ctx context.Context, f *Finding, tr trace) error {
-	if len(tr.runs) == 0 || slices.ContainsFunc(tr.runs, func(run []float64) bool { return !finite(slices.Max(run)) || !finite(slices.Min(run)) }) {
+// explain names the likeliest of the faults whose bands hold the trace, if it is likelier than no fault.
+func (j *Judge) explain(ctx context.Context, f *Finding, tr trace, nearest profile) error {
+	tr.runs = beginnings(tr.runs)
+	if len(tr.runs) == 0 || f.FirstBadStep > faultSteps || !finite(floats.Sum(slices.Concat(tr.runs...))) {
 		return nil
 	}
-	least := math.Inf(1)
+	least := nearest.values.surprise(tr)
 	for _, c := range j.wrongCodes() {
 		b, err := j.profile(ctx, c)
 		if err != nil {
@@ -229,7 +252,7 @@ func (j *Judge) explain(ctx context.Context, f *Finding, tr trace) error {
 			}
 			return err
 		}
-		if surprise := b.surprise(tr); surprise < least && b.firstBreach(tr) == nil {
+		if surprise := b.values.surprise(tr); surprise < least && b.firstBreach(tr) == nil {
 			f.Cause, f.CauseDetail, least = c.cause, c.detail, surprise
 		}
 	}

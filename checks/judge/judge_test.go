@@ -123,6 +123,17 @@ func TestANaNIsViolatedAtItsStep(t *testing.T) {
 	}
 }
 
+func TestALongTraceIsJudgedToItsEnd(t *testing.T) {
+	p := usual(100)
+	p.steps = 42
+	find, run := judgeOf(t, p, judge.Setting{}), p.runs(1, 1)[0]
+	for _, step := range []int{41, 3} {
+		if run[step] = math.NaN(); find(run).FirstBadStep != step {
+			t.Errorf("a NaN at step %d is found at step %d", step, find(run).FirstBadStep)
+		}
+	}
+}
+
 func TestTooLittlePowerIsInconclusive(t *testing.T) {
 	short := usual(1000)
 	short.steps = 1

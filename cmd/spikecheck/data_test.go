@@ -123,7 +123,8 @@ func TestTheWrittenEstimateHasThePrintedError(t *testing.T) {
 		}](t, "estimate --signal S.csv -o out.csv "+instance)
 		cells, width, mse := numbersIn(t, "out.csv"), strings.Count(columns, ",")+1, 0.0
 		for i, s := range numbersIn(t, "S.csv") {
-			mse += math.Pow(cells[width*i+1]-s, 2) / 500
+			miss := cells[width*i+1] - s
+			mse += miss * miss / 500
 		}
 		// The best linear estimate has the error Δ.
 		if !strings.HasPrefix(contentsOf(t, "out.csv"), columns) || math.Abs(mse-printed.MSE) > 1e-12 || mse > 0.3 || printed.Predicted == 0 {

@@ -54,16 +54,12 @@ type judgeResult struct {
 }
 
 func (c judgeCommand) Run(s *session) error {
-	delta, err := c.delta()
-	if err != nil {
-		return err
-	}
-	curve, err := c.Prior.analyse(s)
+	curve, delta, err := c.Prior.analyseAt(s, c.noiseFlags)
 	if err != nil {
 		return err
 	}
 	runs, err := datafile.ReadTrace(s.ctx, c.Trace)
-	if err = cmp.Or(err, curve.CheckDelta(delta)); err != nil {
+	if err != nil {
 		return err
 	}
 	j, err := judge.New(judge.Setting{

@@ -46,15 +46,11 @@ type sampleResult struct {
 }
 
 func (c sampleCommand) Run(s *session) error {
-	delta, err := c.delta()
+	curve, delta, err := c.Prior.analyseAt(s, c.noiseFlags)
 	if err != nil {
 		return err
 	}
-	curve, err := c.Prior.analyse(s)
-	if err != nil {
-		return err
-	}
-	err = cmp.Or(errs.AtLeast("--n", c.N, 2), curve.CheckDelta(delta), checkOutput(c.Output, c.Signal, string(c.Prior)))
+	err = cmp.Or(errs.AtLeast("--n", c.N, 2), checkOutput(c.Output, c.Signal, string(c.Prior)))
 	var signalFormat datafile.Format
 	if err == nil && c.Signal != "" {
 		signalFormat, err = datafile.FormatOf(c.Signal, c.Float32)

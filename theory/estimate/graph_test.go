@@ -120,6 +120,15 @@ func TestAGivenPriorSetsTheSignOfAGraphsEstimate(t *testing.T) {
 	}
 }
 
+func TestAGraphRefutesAWrongDeltaOrPrior(t *testing.T) {
+	g, _ := community(0.25, 0.3, 2000, 100, 1)
+	for _, options := range []estimate.Options{{Delta: 0.12}, {Delta: 0.7}, {Prior: prior.MustParse("rademacher")}} {
+		if r := must(estimate.FromGraph(t.Context(), g, options)); r.Outcome != estimate.Misfit || !math.IsNaN(r.PredictedMSE) {
+			t.Errorf("%+v: %s, predicting %v: %s", options, r.Outcome, r.PredictedMSE, r.Reason)
+		}
+	}
+}
+
 func TestRepeatedReversedAndLoopedEdgesCountOnce(t *testing.T) {
 	g := must(estimate.NewGraph(t.Context(), 4, []estimate.Edge{{0, 1}, {1, 0}, {2, 2}}, []estimate.Edge{{0, 1}, {3, 1}}))
 	if _, err := estimate.NewGraph(t.Context(), 2, []estimate.Edge{{0, 2}}); g.Nodes() != 4 || g.Edges() != 2 || err == nil {

@@ -87,6 +87,11 @@ func (j *graphJob) start(ctx context.Context) (err error) {
 	return ctx.Err()
 }
 
+// standsOut applies the Tracy–Widom bound of noiseEdge to a walk's growth, with 5% for a walk that has not settled.
+func (j *graphJob) standsOut(w *walk) bool {
+	return w.value/j.bulk > 1.05+2/math.Cbrt(float64(j.Nodes()))
+}
+
 // standardise returns the factor that turns the outlier's vector into a field with its longer tail upwards, and the
 // skewness of s that this tail shows, less two standard errors.
 func (j *graphJob) standardise(snr float64) (scale, skewness float64) {
@@ -101,7 +106,8 @@ func (j *graphJob) standardise(snr float64) (scale, skewness float64) {
 	g := snr / j.branching()
 	scale = math.Sqrt((g*nodes + g*g*volume) / second)
 	chance := math.Sqrt(6*nodes) * math.Pow(second/nodes, 1.5)
-	return math.Copysign(scale, third), max(0, math.Abs(third)-2*chance) * math.Pow(scale/g, 3) / roots
+	unit := scale / g
+	return math.Copysign(scale, third), max(0, math.Abs(third)-2*chance) * unit * unit * unit / roots
 }
 
 // propagate runs belief propagation to a fixed point, and learns on the way what was not given.
@@ -125,6 +131,8 @@ func (j *graphJob) propagate(ctx context.Context) (err error) {
 		settled = p.settled(j.last.change+drift*drift*j.last.variance/100, j.last.variance) && p.steps > warmUp
 	}
 	switch j.Steps, j.messages = p.steps, nil; {
+	case !(j.last.evidence > leastEvidence) && j.standsOut(j.outlier) && (j.options.Delta > 0 || j.options.Prior != nil):
+		j.doubt(Misfit, "the graph has groups, but not those of the given prior and Δ: drop them, to have them learnt")
 	case !(j.last.evidence > leastEvidence):
 		j.doubt(NothingFound, fmt.Sprintf("the best division into two groups has a log-likelihood ratio of %.2g, and chance reaches %d", j.last.evidence, leastEvidence))
 	case !settled:
@@ -161,13 +169,21 @@ func (j *graphJob) report() (err error) {
 func (j *graphJob) predict(ctx context.Context) error {
 	const walkSteps, mostDisagreement = 30, 0.15
 	n := float64(j.Nodes())
+	// What was learnt is at its likeliest. What was given must be near that.
+	if drift := math.Abs(j.last.newton/j.coupling) * (1 - j.last.variance); j.options.Delta > 0 && drift > 0.05+significance/math.Sqrt(n) {
+		j.doubt(Misfit, fmt.Sprintf("the edges do not bear out the given Δ of %.4g: drop it, to have it learnt", j.options.Delta))
+		return nil
+	}
+	if mass := j.share; math.Abs(j.last.share-mass) > 0.05*min(mass, 1-mass)+significance*math.Sqrt(mass*(1-mass)/n) {
+		j.doubt(Misfit, fmt.Sprintf("the prior puts %.2g of the nodes in its upper group, and the edges %.2g: drop it, to have it learnt", mass, j.last.share))
+		return nil
+	}
 	other, err := j.rightmost(ctx, j.density, walkSteps, j.outlier, j.options.Seed.Named("second walk"))
 	if err != nil {
 		return err
 	}
-	// The Tracy–Widom bound of noiseEdge, as a growth a step.
-	if excess := other.value / j.bulk; excess > 1.05+2/math.Cbrt(n) {
-		j.doubt(Grouped, fmt.Sprintf("the graph has more structure than two groups: a second pattern grows %.2g times as fast as noise", excess))
+	if j.standsOut(other) {
+		j.doubt(Grouped, fmt.Sprintf("the graph has more structure than two groups: a second pattern grows %.2g times as fast as noise", other.value/j.bulk))
 		return nil
 	}
 	centred, err := prior.Parse(fmt.Sprintf("community:%v", j.Prior.Components[1].Mass))

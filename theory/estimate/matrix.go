@@ -167,7 +167,7 @@ func (j *matrixJob) iterate(ctx context.Context, delta float64) (found bool, err
 			return false, nil
 		}
 	}
-	learnt := false
+	var learnt bool
 	if j.Steps, learnt, err = learn(ctx, s); err != nil || !learnt {
 		return found, err
 	}

@@ -54,7 +54,7 @@ func (read reader) refuses(t *testing.T, causes map[string]string) {
 func ExampleReadPrior() {
 	path := filepath.Join(os.TempDir(), fmt.Sprint("prior", os.Getpid()))
 	_ = os.WriteFile(path, []byte("value,count\n0,90\n2.5,10\n"), 0o600)
-	defer os.Remove(path)
+	defer func() { _ = os.Remove(path) }()
 	fmt.Println(ReadPrior(path))
 	// Output: atoms:0=90/100,2.5=10/100 <nil>
 }

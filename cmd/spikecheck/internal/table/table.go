@@ -154,7 +154,7 @@ func (b Block) Cut(count int) []Block {
 			end = len(b.text)
 		}
 		parts[k] = Block{b.text[:end], b.line, b.newline}
-		b.text, b.line = b.text[end:], b.line+bytes.Count(b.text[:end], []byte{b.newline})
+		b = Block{b.text[end:], b.line + bytes.Count(b.text[:end], []byte{b.newline}), b.newline}
 	}
 	return parts
 }

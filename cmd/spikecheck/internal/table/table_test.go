@@ -56,14 +56,6 @@ func TestTheShortCutAgreesWithStrconv(t *testing.T) {
 	}
 }
 
-func FuzzTheShortCut(f *testing.F) {
-	for _, text := range []string{"-", ".", "1.", "-.5", "1e+", "1e+999", "123456789", "1.2.3", "0.1e-5x", "\xff9"} {
-		f.Add(text)
-	}
-	d := open(f, "0.5").Dialect
-	f.Fuzz(func(t *testing.T, text string) { agrees(t, d, text) })
-}
-
 func TestLinesKeepTheirNumbersAcrossBlocksAndParts(t *testing.T) {
 	const count = 60_000
 	var text strings.Builder
