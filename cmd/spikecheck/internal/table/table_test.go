@@ -34,7 +34,7 @@ func open(t testing.TB, text string) *table.Table {
 	return opened
 }
 
-// agrees checks the short cut against the standard library, on any text that it accepts.
+// agrees checks the short cut against the standard library.
 func agrees(t *testing.T, d table.Dialect, text string) {
 	t.Helper()
 	// What lies past the end of a cell must not count.
