@@ -10,6 +10,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -63,7 +64,7 @@ func checkOptimality(ctx context.Context, t *Trial) (Compare[optimalityVersion],
 		if sampled, err = sampleFinalErrors(ctx, t); err != nil {
 			return nil, err
 		}
-		figure, err := errorsFigure(ctx, t.Curve, slices.Concat(iterated, sampled), sampled)
+		figure, err := errorsFigure(ctx, t, slices.Concat(iterated, sampled), sampled)
 		if err != nil {
 			return nil, err
 		}
@@ -224,7 +225,8 @@ func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err
 }
 
 // errorsFigure draws three errors against Δ, over a range that holds every Δ that was checked.
-func errorsFigure(ctx context.Context, c *replica.Curve, checked, sampled []finalError) (evidence.Figure, error) {
+func errorsFigure(ctx context.Context, t *Trial, checked, sampled []finalError) (evidence.Figure, error) {
+	c := t.Curve
 	highest := 1.1 * slices.Max(append(column(checked, func(e finalError) float64 { return e.Delta }), c.NoiseScale()))
 	deltas := floats.Span(make([]float64, 120), highest/120, highest)
 	for _, edge := range c.Edges() { // so that jumps are drawn upright
@@ -234,8 +236,12 @@ func errorsFigure(ctx context.Context, c *replica.Curve, checked, sampled []fina
 	}
 	slices.Sort(deltas)
 	solutions, err := c.Sweep(ctx, deltas)
+	if err != nil {
+		return evidence.Figure{}, err
+	}
+	eigenvectors, err := simulateEigenvector(ctx, t)
 	best, reached := evidence.Series{Name: "MMSE", Style: evidence.Line}, evidence.Series{Name: "AMP, by state evolution", Style: evidence.Dashed, Group: "AMP"}
-	spectral, simulated := evidence.Series{Name: "top eigenvector", Style: evidence.Dashed}, evidence.Series{Name: "AMP, simulated", Style: evidence.Points, Group: "AMP"}
+	spectral, simulated := evidence.Series{Name: "top eigenvector", Style: evidence.Dashed, Group: "eigenvector"}, evidence.Series{Name: "AMP, simulated", Style: evidence.Points, Group: "AMP"}
 	for _, s := range solutions {
 		best.Add(s.Delta, s.Best.MMSE)
 		reached.Add(s.Delta, s.AMP.MMSE)
@@ -247,6 +253,36 @@ func errorsFigure(ctx context.Context, c *replica.Curve, checked, sampled []fina
 	return evidence.Figure{
 		Name: "errors-by-noise", Title: fmt.Sprintf("Three errors for %.60s", c.Prior),
 		Caption: "AMP's error leaves the MMSE only in the hard phase. The eigenvector is taken at its best scale.",
-		X:       evidence.Axis{Label: "Δ"}, Y: evidence.Axis{Label: "vector error"}, Series: []evidence.Series{best, reached, spectral, simulated},
+		X:       evidence.Axis{Label: "Δ"}, Y: evidence.Axis{Label: "vector error"}, Series: append([]evidence.Series{best, reached, simulated, spectral}, eigenvectors...),
 	}, err
+}
+
+// simulateEigenvector measures the error of the top eigenvector at two Δ below v², for the figure alone. It
+// returns no series if the case is about one Δ, or if a signal so sparse would make it slow.
+func simulateEigenvector(ctx context.Context, t *Trial) ([]evidence.Series, error) {
+	const runs, largestN = 4, 25_000
+	n := roundUp(max(4000, 200*t.P0.Moment(4)/t.P0.V/t.P0.V)) // 200 entries or so carry the signal's norm
+	if t.Delta != 0 || !(n <= largestN) {
+		return nil, nil
+	}
+	series := evidence.Series{Name: fmt.Sprintf("eigenvector, n = %d", int(n)), Style: evidence.Points, Group: "eigenvector"}
+	for _, share := range []float64{0.25, 0.5} {
+		delta, errors := share*t.Curve.Thresholds.Spectral, make([]float64, runs)
+		_, err := amp.Experiment{
+			Prior: t.P0, Delta: delta, N: int(n), Runs: runs, Seed: t.Stream(fmt.Sprint("eigenvector ", share)), FixedComposition: true,
+			Start: func(ctx context.Context, run *amp.Run) error {
+				top, err := lanczos.Top(ctx, run.Matrix, amp.SpectralSearch(t.P0, delta, int(n), run.Seed))
+				if err == nil {
+					along := floats.Dot(top.Vector, run.Signal)
+					errors[run.Index] = (floats.Dot(run.Signal, run.Signal) - along*along) / float64(int(n))
+				}
+				return err
+			},
+		}.Run(ctx)
+		if err != nil {
+			return nil, ctx.Err() // a figure has no say in the verdict
+		}
+		addMeasured(&series, delta, evidence.MeanOf(errors))
+	}
+	return []evidence.Series{series}, nil
 }
