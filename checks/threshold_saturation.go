@@ -126,6 +126,7 @@ type saturationGrid struct {
 	falls                          evidence.Comparison
 	series                         []evidence.Series
 	window                         int     // the widest
+	leastWindows                   int     // the L/w below which no ring has stuck
 	limit, uncertainty, resolution float64 // at that window
 }
 
@@ -133,7 +134,7 @@ type saturationGrid struct {
 func saturate(ctx context.Context, t *Trial) (*saturationGrid, error) {
 	limits := t.Curve.Thresholds
 	g := &saturationGrid{
-		resolution: ByEffort(t.Effort, 1e-4, 1e-7, 1e-8) * limits.RS, limit: math.NaN(),
+		resolution: ByEffort(t.Effort, 1e-4, 1e-7, 1e-8) * limits.RS, limit: math.NaN(), leastWindows: 8,
 		falls: evidence.Comparison{Name: "coupled threshold against that at half the length", Relation: evidence.AtMost, Axis: "L", Origin: "the accuracy of two coupled thresholds, 1e-10 relative each"},
 	}
 	if width := limits.Spinodal - t.Curve.Branches[len(t.Curve.Branches)-2].End.Delta; width < 10*g.resolution {
@@ -148,7 +149,9 @@ func saturate(ctx context.Context, t *Trial) (*saturationGrid, error) {
 		}
 		// Both errors fall faster than by half at each doubling, so each is less than its last change.
 		g.uncertainty = math.Abs(g.limit-narrower) + inLength + 2*coupled.Accuracy*g.limit
-		if g.uncertainty <= g.resolution && g.window >= ByEffort(t.Effort, 2, 8, 16) || g.window == widest {
+		// Further windows only fill the figure, and are not worth it where the front is already very wide.
+		enough := g.window >= ByEffort(t.Effort, 2, 8, 16) || g.leastWindows > 64
+		if g.uncertainty <= g.resolution && enough || g.window == widest {
 			break
 		}
 	}
@@ -167,7 +170,7 @@ func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64
 	limits, shorter := t.Curve.Thresholds, math.Inf(1)
 	name := fmt.Sprintf("w = %d", g.window)
 	series := evidence.Series{Name: name, Group: name, Style: evidence.Line}
-	for length := 8 * g.window; length <= longest*g.window; length *= 2 {
+	for length := g.leastWindows * g.window; length <= longest*g.window; length *= 2 {
 		r, err := ring.New(g.window, length)
 		if err != nil {
 			return 0, err
@@ -176,6 +179,7 @@ func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64
 			return 0, err
 		}
 		if g.limit > limits.Spinodal { // too short to stick under the first spinodal
+			g.leastWindows = max(g.leastWindows, length/g.window)
 			continue
 		}
 		series.Add(float64(length), max(math.Abs(g.limit/limits.RS-1), coupled.Accuracy))
@@ -198,7 +202,7 @@ func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64
 
 func (g *saturationGrid) against(predicted, uncoupled float64) evidence.Comparison {
 	comparison := evidence.Comparison{
-		Name: fmt.Sprintf("limit of the coupled threshold (uncoupled is %.0f%% lower)", 100*(1-uncoupled/g.limit)), Key: true,
+		Name: fmt.Sprintf("limit of the coupled threshold (uncoupled is %.2g%% lower)", 100*(1-uncoupled/g.limit)), Key: true,
 		Relation: evidence.Equal, Axis: "w", Resolution: evidence.Number(g.resolution),
 		Origin: "the last changes on doubling L and on doubling w, plus the accuracy of both thresholds",
 	}

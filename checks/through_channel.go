@@ -21,8 +21,12 @@ const (
 
 // planThroughChannel takes a Δ at which AMP succeeds, and no lower: an entry of the spike must stay small beside the noise.
 func planThroughChannel(c *replica.Curve) []evidence.Setting {
-	easy := min(c.Thresholds.AMP, c.NoiseScale())
-	return []evidence.Setting{{Delta: shortDecimal(0.5*easy, 0.55*easy)}}
+	delta := 0.52 * min(c.Thresholds.AMP, c.NoiseScale())
+	// A prior whose mean does most of the work may make no errors there, which would leave nothing to compare.
+	for !c.Jumps() && c.At(c.Prior.Mean*c.Prior.Mean/delta).MMSE < c.Prior.Variance/10 {
+		delta *= 1.2
+	}
+	return []evidence.Setting{{Delta: shortDecimal(0.96*delta, 1.06*delta)}}
 }
 
 // nonlinearity returns y²/Δ for a typical entry y = s_i s_j/√n of the spike, weighted by its share of the signal.

@@ -1,7 +1,6 @@
 package coupled
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -96,26 +95,9 @@ func (p point) middle() float64 { return p.overlaps[len(p.overlaps)-1] }
 // merging is how much the middle moves with the fronts: 0 while a plateau parts them, and 1 once they are one.
 func (s station) merging() float64 { return s.tangent[len(s.tangent)-1] / floats.Max(s.tangent) }
 
-func (w walk) stuck(p point) bool { return p.middle() < w.ceiling }
+func (w walk) height(p point) float64 { return max(w.jump, w.ceiling-p.middle()) }
 
-// settle iterates state evolution, trying Newton's method from time to time, until a stable profile is found.
-func (w walk) settle(ctx context.Context, p point) (settled station, stuck bool, err error) {
-	const maxSteps = 1 << 22
-	for step, attempt := 0, 8; step < maxSteps && ctx.Err() == nil; step++ {
-		w.evaluate(p, w.jump)
-		if floats.Add(p.overlaps, w.residual); !w.stuck(p) {
-			return settled, false, nil
-		}
-		if step < attempt {
-			continue
-		}
-		attempt *= 2
-		if settled, ok := w.solveFrom(ctx, point{slices.Clone(p.overlaps), p.delta}, unpinned); ok && w.stuck(settled.point) {
-			return settled, true, nil
-		}
-	}
-	return settled, false, cmp.Or(ctx.Err(), errs.Convergence("coupled state evolution at Δ = %g found no profile at rest in %d steps", p.delta, maxSteps))
-}
+func (w walk) stuck(p point) bool { return p.middle() < w.ceiling }
 
 func (w walk) solveFrom(ctx context.Context, guess point, pin int) (station, bool) {
 	tangent, slope, ok := w.correct(ctx, &guess, pin, w.ceiling)
@@ -136,7 +118,7 @@ func (w walk) advance(ctx context.Context, from station, distance float64) (stat
 // removing that entry takes most from its one unstable mode. Where no block responds to its neighbours, there
 // is no such mode and nothing to pin. The station must be the one last evaluated.
 func (w walk) aim(s *station) {
-	height := max(w.jump, w.ceiling-s.middle())
+	height := w.height(s.point)
 	heaviest, fastest := 0.0, 0.0
 	s.smooth, s.pin = true, unpinned
 	for i, rate := range s.tangent {

@@ -36,6 +36,9 @@ func TestIteratingSticksJustAboveTheThresholdAndNotJustBelow(t *testing.T) {
 		"atoms:0=0.9899,1=0.01,3=0.0001", "atoms:0=0.98999,1=0.01,10=0.00001", "rademacher",
 	} {
 		for _, shape := range [][2]int{{1, 3}, {1, 8}, {1, 13}, {1, 40}, {2, 9}, {2, 24}, {3, 61}} {
+			if testing.Short() && shape[1] > 13 {
+				continue
+			}
 			curve, r, threshold := setUp(t, text, shape[0], shape[1])
 			sticks := map[float64]bool{threshold * (1 - 1e-5): false, threshold * (1 + 1e-5): true}
 			if math.IsInf(threshold, 1) {
@@ -58,6 +61,14 @@ func TestALongRingHasTheLimitOfShorterOnes(t *testing.T) {
 	_, _, short := setUp(t, "bernoulli:0.02", 1, 256)
 	if _, _, long := setUp(t, "bernoulli:0.02", 1, ring.MaxLength); math.Abs(long/short-1) > coupled.Accuracy {
 		t.Errorf("%v at L = 256, %v at the longest", short, long)
+	}
+}
+
+func TestAFrontHundredsOfBlocksWideStillSaturates(t *testing.T) {
+	curve, _, short := setUp(t, "community:0.21", 1, 4096)
+	_, _, long := setUp(t, "community:0.21", 1, 16384)
+	if limits := curve.Thresholds; !(long < short && short < limits.Spinodal && math.Abs(long/limits.RS-1) < coupled.Accuracy) {
+		t.Errorf("%v, then %v, for %+v", short, long, limits)
 	}
 }
 

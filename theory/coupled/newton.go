@@ -92,8 +92,8 @@ func (c *chain) evaluate(p point, floor float64) float64 {
 	return worst
 }
 
-// linearise factors the Jacobian at the point last evaluated. It fails if that is unstable in spite of the pin.
-func (c *chain) linearise(ctx context.Context, pin int) bool {
+// linearise factors the Jacobian, plus shift·I, at the point last evaluated. It fails if that is unstable in spite of the pin.
+func (c *chain) linearise(ctx context.Context, pin int, shift float64) bool {
 	for i, gain := range c.gain {
 		c.scale[i] = math.Sqrt(gain * c.copies(i))
 	}
@@ -110,7 +110,7 @@ func (c *chain) linearise(ctx context.Context, pin int) bool {
 			}
 			row[k] = -scale * coupling / 2 * c.scale[first+k]
 		}
-		row[i-first]++
+		row[i-first] += 1 + shift
 	}
 	if !c.factor.Factor(ctx) {
 		return false
@@ -165,7 +165,7 @@ func (c *chain) correct(ctx context.Context, p *point, pin int, floor float64) (
 		if !(size < 4*previous) {
 			break
 		}
-		if (iteration == 0 || size > previous/10) && !c.linearise(ctx, pin) {
+		if (iteration == 0 || size > previous/10) && !c.linearise(ctx, pin, 0) {
 			break
 		}
 		p.delta *= math.Exp(c.solve(c.residual))
@@ -178,7 +178,7 @@ func (c *chain) correct(ctx context.Context, p *point, pin int, floor float64) (
 }
 
 func (c *chain) tangent(ctx context.Context, pin int) (tangent []float64, slope float64, ok bool) {
-	if !c.linearise(ctx, pin) {
+	if !c.linearise(ctx, pin, 0) {
 		return nil, 0, false
 	}
 	tangent = make([]float64, len(c.gain))
