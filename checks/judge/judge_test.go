@@ -97,6 +97,9 @@ func TestEachFaultIsNamed(t *testing.T) {
 }
 
 func TestOtherCorrectCodesHoldOnceDescribed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each code needs simulations of its own")
+	}
 	for _, c := range []struct {
 		setting judge.Setting
 		change  func(*plain)
@@ -124,6 +127,9 @@ func TestANaNIsViolatedAtItsStep(t *testing.T) {
 }
 
 func TestALongTraceIsJudgedToItsEnd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the simulations are long")
+	}
 	p := usual(100)
 	p.steps = 42
 	find, run := judgeOf(t, p, judge.Setting{}), p.runs(1, 1)[0]

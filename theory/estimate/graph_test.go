@@ -49,6 +49,9 @@ func randomGraph(n int, seed random.Seed, probability func(i, j int) float64) *e
 func weight(i, n int) float64 { return 0.5 / math.Sqrt(float64(i+1)/float64(n)) }
 
 func TestSampledCommunitiesReachTheErrorOfStateEvolution(t *testing.T) {
+	if testing.Short() {
+		t.Skip("twelve graphs are sampled")
+	}
 	for _, c := range []struct {
 		rho, delta, degree float64
 		n                  int

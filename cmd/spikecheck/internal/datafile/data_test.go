@@ -134,6 +134,15 @@ func TestAMatrixOfManyBlocksComesBackBitForBit(t *testing.T) {
 	}
 }
 
+func TestOneAsymmetricEntryIsFoundAnywhere(t *testing.T) {
+	const n = 200
+	for _, place := range [][2]int{{1, 0}, {32, 31}, {128, 127}, {129, 128}, {199, 0}, {199, 198}, {160, 130}} {
+		values := slices.Repeat([]float64{0.5}, n*n)
+		values[place[0]*n+place[1]] = 0.51
+		dataReader(t, DataOptions{}).refuses(t, map[string]string{array(values, n, n): fmt.Sprintf("row %d, column %d is 0.51", place[0]+1, place[1]+1)})
+	}
+}
+
 func TestManyNamesKeepTheirNodes(t *testing.T) {
 	const n = 5000
 	var text strings.Builder

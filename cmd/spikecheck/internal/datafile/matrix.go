@@ -7,8 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/table"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/theory/model"
@@ -25,11 +28,13 @@ type filler struct {
 }
 
 const (
-	// batchRows is a cache line of float32, so that checking the lower triangle wastes none of what it fetches.
+	// batchRows is two cache lines of float32, so that checking the lower triangle wastes none of what it fetches.
 	batchRows = 32
 	// asymmetry is the largest difference between W_ij and W_ji that counts as rounding, as a share of the entries'
 	// size. It passes a last digit in four, and as noise it adds a millionth to Δ.
 	asymmetry = 1e-3
+	// firstStored is the stored size of the first row's largest entry. What kernel.Narrow flushes is then 1e-17 of it.
+	firstStored = 1 << 16
 	// mostStored keeps sums of squares of stored entries inside float32.
 	mostStored = 1e16
 )
@@ -78,8 +83,8 @@ func (f *filler) add(ctx context.Context, count int, row func(k int, buffer []fl
 // scale chooses Unit from the first entries that are not all zero. A power of two changes no digit.
 func (f *filler) scale(entries ...float64) {
 	for _, entry := range entries {
-		if size := math.Abs(entry); size > 1e-300 && size < 1e300 && (!f.scaled || size > f.Unit) {
-			f.Unit, f.scaled = math.Exp2(math.Floor(math.Log2(size))), true
+		if size := math.Abs(entry); size > 1e-290 && size < 1e300 && (!f.scaled || size > f.Unit*firstStored) {
+			f.Unit, f.scaled = math.Exp2(math.Floor(math.Log2(size)))/firstStored, true
 		}
 	}
 }
@@ -104,28 +109,31 @@ func (f *filler) store(i int, row []float64) (size float64, err error) {
 
 // narrow sets dst to scale · src, and returns the place of the first entry that does not fit, or −1.
 func narrow(dst []float32, src []float64, scale float64) int {
-	dst = dst[:len(src)]
-	for j, entry := range src {
-		if entry *= scale; !(entry*entry <= mostStored*mostStored) {
-			return j
-		}
-		dst[j] = float32(entry)
+	kernel.Narrow(dst[:len(src)], src, scale)
+	if floats.Dot(src, src)*scale*scale <= mostStored*mostStored && scale < 1e100 {
+		return -1
 	}
-	return -1
+	return slices.IndexFunc(src, func(entry float64) bool { return !(math.Abs(entry*scale) <= mostStored) })
 }
 
 // mirror compares the batch's entries left of the diagonal with those stored above it.
 func (f *filler) mirror(ctx context.Context, sizes []float64) error {
-	const stripe = 512
-	end := f.filled + len(sizes)
+	const stripe = 128
+	end, unit := f.filled+len(sizes), f.Unit
 	return parallel.For(ctx, (end+stripe-1)/stripe, func(s int) error {
-		for j := s * stripe; j < min(end, (s+1)*stripe); j++ {
+		// A loop that only copies keeps many cache misses in flight.
+		var tile [stripe][batchRows]float32
+		left := s * stripe
+		for j := left; j < min(end, left+stripe); j++ {
 			first := max(f.filled, j+1)
-			rows, sizes := f.batch[first-f.filled:], sizes[first-f.filled:]
-			for k, stored := range f.Upper(j)[first-j : end-j] {
-				upper, lower := f.Unit*float64(stored), rows[k][j]
-				if !(math.Abs(upper-lower) <= asymmetry*(sizes[k]+math.Abs(upper))) {
-					return f.asymmetric(first+k, j, lower, upper)
+			copy(tile[j-left][first-f.filled:], f.Upper(j)[first-j:end-j])
+		}
+		for k, size := range sizes[:min(len(sizes), batchRows)] {
+			i, tolerance := f.filled+k, asymmetry*size
+			for j, lower := range f.batch[k][min(left, i):min(left+stripe, i)] {
+				upper := unit * float64(tile[j%stripe][k])
+				if gap := math.Abs(upper - lower); !(gap <= tolerance) && !(gap <= tolerance+asymmetry*math.Abs(upper)) {
+					return f.asymmetric(i, left+j, lower, upper)
 				}
 			}
 		}
@@ -143,7 +151,7 @@ func (f *filler) place(i, j int) (row, column int) {
 func (f *filler) unfit(i, j int, entry float64) error {
 	row, column := f.place(i, j)
 	if math.Abs(entry) <= math.MaxFloat64 {
-		return errs.Input("row %d, column %d is %v, and the first entries are of size %.2g: give entries within a factor %g of those", row, column, entry, f.Unit, mostStored)
+		return errs.Input("row %d, column %d is %v, and the first entries are of size %.2g: give entries within a factor %.0g of those", row, column, entry, f.Unit*firstStored, mostStored/firstStored)
 	}
 	return errs.Input("row %d, column %d is %v: give a finite number for every entry", row, column, entry)
 }
