@@ -115,8 +115,14 @@ func iterateAroundAMPThreshold(c *replica.Curve) (Comparisons, error) {
 	if err := add(&below, threshold*(1-margin), 0); err != nil {
 		return nil, err
 	}
+	delta := threshold * (1 + margin)
+	for _, edge := range c.Edges() { // another threshold may lie just there, and would slow the iteration without bound
+		if math.Abs(delta/edge-1) < margin/4 {
+			delta = edge * (1 + margin/4)
+		}
+	}
 	for i, branch := range c.Branches[1:] {
-		bottom, top, delta := c.Branches[i].End, branch.Start, threshold*(1+margin)
+		bottom, top := c.Branches[i].End, branch.Start
 		if bottom.Delta == threshold && top.Delta > delta*(1+margin) {
 			if err := add(&above, delta, (top.SNR-bottom.SNR)*delta); err != nil {
 				return nil, err

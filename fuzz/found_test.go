@@ -23,6 +23,7 @@ func TestCasesThatOnceFailedNowHold(t *testing.T) {
 		{"adding a bias in float64 moved a narrow gap", "vanishing-bias", "atoms:-6.00000001e-06=0.695,-5.99999801e-06=0.005,1.399999999e-05=0.3", 4e-28, 0, 0},
 		{"Δ on a loop of no depth had no minimum", "stationary-points", "atoms:0=0.958608434813846,0.0002=0.0413915651861542", 5.524405824948467e-18, 0, 0},
 		{"a first minimum rounded to above v², which left E = v out", "se-monotone", "gauss-bernoulli:4.9e-10", 2.401e-19, 0, 0},
+		{"the Δ just above Δ_AMP fell on v²", "threshold-order", "atoms:-0.0073=0.0163,0=0.9674,0.0073=0.0163", 0, 0, 0},
 	} {
 		t.Run(found.fault, func(t *testing.T) {
 			claims, err := fuzz.Find(found.claim)
