@@ -63,7 +63,7 @@ func checkMMSEFormula(ctx context.Context, t *Trial) (Compare[errorFormula], err
 		resolution := ByEffort(t.Effort, 0.5, 0.2, 0.125)
 		const origin = "the standard error between runs, a finite-size term, and the chains' remaining drift"
 		comparisons := Comparisons{
-			{Name: "vector MMSE", Relation: evidence.Equal, Axis: "n", Origin: origin, Resolution: evidence.Number(resolution * t.P0.Variance)},
+			{Name: "vector MMSE", Relation: evidence.Equal, Axis: "n", Key: true, Origin: origin, Resolution: evidence.Number(resolution * t.P0.Variance)},
 			{
 				Name: "matrix MMSE", Relation: evidence.Equal, Axis: "n", Origin: origin,
 				Resolution: evidence.Number(resolution * 2 * t.P0.V * t.P0.Variance),

@@ -75,7 +75,7 @@ func (k tracking) figures(ladder []trackedRuns) []evidence.Figure {
 	measured.Group = evolution.Group
 	figures := []evidence.Figure{{
 		Name: "amp-by-step", Title: "AMP against state evolution: " + subject,
-		Caption: fmt.Sprintf("Points are means of %d runs, with one standard error.", k.Runs),
+		Caption: fmt.Sprintf("Points are means of %d runs.", k.Runs),
 		X:       evidence.Axis{Label: "step"}, Y: evidence.Axis{Label: "vector error"}, Series: []evidence.Series{evolution, measured},
 	}}
 	if len(ladder) == 1 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -96,6 +97,27 @@ func TestUnreadableEvidenceIsAnInputErrorThatNamesTheCause(t *testing.T) {
 		if _, err := evidence.Parse([]byte(stored)); !errors.As(err, &input) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v, want %q", stored, err, cause)
 		}
+	}
+}
+
+// The stored files were written by the releases that introduced their formats. They must never be rewritten.
+func TestReleasedEvidenceOpensWhole(t *testing.T) {
+	stored, err := os.ReadFile("testdata/format-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := evidence.Parse(stored)
+	if err != nil {
+		t.Fatal(err)
+	}
+	again, err := json.Marshal(file)
+	var want, got any
+	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(again, &got)); err != nil {
+		t.Fatal(err)
+	}
+	wording := cmpopts.IgnoreMapEntries(func(key string, _ any) bool { return key == "reason" })
+	if diff := cmp.Diff(want, got, wording); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -41,9 +41,9 @@ func numbersIn(t *testing.T, path string) (numbers []float64) {
 	return numbers
 }
 
-func TestTheGuidesToOnesOwnWorkRunAsWritten(t *testing.T) {
+func TestTheManualsCommandsRunAsWritten(t *testing.T) {
 	heredoc, command := regexp.MustCompile(`(?ms)^cat > (\S+) <<EOF\n(.*?)^EOF$`), regexp.MustCompile(`(?m)^(spikecheck .*?)(?:  # exits (\d): (.*))?$`)
-	for _, guide := range []string{"your-prior", "your-code", "your-data"} {
+	for _, guide := range []string{"commands", "your-prior", "your-code", "your-data"} {
 		text := contentsOf(t, "../../docs/"+guide+".md")
 		t.Run(guide, func(t *testing.T) {
 			files := map[string]string{}

@@ -71,7 +71,7 @@ func (c fuzzCommand) Run(s *session) error {
 }
 
 func printFinding(w io.Writer, heading string, found fuzz.Finding) {
-	fmt.Fprintf(w, "%s %s, from case %d: %s\n    why:    %s\n", heading, found.Claim, found.Case, abridged(found.Setting.String()), found.Reason)
+	fmt.Fprintf(w, "%s %s, from case %d: %s\n    why:    %s\n", heading, found.Claim, found.Case, abridged(found.String()), found.Reason)
 	if found.Cause != "" {
 		fmt.Fprintf(w, "    cause:  %s (%s)\n", found.Cause, found.Confirmation)
 	}

@@ -56,11 +56,7 @@ type gibbsDetail struct {
 }
 
 func (c posteriorCommand) Run(s *session) error {
-	delta, err := c.delta()
-	if err != nil {
-		return err
-	}
-	curve, err := c.Prior.analyse(s)
+	curve, delta, err := c.Prior.analyseAt(s, c.noiseFlags)
 	if err != nil {
 		return err
 	}

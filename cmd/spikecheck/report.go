@@ -22,10 +22,6 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
-type reportCommands struct {
-	Report reportCommand `cmd:"" help:"Write the evidence as one page, with figures."`
-}
-
 type reportCommand struct {
 	Evidence []string `arg:"" optional:"" help:"Files written by verify --json. Without any, the claims are checked now."`
 	Output   string   `short:"o" help:"Write the page here." placeholder:"FILE.html"`
@@ -90,12 +86,6 @@ func (c reportCommand) checkOutputs() error {
 	if c.Output == "" {
 		return nil
 	}
-	page, _ := os.Stat(c.Output) // nil if there is none yet
-	for _, path := range c.Evidence {
-		if stored, err := os.Stat(path); err == nil && os.SameFile(page, stored) {
-			return errs.Input("-o would overwrite the evidence %q: give another path", path)
-		}
-	}
 	if extension := strings.ToLower(filepath.Ext(c.Output)); extension == ".json" || extension == ".pdf" {
 		return errs.Input("-o is %q, but the page is HTML: give a name that ends in .html, and print it from a browser for a PDF", c.Output)
 	}
@@ -104,7 +94,7 @@ func (c reportCommand) checkOutputs() error {
 			return err
 		}
 	}
-	return wholefile.Check(c.Output)
+	return checkOutput(c.Output, c.Evidence...)
 }
 
 // checkDirectory tries the directory, or the nearest one above it that exists.

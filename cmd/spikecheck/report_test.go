@@ -69,7 +69,7 @@ func TestReportRefusesBadInputAndWritesNothing(t *testing.T) {
 		"report -o absent/r.html":    "cannot write",
 		"report -o r.pdf":            "HTML",
 		"report --figures a/f":       "not a directory",
-		"report a -o a":              "overwrite",
+		"report a -o a":              "written over",
 		"report a other -o r.html":   `"a" and "other" disagree`,
 		"report a cut -o r.html":     `"cut": the evidence is cut off`,
 		"report new --figures f":     "format 2",

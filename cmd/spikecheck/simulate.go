@@ -66,7 +66,7 @@ type simulation struct {
 }
 
 func (c simulateCommand) Run(s *session) error {
-	delta, err := c.delta()
+	curve, delta, err := c.Prior.analyseAt(s, c.noiseFlags)
 	if err != nil {
 		return err
 	}
@@ -76,13 +76,6 @@ func (c simulateCommand) Run(s *session) error {
 	}
 	matrix, err := c.matrix(channel)
 	if err != nil {
-		return err
-	}
-	curve, err := c.Prior.analyse(s)
-	if err != nil {
-		return err
-	}
-	if err := curve.CheckDelta(delta); err != nil {
 		return err
 	}
 	r := &simulation{

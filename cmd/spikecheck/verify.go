@@ -72,7 +72,7 @@ func (c verifyCommand) Run(s *session) error {
 	if !c.JSON {
 		request.Finished = func(claim evidence.Claim) { printClaim(s.out, claim) }
 		if c.Prior != "" {
-			curve, err := c.Prior.analyse(s)
+			curve, err := priorArgument(request.Given.Prior).analyse(s) // a pipe cannot be read twice
 			if err != nil {
 				return err
 			}
@@ -103,7 +103,7 @@ func printClaim(w io.Writer, claim evidence.Claim) {
 				rejected++
 			}
 		}
-		line += fmt.Sprintf("  %d/%d decoys rejected; %s (%s)", rejected, len(claim.Decoys), point, abridged(in.Setting.String()))
+		line += fmt.Sprintf("  %d/%d decoys rejected; %s (%s)", rejected, len(claim.Decoys), point, abridged(in.String()))
 	}
 	if line = strings.TrimSpace(line); claim.Verdict != evidence.Holds {
 		line += fmt.Sprintf("\n    why:    %s\n    repeat: %s", claim.Reason, claim.Repeat())

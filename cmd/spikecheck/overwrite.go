@@ -8,13 +8,6 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-// dataCommands work on a user's own code and data.
-type dataCommands struct {
-	Sample   sampleCommand   `cmd:"" help:"Write an instance and its signal to files."`
-	Judge    judgeCommand    `cmd:"" help:"Say whether a correct AMP could have produced your code's errors."`
-	Estimate estimateCommand `cmd:"" help:"Estimate the signal in your matrix, or the two groups in your graph."`
-}
-
 // checkOutput refuses, before any work, an output that cannot be written or that would replace one of the others.
 func checkOutput(output string, others ...string) error {
 	for _, other := range others {
