@@ -28,8 +28,8 @@ func TestCommandsPrintTheirDocumentedKeys(t *testing.T) {
 			"tricritical": 0.5 - math.Sqrt(1.0/12),
 			"rows":        []any{map[string]any{"rho": 0.3, "delta_amp": 1.0, "delta_rs": 1.0, "delta_spinodal": nil, "delta_spectral": 1.0}},
 		},
-		"couple --prior bernoulli:0.02 --window 1 --length 16 --delta 0.00125": {"delta_coupled": 0.0012405500991, "stuck": true},
-		"couple --prior bernoulli:0.02 --window 1 --length 4":                  {"delta_coupled": nil},
+		"couple --prior bernoulli:0.02 --window 1 --length 1.6e1 --delta 0.00125": {"delta_coupled": 0.0012405500991, "stuck": true},
+		"couple --prior bernoulli:0.02 --window 1 --length 4":                     {"delta_coupled": nil},
 	} {
 		got := jsonOf[map[string]any](t, line)
 		for key, value := range want {
@@ -73,6 +73,8 @@ func TestBadInputGetsOneLineThatNamesIt(t *testing.T) {
 		"verify --claim se-monotonic":                         `"se-monotone"`,
 		"verify --claim hardness-conjecture":                  "cannot be checked",
 		"verify --prior bernoulli:2":                          "between 0 and 1",
+		"verify --prior ''":                                   "empty",
+		"verify --n 2.5":                                      "whole number",
 		"verify --n 0":                                        "--n",
 		"verify --runs 1":                                     "2 or more",
 		"verify --window 9 --length 9":                        "above 2w",

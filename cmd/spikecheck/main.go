@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -111,6 +112,7 @@ func (s *session) execute(arguments []string) error {
 		kong.Writers(s.out, s.log),
 		kong.Exit(func(int) { helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeCount)),
 		kong.WithHyphenPrefixedParameters(true),
 	)
 	if err != nil {

@@ -8,13 +8,24 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/datafile"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
 // priorArgument is the value of any --prior flag.
 type priorArgument string
+
+// Decode refuses an empty value, as from an unset shell variable, which would otherwise pass for no flag at all.
+func (a *priorArgument) Decode(ctx *kong.DecodeContext) error {
+	if err := ctx.Scan.PopValueInto("prior", (*string)(a)); err != nil || strings.TrimSpace(string(*a)) != "" {
+		return err
+	}
+	return errs.Input("the prior is empty: give one such as bernoulli:0.02")
+}
 
 // text returns the prior in the form that the parser reads, which for a file is the list of its atoms.
 // It is empty if the flag was not given.

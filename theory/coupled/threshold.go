@@ -66,5 +66,5 @@ func chainThreshold(ctx context.Context, c *replica.Curve, weights []float64, fr
 		}
 		goodFrom = max(goodFrom, spinodal.Delta)
 	}
-	return least, nil
+	return least, ctx.Err() // an interrupted factorisation looks like the end of a branch
 }

@@ -54,14 +54,14 @@ func newChain(g Gibbs) *chain {
 func (c *chain) drawNoise(ctx context.Context, seed random.Seed) error {
 	const band = 16
 	for top := 0; top < c.N; top += band {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		rows := c.rows[top:min(top+band, c.N)]
 		for i, row := range rows {
 			seed.At(top + i).FillNormal(row[top+i+1:])
 		}
 		for j := top + 1; j < c.N; j++ {
+			if j%256 == 0 && ctx.Err() != nil { // the first band touches every page of the matrix
+				return ctx.Err()
+			}
 			mirror := c.rows[j][top:min(top+band, j)]
 			for i := range mirror {
 				mirror[i] = rows[i][j]

@@ -5,7 +5,7 @@ package ring
 import "github.com/spikecheck/spikecheck/numerics/errs"
 
 // MaxLength is the longest ring, in L.
-const MaxLength = 10_000_000
+const MaxLength = 1_000_000
 
 // Ring has blocks 0…Length, each coupled to those within Window of it.
 type Ring struct {
