@@ -68,7 +68,7 @@ func (c *Claim) Derive() {
 	}
 	var decisive *Case
 	if c.Verdict, c.Reason, decisive = c.judge(); decisive != nil && c.Verdict != NotApplicable {
-		c.Reason = decisive.Setting.String() + ": " + c.Reason
+		c.Reason = decisive.String() + ": " + c.Reason
 	}
 }
 

@@ -10,10 +10,6 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-type fuzzCommands struct {
-	Fuzz fuzzCommand `cmd:"" help:"Search generated priors for counterexamples to the claims."`
-}
-
 type fuzzCommand struct {
 	Claim []string       `help:"Try only these claims, each on every case." placeholder:"ID"`
 	Cases *int           `help:"Number of cases; 1000 unless --for is given." placeholder:"N" xor:"extent"`

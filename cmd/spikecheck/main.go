@@ -23,6 +23,7 @@ type commands struct {
 	Verify     verifyCommand     `cmd:"" help:"Check the paper's claims."`
 	Claims     claimsCommand     `cmd:"" help:"List the claims, and what is not checked."`
 	Report     reportCommand     `cmd:"" help:"Write the evidence as one page, with figures."`
+	Fuzz       fuzzCommand       `cmd:"" help:"Search generated priors for counterexamples to the claims."`
 	Channel    channelCommand    `cmd:"" help:"Compute the scalar channel's mmse, overlap and information."`
 	Thresholds thresholdsCommand `cmd:"" help:"Compute a prior's thresholds and transitions."`
 	Solve      solveCommand      `cmd:"" help:"Find the potential's stationary points and the errors they predict."`
@@ -30,10 +31,9 @@ type commands struct {
 	Couple     coupleCommand     `cmd:"" help:"Compute the threshold and the wave of the spatially coupled model."`
 	Simulate   simulateCommand   `cmd:"" help:"Run AMP on sampled instances, beside state evolution."`
 	Posterior  posteriorCommand  `cmd:"" help:"Measure the mutual information at finite n."`
-	fuzzCommands
-	Sample   sampleCommand   `cmd:"" help:"Write an instance and its signal to files."`
-	Judge    judgeCommand    `cmd:"" help:"Say whether a correct AMP could have produced your code's errors."`
-	Estimate estimateCommand `cmd:"" help:"Estimate the signal in your matrix, or the two groups in your graph."`
+	Sample     sampleCommand     `cmd:"" help:"Write an instance and its signal to files."`
+	Judge      judgeCommand      `cmd:"" help:"Say whether a correct AMP could have produced your code's errors."`
+	Estimate   estimateCommand   `cmd:"" help:"Estimate the signal in your matrix, or the two groups in your graph."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }

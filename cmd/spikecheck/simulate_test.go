@@ -59,8 +59,8 @@ func TestSimulateRefusesBadInputAndWhatCannotFit(t *testing.T) {
 		line + "--n 9 --window 1 --length 8 --matrix stored":   "lazy blocks",
 		line + "--n 1000000000000":                             "of memory",
 		line + "--n 10000000 --matrix stored":                  "use the lazy matrix",
-		line + "--n 9 --runs 9e15":              "of memory",
-		line + "--n 9 --steps 9e15":             "of memory",
+		line + "--n 9 --runs 9e15":                             "of memory",
+		line + "--n 9 --steps 9e15":                            "of memory",
 		line + "--n 1000000000 --window 1 --length 1000":       "of memory",
 		"simulate --prior bernoulli:0.3 --delta 1e-200 --n 10": "within a factor",
 
