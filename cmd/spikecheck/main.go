@@ -9,6 +9,9 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"runtime"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -70,9 +73,16 @@ func verdictStatus(verdict evidence.Verdict) error {
 }
 
 func main() {
+	postponeFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills the process
 	os.Exit(int(run(ctx, os.Args[1:], os.Stdout, os.Stderr)))
+}
+
+// postponeFirstCollection lets the heap reach 32 MB, not 4, so that a quick command ends without collecting at all.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(800)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func run(ctx context.Context, arguments []string, out, log io.Writer) exitStatus {
@@ -100,12 +110,22 @@ func run(ctx context.Context, arguments []string, out, log io.Writer) exitStatus
 	return status
 }
 
+// grammarFor returns the one command of that name, or else all of them. Describing them all takes as long as most answers.
+func grammarFor(name string) any {
+	all := reflect.TypeFor[commands]()
+	command, found := all.FieldByNameFunc(func(field string) bool { return strings.ToLower(field) == name })
+	if _, isCommand := command.Tag.Lookup("cmd"); !found || !isCommand {
+		return new(commands)
+	}
+	return reflect.New(reflect.StructOf([]reflect.StructField{command})).Interface()
+}
+
 func (s *session) execute(arguments []string) error {
 	if len(arguments) == 0 {
 		arguments = []string{"--help"}
 	}
 	helped := false
-	parser, err := kong.New(&commands{},
+	parser, err := kong.New(grammarFor(arguments[0]),
 		kong.Name("spikecheck"),
 		kong.Description("Numerical checks of rank-one matrix estimation (arXiv:1812.02537).\n\nExample:\n\n\tspikecheck verify"),
 		kong.Vars{"version": checks.Version},

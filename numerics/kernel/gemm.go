@@ -5,7 +5,7 @@ import "sync"
 //go:generate go run -C gen ./gemm -out ../gemm_amd64.s -pkg kernel
 
 // A tile of the product is summed in registers. A block of the left factor stays in the second-level
-// cache, and a panel of the right one, tileColumns wide, in the first.
+// cache, and two panels of the right one, each tileColumns wide, in the first.
 const (
 	tileRows, tileColumns = 4, 8
 	blockRows, blockDepth = 256, 128
@@ -27,7 +27,7 @@ func (m Strided) Slice(first, count int) Strided {
 
 type gemmScratch struct {
 	left  [blockRows * blockDepth]float64
-	right [tileColumns * blockDepth]float64
+	right [2 * tileColumns * blockDepth]float64
 }
 
 var gemmScratches = sync.Pool{New: func() any { return new(gemmScratch) }}
@@ -46,13 +46,28 @@ func Gemm(c []float64, a, b Strided) {
 			for i := 0; i < left.Rows; i += tileRows {
 				interleave(scratch.left[i*depth:], left.Slice(i, tileRows), tileRows)
 			}
-			for j := 0; j < width; j += tileColumns {
-				interleave(scratch.right[:], right.Slice(j, tileColumns), tileColumns)
-				for i := 0; i < left.Rows; i += tileRows {
-					corner := Strided{c[(top+i)*width+j:], min(tileRows, left.Rows-i), min(tileColumns, width-j), width, 1}
-					addTile(corner, scratch.left[i*depth:], scratch.right[:], depth)
+			for j := 0; j < width; j += 2 * tileColumns {
+				for panel := 0; panel < min(2*tileColumns, width-j); panel += tileColumns {
+					interleave(scratch.right[panel*depth:], right.Slice(j+panel, tileColumns), tileColumns)
+				}
+				for i := 0; i < left.Rows; i += 2 * tileRows {
+					corner := Strided{c[(top+i)*width+j:], min(2*tileRows, left.Rows-i), min(2*tileColumns, width-j), width, 1}
+					addFourTiles(corner, scratch.left[i*depth:], scratch.right[:], depth)
 				}
 			}
+		}
+	}
+}
+
+// addFourTiles is addTile for two panels of each factor. AVX-512 takes them at once, and gives the same bits.
+func addFourTiles(c Strided, a, b []float64, depth int) {
+	if useAVX512 && c.Rows == 2*tileRows && c.Columns == 2*tileColumns {
+		gemmFourTilesAVX512(&c.Data[0], c.RowStep, &a[0], &b[0], depth)
+		return
+	}
+	for i := 0; i < c.Rows; i += tileRows {
+		for j := 0; j < c.Columns; j += tileColumns {
+			addTile(Strided{c.Data[i*c.RowStep+j:], min(tileRows, c.Rows-i), min(tileColumns, c.Columns-j), c.RowStep, 1}, a[i*depth:], b[j*depth:], depth)
 		}
 	}
 }
@@ -63,10 +78,18 @@ func interleave(packed []float64, m Strided, height int) {
 		clear(packed[:height*m.Columns])
 	}
 	i, data, down, across := 0, m.Data, m.RowStep, m.ColumnStep
-	for ; i+4 <= m.Rows; i += 4 {
+	for ; i+4 <= m.Rows && down == 1; i += 4 {
 		for j := range m.Columns {
-			to, from := (*[4]float64)(packed[j*height+i:]), i*down+j*across
-			to[0], to[1], to[2], to[3] = data[from], data[from+down], data[from+2*down], data[from+3*down]
+			to, from := (*[4]float64)(packed[j*height+i:]), (*[4]float64)(data[i+j*across:])
+			to[0], to[1], to[2], to[3] = from[0], from[1], from[2], from[3]
+		}
+	}
+	for ; i+4 <= m.Rows && across == 1; i += 4 {
+		first := data[i*down:][:m.Columns]
+		second, third, fourth := data[(i+1)*down:][:len(first)], data[(i+2)*down:][:len(first)], data[(i+3)*down:][:len(first)]
+		for j, x := range first {
+			to := (*[4]float64)(packed[j*height+i:])
+			to[0], to[1], to[2], to[3] = x, second[j], third[j], fourth[j]
 		}
 	}
 	for ; i < m.Rows; i++ {

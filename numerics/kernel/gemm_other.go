@@ -3,3 +3,7 @@
 package kernel
 
 func gemmTileAVX2(*float64, int, *float64, *float64, int) { panic("unreachable: useAVX2 is false") }
+
+func gemmFourTilesAVX512(*float64, int, *float64, *float64, int) {
+	panic("unreachable: useAVX512 is false")
+}

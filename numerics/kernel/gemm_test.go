@@ -17,7 +17,7 @@ func smallIntegers(rng *rand.Rand, rows, columns int) Strided {
 
 func TestGemmIsTheMatrixProductAtEveryShapeAndTransposition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for _, shape := range [][3]int{{1, 1, 1}, {4, 3, 8}, {27, 9, 27}, {5, 300, 17}, {261, 130, 9}} {
+	for _, shape := range [][3]int{{1, 1, 1}, {4, 3, 8}, {27, 9, 27}, {5, 300, 17}, {261, 130, 9}, {20, 131, 41}} {
 		rows, depth, columns := shape[0], shape[1], shape[2]
 		for _, a := range []Strided{smallIntegers(rng, rows, depth), smallIntegers(rng, depth, rows).T()} {
 			for _, b := range []Strided{smallIntegers(rng, depth, columns), smallIntegers(rng, columns, depth).T()} {

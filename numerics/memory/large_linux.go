@@ -13,9 +13,10 @@ import (
 // which takes longer than filling it. A Builder is the standard library's way to memory that is not cleared.
 func untouched(bytes int) []byte {
 	var builder strings.Builder
-	builder.Grow(bytes)
+	builder.Grow(bytes + hugePage) // a huge page starts at a multiple of its size
 	builder.WriteByte(0)
-	region := unsafe.Slice(unsafe.StringData(builder.String()), bytes)
+	start := unsafe.StringData(builder.String())
+	region := unsafe.Slice(start, bytes+hugePage)[-uintptr(unsafe.Pointer(start))%hugePage:][:bytes]
 	pages := region[:bytes-bytes%os.Getpagesize()]
 	_ = unix.Madvise(pages, unix.MADV_HUGEPAGE) // only advice: small pages give the same results
 	if unix.Madvise(pages, unix.MADV_DONTNEED) != nil {

@@ -19,7 +19,7 @@ import (
 const (
 	// A stride moves no overlap by more than a share of the front's height. A front that is steep enough
 	// to wiggle is then sampled several times a block.
-	steepShare, smoothShare = 1.0 / 12, 1.0 / 4
+	steepShare, smoothShare = 1.0 / 12, 1.0 / 3
 	// A front that takes this many blocks to climb its height wiggles by less than rounding. (One shaped
 	// like tanh has its poles 0.8 times that far from the axis, and wiggles by exp(−2π·distance).)
 	smoothBlocks = 16

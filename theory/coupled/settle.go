@@ -18,7 +18,7 @@ import (
 // So after the first few, each step is an implicit one, ((1 + 1/τ)·I − D·K)·δM = m − M, which stands for τ
 // plain steps. Like them it moves every overlap the way that its residual points.
 func (w walk) settle(ctx context.Context, p point) (settled station, stuck bool, err error) {
-	const plainSteps, maxSteps = 64, 100_000
+	const plainSteps, maxSteps = 16, 100_000
 	time := 1.0
 	for step := 0; step < maxSteps && ctx.Err() == nil; step++ {
 		w.evaluate(p, w.jump)

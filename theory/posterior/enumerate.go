@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/kernel"
+	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
@@ -57,12 +58,14 @@ func newEnumeration(n, k int) *enumeration {
 		e.groups[i] = newGroup(first, size, k)
 		first += size * k
 	}
+	largest := e.groups[0]
+	most := largest.states * e.groups[1].states
+	matrices := memory.Large[float64](4 * most)
 	for i := range e.groups {
 		g, next := &e.groups[i], &e.groups[(i+1)%3]
-		g.factor = rowMajor(make([]float64, g.states*next.states), g.states, next.states)
+		g.factor = rowMajor(matrices[i*most:][:g.states*next.states], g.states, next.states)
 	}
-	largest := e.groups[0]
-	e.product = make([]float64, len(largest.factor.Data))
+	e.product = matrices[3*most:]
 	e.wide = make([]float64, largest.cells*largest.states)
 	e.narrow = make([]float64, max(largest.cells*largest.cells, largest.states))
 	return e
