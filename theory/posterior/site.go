@@ -5,6 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
@@ -13,15 +16,16 @@ import (
 // Unlike a prior's denoiser it takes a new A at every call, knows the diagonal entry, and draws.
 type site struct {
 	components []siteComponent
-	top, total float64 // the weights were divided by exp(top), and then sum to total
+	weights    []float64 // each component's share of the law
+	top, total float64   // the weights were divided by exp(top), and then sum to total
 	twoAtoms   bool
 	mirrored   bool // −x is possible whenever x is
 }
 
 type siteComponent struct {
 	prior.Component
-	logMass                  float64
-	weight, shift, narrowing float64 // its share of the law, and the mean and variance of d within it
+	logMass          float64
+	shift, narrowing float64 // the mean and variance of d within it
 }
 
 // A pull is what acts on one variable.
@@ -33,7 +37,7 @@ type pull struct {
 
 // newSite returns a site for the prior scaled to v = 1.
 func newSite(p *prior.Prior) *site {
-	s := &site{twoAtoms: p.Discrete && len(p.Components) == 2, mirrored: true}
+	s := &site{twoAtoms: p.Discrete && len(p.Components) == 2, mirrored: true, weights: make([]float64, len(p.Components))}
 	for k, c := range p.Components {
 		s.mirrored = s.mirrored && (p.Symmetric || p.Discrete && c.Mean == -p.Components[len(p.Components)-1-k].Mean)
 		c.Mean, c.Variance = c.Mean/math.Sqrt(p.V), c.Variance/p.V
@@ -44,42 +48,54 @@ func newSite(p *prior.Prior) *site {
 
 // condition sets the law, and returns the first two moments of d.
 func (s *site) condition(p pull) (first, second float64) {
-	top := math.Inf(-1)
-	for k := range s.components {
+	top, weights := math.Inf(-1), s.weights
+	for k := range weights {
 		c := &s.components[k]
 		c.shift = c.Mean - p.signal
 		exponent := c.shift * (p.field - p.precision*c.shift/2)
 		if c.Variance == 0 {
 			own := p.ownScale * c.shift * (c.Mean + p.signal)
-			c.weight = c.logMass + exponent + own*(p.ownNoise-own/2)
+			weights[k] = c.logMass + exponent + own*(p.ownNoise-own/2)
 		} else {
 			shrink := 1 / (1 + p.precision*c.Variance)
-			c.weight = c.logMass + math.Log(shrink)/2 + shrink*(exponent+p.field*p.field*c.Variance/2)
+			weights[k] = c.logMass + math.Log(shrink)/2 + shrink*(exponent+p.field*p.field*c.Variance/2)
 			c.shift, c.narrowing = shrink*(c.shift+p.field*c.Variance), shrink*c.Variance
 		}
-		if c.weight > top {
-			top = c.weight
+		if weights[k] > top {
+			top = weights[k]
 		}
 	}
-	// Below e⁻³⁶ of the largest, a weight is lost in the sum.
-	const unseen = -36
+	exponentiate(weights, top)
 	total := 0.0
-	for k := range s.components {
+	for k, weight := range weights {
 		c := &s.components[k]
-		switch below := c.weight - top; {
-		case below == 0:
-			c.weight = 1
-		case below < unseen:
-			c.weight = 0
-		default:
-			c.weight = math.Exp(below)
-		}
-		total += c.weight
-		first += c.weight * c.shift
-		second += c.weight * (c.shift*c.shift + c.narrowing)
+		total += weight
+		first += weight * c.shift
+		second += weight * (c.shift*c.shift + c.narrowing)
 	}
 	s.top, s.total = top, total
 	return first / total, second / total
+}
+
+// exponentiate replaces each log-weight by exp(it − top). A few are quicker one by one, since most need no exponential.
+func exponentiate(weights []float64, top float64) {
+	// Below e⁻³⁶ of the largest, a weight is lost in the sum.
+	const unseen, few = -36, 8
+	if len(weights) >= few {
+		floats.AddConst(-top, weights)
+		kernel.Exp(weights)
+		return
+	}
+	for k, weight := range weights {
+		switch below := weight - top; {
+		case below == 0:
+			weights[k] = 1
+		case below < unseen:
+			weights[k] = 0
+		default:
+			weights[k] = math.Exp(below)
+		}
+	}
 }
 
 // draw returns a d from the law, and an unbiased estimate of E d² with less spread than its square.
@@ -89,8 +105,8 @@ func (s *site) draw(p pull, rng *rand.Rand) (d, second float64) {
 	}
 	_, second = s.condition(p)
 	reach, k := rng.Float64()*s.total, 0
-	for ; k < len(s.components)-1 && reach >= s.components[k].weight; k++ {
-		reach -= s.components[k].weight
+	for ; k < len(s.components)-1 && reach >= s.weights[k]; k++ {
+		reach -= s.weights[k]
 	}
 	c := &s.components[k]
 	if c.narrowing == 0 {
