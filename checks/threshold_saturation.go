@@ -127,6 +127,7 @@ type saturationGrid struct {
 	series                         []evidence.Series
 	window                         int     // the widest
 	leastWindows                   int     // the L/w below which no ring has stuck
+	mostWindows                    int     // the L/w at which to give up
 	limit, uncertainty, resolution float64 // at that window
 }
 
@@ -137,7 +138,9 @@ func saturate(ctx context.Context, t *Trial) (*saturationGrid, error) {
 		resolution: ByEffort(t.Effort, 1e-4, 1e-7, 1e-8) * limits.RS, limit: math.NaN(), leastWindows: 8,
 		falls: evidence.Comparison{Name: "coupled threshold against that at half the length", Relation: evidence.AtMost, Axis: "L", Origin: "the accuracy of two coupled thresholds, 1e-10 relative each"},
 	}
-	if width := limits.Spinodal - t.Curve.Branches[len(t.Curve.Branches)-2].End.Delta; width < 10*g.resolution {
+	width := limits.Spinodal - t.Curve.Branches[len(t.Curve.Branches)-2].End.Delta
+	// A front is about (width/Δ)^−½ windows wide at most, and the threshold settles within 70 such fronts.
+	if g.mostWindows = int(min(512*math.Sqrt(limits.RS/width), 1<<16)); width < 10*g.resolution {
 		return nil, NotApplicable("Δ_AMP and the spinodal are within %.1e of each other, so at this check's resolution there is no gap for coupling to close", width/limits.RS)
 	}
 	const widest = 128
@@ -166,11 +169,10 @@ func saturate(ctx context.Context, t *Trial) (*saturationGrid, error) {
 
 // lengthen doubles L at the grid's window until the threshold settles, and returns its last change.
 func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64, err error) {
-	const longest = 1 << 16
 	limits, shorter := t.Curve.Thresholds, math.Inf(1)
 	name := fmt.Sprintf("w = %d", g.window)
 	series := evidence.Series{Name: name, Group: name, Style: evidence.Line}
-	for length := g.leastWindows * g.window; length <= longest*g.window; length *= 2 {
+	for length := g.leastWindows * g.window; length <= g.mostWindows*g.window; length *= 2 {
 		r, err := ring.New(g.window, length)
 		if err != nil {
 			return 0, err
@@ -197,7 +199,7 @@ func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64
 			return change, nil
 		}
 	}
-	return 0, cmp.Or(ctx.Err(), errs.Convergence("at w = %d the coupled threshold had not settled by L = %d", g.window, longest*g.window))
+	return 0, cmp.Or(ctx.Err(), errs.Convergence("at w = %d the coupled threshold had not settled by L = %d", g.window, g.mostWindows*g.window))
 }
 
 func (g *saturationGrid) against(predicted, uncoupled float64) evidence.Comparison {
