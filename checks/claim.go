@@ -128,9 +128,6 @@ func Plain(compare func(context.Context, *Trial) (Comparisons, error)) Check {
 	}}
 }
 
-// Decoys returns the names of the check's decoys.
-func (c Check) Decoys() []string { return c.decoys }
-
 type notApplicableError struct{ reason string }
 
 func (e *notApplicableError) Error() string { return e.reason }

@@ -204,7 +204,7 @@ func (g *saturationGrid) lengthen(ctx context.Context, t *Trial) (change float64
 
 func (g *saturationGrid) against(predicted, uncoupled float64) evidence.Comparison {
 	comparison := evidence.Comparison{
-		Name: fmt.Sprintf("limit of the coupled threshold (uncoupled is %.2g%% lower)", 100*(1-uncoupled/g.limit)), Key: true,
+		Name: fmt.Sprintf("limit of the coupled threshold (uncoupled is %.3g%% lower)", 100*(1-uncoupled/g.limit)), Key: true,
 		Relation: evidence.Equal, Axis: "w", Resolution: evidence.Number(g.resolution),
 		Origin: "the last changes on doubling L and on doubling w, plus the accuracy of both thresholds",
 	}
