@@ -20,7 +20,7 @@ func channelUniversality() *Claim {
 			ID: "channel-universality", Source: "Section 2, channel universality",
 			Statement: "A smooth output channel has the mutual information and the AMP error of the Gaussian channel whose variance is the inverse of its Fisher information.",
 			Formula:   `\frac{1}{\Delta} = \mathbb{E}\left[\left(\left.\frac{\partial \ln P_{\mathrm{out}}(W \mid y)}{\partial y}\right|_{y=0}\right)^{2}\right]`,
-			Method: "Observations are sampled from three channels: graph edges, logistic noise and Student noise with 3 degrees of freedom. " +
+			Method: "Observations are sampled from three channels: graph edges, logistic noise and Student noise with 3 degrees of freedom, and their Fisher information is measured. " +
 				"AMP runs on each score matrix, beside state evolution. The information comes from exact sums with the channel's true likelihood, " +
 				"beside exact sums on the Gaussian channel with the same signals, at a Δ raised if need be until the small system is in the channel's linear range.",
 			Assumptions: []string{"A1"},
@@ -59,6 +59,10 @@ func checkUniversality(ctx context.Context, t *Trial) (Compare[equivalentNoise],
 			return nil, err
 		}
 	}
+	var fisher Comparisons
+	for _, channel := range channels {
+		fisher = append(fisher, measureFisher(t, channel))
+	}
 	small, err := planSmallSystems(t)
 	return func(equivalent equivalentNoise) (Comparisons, error) {
 		var comparisons Comparisons
@@ -66,8 +70,24 @@ func checkUniversality(ctx context.Context, t *Trial) (Compare[equivalentNoise],
 			comparisons = append(comparisons, runs.against(t, equivalent(runs.channel)))
 		}
 		information, err := small.against(ctx, equivalent)
-		return append(comparisons, information...), err
+		return slices.Concat(comparisons, information, fisher), err
 	}, err
+}
+
+// measureFisher samples E S² at y = 0. Decoys are not put to it, so that only AMP and the information reject them.
+func measureFisher(t *Trial, channel model.Channel) evidence.Comparison {
+	const draws = 20_000
+	rng, squares := t.Stream("fisher "+channel.String()).Rand(), make([]float64, draws)
+	for i := range squares {
+		score := channel.Score(channel.Sample(rng, 0)) * math.Sqrt(channel.Delta())
+		squares[i] = score * score
+	}
+	comparison := evidence.Comparison{
+		Name: fmt.Sprintf("Δ times the Fisher information of the channel %s", channel), Relation: evidence.Equal,
+		Origin: "the standard error over draws, and one rounding for each",
+	}
+	comparison.AddEstimate(0, evidence.MeanOf(squares), 1, draws*0x1p-52)
+	return comparison
 }
 
 // admissibleChannels leaves out the graph if the prior's extremes would push an edge's probability outside [0, 1].
