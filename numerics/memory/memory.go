@@ -22,10 +22,13 @@ var Capacity = sync.OnceValue(func() float64 {
 	return least
 })
 
+// Fits reports whether there are so many bytes. Less than the program's own size is granted without asking the system.
+func Fits(bytes float64) bool { return bytes < 16e6 || bytes <= Capacity() }
+
 // Require returns an *errs.LimitError if work needs more bytes than there are. The count is a float
 // so that a product of sizes cannot overflow.
 func Require(bytes float64, work, remedy string) error {
-	if bytes <= Capacity() {
+	if Fits(bytes) {
 		return nil
 	}
 	return errs.Limit("%s needs %s of memory and this machine has %s: %s",

@@ -18,8 +18,11 @@ func eachRun[W, T any](ctx context.Context, runs int, bytes float64, build func(
 	ctx, step := progress.Start(ctx, runs)
 	results := make([]T, runs)
 	var next atomic.Int64
-	workers := min(float64(runs), float64(runtime.GOMAXPROCS(0)), memory.Capacity()/2/bytes)
-	err := parallel.For(ctx, max(1, int(workers)), func(int) (err error) {
+	workers := min(runs, runtime.GOMAXPROCS(0))
+	for workers > 1 && !memory.Fits(2*bytes*float64(workers)) {
+		workers--
+	}
+	err := parallel.For(ctx, workers, func(int) (err error) {
 		workspace := build()
 		for run := int(next.Add(1)) - 1; run < runs; run = int(next.Add(1)) - 1 {
 			if results[run], err = one(ctx, workspace, run); err != nil {
