@@ -135,3 +135,17 @@ func gemmTileGo(c []float64, stride int, a, b []float64, depth int) {
 		}
 	}
 }
+
+// MultiplyAbove sets dst to the products of a and b, entry by entry, with 0 for those below least. It takes its length from b.
+func MultiplyAbove(dst, a, b []float64, least float64) {
+	dst, a = dst[:len(b)], a[:len(b)]
+	done := vectorised(len(b), 4)
+	if done > 0 {
+		multiplyAboveAVX2(&dst[0], &a[0], &b[0], least, done)
+	}
+	for i := done; i < len(b); i++ {
+		if dst[i] = a[i] * b[i]; dst[i] < least {
+			dst[i] = 0
+		}
+	}
+}

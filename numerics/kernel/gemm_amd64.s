@@ -167,3 +167,26 @@ step:
 	LEAQ         (AX)(CX*8), AX
 	VZEROUPPER
 	RET
+
+// func multiplyAboveAVX2(dst *float64, a *float64, b *float64, least float64, count int)
+// Requires: AVX, AVX2, SSE2
+TEXT ·multiplyAboveAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         count+32(FP), BX
+	MOVSD        least+24(FP), X0
+	VBROADCASTSD X0, Y0
+	XORQ         SI, SI
+
+step:
+	VMOVUPD (CX)(SI*8), Y1
+	VMULPD  (DX)(SI*8), Y1, Y1
+	VCMPPD  $0x05, Y0, Y1, Y2
+	VANDPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	ADDQ    $0x04, SI
+	CMPQ    SI, BX
+	JL      step
+	VZEROUPPER
+	RET

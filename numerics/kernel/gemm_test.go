@@ -49,6 +49,21 @@ func TestGemmTileAgreesWithItsTwin(t *testing.T) {
 	}
 }
 
+func TestMultiplyAboveDropsOnlySmallProductsAtEveryLength(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	for length := range 20 {
+		a, b, want := smallIntegers(rng, 1, length).Data, smallIntegers(rng, 1, length).Data, make([]float64, length)
+		for i := range want {
+			if a[i]*b[i] >= 6 {
+				want[i] = a[i] * b[i]
+			}
+		}
+		if MultiplyAbove(a, a, b, 6); !slices.Equal(a, want) {
+			t.Errorf("got %v, want %v", a, want)
+		}
+	}
+}
+
 func BenchmarkGemm(b *testing.B) {
 	const n = 256
 	m, c := smallIntegers(rand.New(rand.NewPCG(5, 6)), n, n), make([]float64, n*n)

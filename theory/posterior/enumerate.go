@@ -104,7 +104,7 @@ func (e *enumeration) sum(ctx context.Context) (others float64, err error) {
 			left, start := last.factor.T().Slice(band*bandRows, bandRows), band*bandRows*next.states
 			part := joint[start:][:left.Rows*next.states]
 			kernel.Gemm(part, left, next.factor.T())
-			floats.Mul(part, g.factor.Data[start:][:len(part)])
+			kernel.MultiplyAbove(part, part, g.factor.Data[start:][:len(part)], 0)
 			return nil
 		})
 		if err != nil {
@@ -158,10 +158,7 @@ func (e *enumeration) expand(table []float64, byCell kernel.Strided) {
 				multiplier[j] = byCell.Data[(first+digit)*byCell.RowStep+j*byCell.ColumnStep]
 			}
 			for at := 0; at < filled; at += width {
-				from, to := table[at:][:width], table[digit*filled+at:][:width]
-				for j, m := range multiplier {
-					to[j] = flush(from[j] * m)
-				}
+				kernel.MultiplyAbove(table[digit*filled+at:], table[at:], multiplier, negligible)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-// Command gemm writes the tiles of the float64 matrix product.
+// Command gemm writes the tiles of the float64 matrix product, and the entrywise product.
 package main
 
 import (
@@ -15,13 +15,13 @@ func main() {
 	// 8 sums are as many as two FMA units of latency 4 keep busy. With 16, the loads no longer hold them up.
 	tile("gemmTileAVX2", 1, 32, build.YMM)
 	tile("gemmFourTilesAVX512", 2, 64, build.ZMM)
+	multiplyAbove()
 	build.Generate()
 }
 
 // tile multiplies so many panels of each factor. A factor's second panel follows its first.
 func tile(name string, panels, vectorBytes int, vector func() reg.VecVirtual) {
 	build.TEXT(name, build.NOSPLIT, "func(c *float64, stride int, a, b *float64, depth int)")
-	load := func(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
 	c, stride, depth := load("c"), load("stride"), load("depth")
 	a, b := []reg.Register{load("a")}, []reg.Register{load("b")}
 	if panels == 2 {
@@ -74,3 +74,26 @@ func nextPanel(first, depth reg.Register, stepBytes int) reg.Register {
 	build.ADDQ(first, next)
 	return next
 }
+
+func multiplyAbove() {
+	build.TEXT("multiplyAboveAVX2", build.NOSPLIT, "func(dst, a, b *float64, least float64, count int)")
+	dst, a, b, count := load("dst"), load("a"), load("b"), load("count")
+	least, product, kept, i := build.YMM(), build.YMM(), build.YMM(), build.GP64()
+	build.VBROADCASTSD(build.Load(build.Param("least"), build.XMM()), least)
+	build.XORQ(i, i)
+	at := func(base reg.Register) operand.Mem { return operand.Mem{Base: base, Index: i, Scale: 8} }
+	const notLess = 5 // true for NaN too, as in the Go twin
+	build.Label("step")
+	build.VMOVUPD(at(a), product)
+	build.VMULPD(at(b), product, product)
+	build.VCMPPD(operand.U8(notLess), least, product, kept)
+	build.VANDPD(kept, product, product)
+	build.VMOVUPD(product, at(dst))
+	build.ADDQ(operand.U8(4), i)
+	build.CMPQ(i, count)
+	build.JL(operand.LabelRef("step"))
+	build.VZEROUPPER()
+	build.RET()
+}
+
+func load(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
