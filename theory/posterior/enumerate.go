@@ -171,6 +171,25 @@ func flush(weight float64) float64 {
 	return weight
 }
 
+// sumByCell sets each row of e.wide to the sum of the rows of joint whose state occupies that cell of g.
+// It sums out one variable after another, from the highest digit, and so uses joint up.
+func (e *enumeration) sumByCell(g *group, width int, joint []float64) {
+	clear(e.wide[:g.cells*width])
+	for first := g.cells - e.k; first >= 0; first -= e.k {
+		length := len(joint) / e.k
+		for digit := range e.k {
+			block, sum := joint[digit*length:][:length], e.wide[(first+digit)*width:][:width]
+			for at := 0; at < length; at += width {
+				floats.Add(sum, block[at:at+width])
+			}
+			if digit > 0 {
+				floats.Add(joint[:length], block)
+			}
+		}
+		joint = joint[:length]
+	}
+}
+
 // addMarginals reduces the joint weights of two groups to the pairs between them and within the first.
 func (e *enumeration) addMarginals(g, next *group, joint []float64) {
 	for a, occupied := range g.occupied {
@@ -182,7 +201,7 @@ func (e *enumeration) addMarginals(g, next *group, joint []float64) {
 			}
 		}
 	}
-	kernel.Gemm(e.wide, g.indicator, rowMajor(joint, g.states, next.states))
+	e.sumByCell(g, next.states, joint)
 	kernel.Gemm(e.narrow, rowMajor(e.wide, g.cells, next.states), next.indicator.T())
 	for i := range g.cells {
 		for j := range next.cells {
