@@ -41,7 +41,7 @@ func (b Branch) Covers(delta float64) bool { return b.End.Delta <= delta && delt
 func Analyse(ctx context.Context, p *prior.Prior) (*Curve, error) {
 	c := &Curve{Channel: NewChannel(p)}
 	var err error
-	if c.Turns, err = c.turns(ctx); err != nil {
+	if c.Turns, err = c.TurningPoints(ctx); err != nil {
 		return nil, err
 	}
 	c.Thresholds = Thresholds{AMP: math.Inf(1), RS: math.Inf(1), Spinodal: math.Inf(1), Spectral: p.V * p.V}

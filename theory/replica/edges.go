@@ -1,13 +1,9 @@
 package replica
 
 import (
-	"context"
 	"math"
 	"slices"
 )
-
-// TurningPoints finds the turning points of Δ(γ) by rising γ, at a fraction of the cost of [Analyse].
-func (c *Channel) TurningPoints(ctx context.Context) ([]Turn, error) { return c.turns(ctx) }
 
 // Edges returns, in rising order, every Δ at which the stationary points or their ranking change.
 func (c *Curve) Edges() []float64 {

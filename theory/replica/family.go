@@ -92,5 +92,5 @@ func memberTurns(ctx context.Context, family spec.Family, rho float64) ([]Turn, 
 	if err != nil {
 		return nil, err
 	}
-	return NewChannel(p).turns(ctx)
+	return NewChannel(p).TurningPoints(ctx)
 }

@@ -35,9 +35,11 @@ func (c *Channel) logStep() float64 {
 	return min(0.3, math.Sqrt(0.5/rarest))
 }
 
-// turns finds the zeros of γm′ − m. Its derivative is γm″, so it is monotone between the zeros of m″;
+// TurningPoints finds the turning points of Δ(γ) by rising γ, at a fraction of the cost of [Analyse].
+//
+// They are the zeros of γm′ − m. Its derivative is γm″, so it is monotone between the zeros of m″;
 // splitting there finds a pair of turning points however close together they are.
-func (c *Channel) turns(ctx context.Context) ([]Turn, error) {
+func (c *Channel) TurningPoints(ctx context.Context) ([]Turn, error) {
 	var found []Turn
 	origin, _ := c.at(0)
 	left, ratio := c.probeAfter(probe{Point: origin}, firstProbe), math.Exp(c.logStep())
