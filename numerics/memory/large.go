@@ -7,8 +7,8 @@ const hugePage = 2 << 20
 
 // Large is make for an array that is streamed through. Where the system grants them, it lies on huge pages,
 // which take 512 times fewer faults to fill and fewer address translations to read.
-func Large[T float32 | float64](length int) []T {
-	bytes := length * int(unsafe.Sizeof(T(0)))
+func Large[T float32 | float64 | [16]float64](length int) []T {
+	bytes := length * int(unsafe.Sizeof(*new(T)))
 	if bytes < hugePage {
 		return make([]T, length)
 	}

@@ -32,6 +32,24 @@ func TestNoTaskStartsAfterCancellation(t *testing.T) {
 	}
 }
 
+func TestAWorkspaceServesOneTaskAtATime(t *testing.T) {
+	for most := range 4 {
+		served, err := parallel.MapReusing(t.Context(), 1000, most, func(tasks *int, _ int) (*int, error) {
+			*tasks++
+			return tasks, nil
+		})
+		workspaces, total := map[*int]bool{}, 0
+		for _, tasks := range served {
+			if !workspaces[tasks] {
+				workspaces[tasks], total = true, total+*tasks
+			}
+		}
+		if err != nil || total != 1000 || len(workspaces) > max(1, most) {
+			t.Errorf("at most %d: %d workspaces counted %d tasks, error %v", most, len(workspaces), total, err)
+		}
+	}
+}
+
 func ExampleMap() {
 	fmt.Println(parallel.Map(context.Background(), 4, func(i int) (int, error) { return i * i, nil }))
 	// Output: [0 1 4 9] <nil>

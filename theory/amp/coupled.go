@@ -51,7 +51,7 @@ func (e CoupledExperiment) Run(ctx context.Context) ([][][]Measurement, error) {
 		return nil, err
 	}
 	ctx, tick := progress.Start(ctx, e.Runs*(e.Steps+1))
-	return eachRun(ctx, e.Runs, bytes, func(ctx context.Context, run *coupledRun, index int) (trace [][]Measurement, err error) {
+	return parallel.MapReusing(ctx, e.Runs, sideBySide(bytes), func(run *coupledRun, index int) (trace [][]Measurement, err error) {
 		trace = make([][]Measurement, e.Steps+1)
 		for t := 0; t <= e.Steps && err == nil; t++ {
 			if t == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/numerics/memory"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/model"
@@ -61,7 +62,7 @@ func (e Experiment) Run(ctx context.Context) ([][]Measurement, error) {
 		return nil, err
 	}
 	ctx, tick := progress.Start(ctx, e.Runs*(e.Steps+1))
-	return eachRun(ctx, e.Runs, bytes, func(ctx context.Context, run *Run, index int) ([]Measurement, error) {
+	return parallel.MapReusing(ctx, e.Runs, sideBySide(bytes), func(run *Run, index int) ([]Measurement, error) {
 		run.Index = index
 		return e.trace(ctx, run, tick)
 	})

@@ -3,8 +3,7 @@ package posterior
 import (
 	"context"
 	"math"
-
-	"gonum.org/v1/gonum/floats"
+	"runtime"
 
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/memory"
@@ -12,201 +11,157 @@ import (
 )
 
 const (
-	// negligible weights become 0, which keeps products of two away from the slow subnormal numbers.
-	negligible = 1e-153
-	// bandRows is how many rows of a product one task takes.
-	bandRows = 256
+	lanes, rowBytes = kernel.Lanes, 8 * kernel.Lanes
+	// blockDepth rows of two panels stay in the first-level cache.
+	blockDepth = 128
+	// A left factor above cachedBytes leaves the second-level cache, so each pass over it serves up to widestBand panels.
+	cachedBytes, widestBand = 1 << 20, 8
 )
 
 // An enumeration sums Π_i weight(i, x_i) Π_{i<j} weight(i, x_i; j, x_j) over all x in {0 … k−1}ⁿ and
-// finds the marginal of every pair. With the variables in three groups in states a, b and c, the sum is
-// tr(M₀M₁M₂), and the marginal of (a, b) is M₀(a, b) (M₁M₂)(b, a): three matrix products in all.
+// finds the marginal of every pair. With the variables in three groups in states a, b and c, the weight is
+// L(a, b) R(a, c) F(b, c), and the marginal of (b, c) is F(b, c) (LᵀR)(b, c). Each group takes each role once:
+// three matrix products in all. Only L is ever whole; R and F are built a few panels at a time.
 //
-// A cell is one variable in one state, numbered i·k + x_i. Both tables are cells × cells, with each
-// variable's own terms on the diagonal. The weights are symmetric; the marginals fill the upper triangle.
+// The state x = 0 is left out of every sum, because it may outweigh the rest by more than float64 can tell.
 type enumeration struct {
-	k, cells         int
-	weight, marginal []float64
-	groups           [3]group
-	product, wide    []float64 // scratch: one matrix M, and cells × states
-	narrow           []float64 // scratch: cells × cells, or one row of M
+	pairTables
+	k      int
+	groups [3]group
+	left   kernel.Panel // L, one panel after another
+	inner  kernel.Panel // the inner weight of each state a, in every lane
+	// byCell is the marginal of (b, c) summed over the states b that occupy each cell, and mass that of c alone.
+	byCell, mass kernel.Panel
+	bands        []band // one a core
 }
 
-// A group is a range of variables. In each of its states the first variable is the lowest digit.
-type group struct {
-	first, cells, states int
-	occupied             [][]int        // the cells of each state
-	indicator            kernel.Strided // cells × states
-	factor               kernel.Strided // M: own states × the next group's, with that group's inner weights
+// A band is the scratch of a few panels of one product.
+type band struct {
+	right, joint, factor, spare kernel.Panel
 }
 
 // groupSizes splits n variables as evenly as possible, the largest group first.
 func groupSizes(n int) [3]int { return [3]int{(n + 2) / 3, (n + 1) / 3, n / 3} }
 
-// enumerationBytes bounds the memory of an enumeration: four matrices M, and the tables over cells.
+// enumerationBytes bounds the memory of an enumeration: L, the tables of states by cells, the bands, and the tables over cells.
 func enumerationBytes(n, k int) float64 {
 	sizes, cells := groupSizes(n), float64(n*k)
-	states := math.Pow(float64(k), float64(sizes[0]))
-	return 8 * (4*states*math.Pow(float64(k), float64(sizes[1])) + 2*states*cells + 4*cells*cells)
+	most, next := math.Pow(float64(k), float64(sizes[0]))+lanes, math.Pow(float64(k), float64(sizes[1]))+lanes
+	bands := float64(runtime.GOMAXPROCS(0)) * (2*widestBand + 2) * lanes
+	return 8 * (most*next + (most+next)*cells + most*bands + 4*cells*cells)
 }
 
 func newEnumeration(n, k int) *enumeration {
-	cells := n * k
-	e := &enumeration{k: k, cells: cells, weight: make([]float64, cells*cells), marginal: make([]float64, cells*cells)}
+	e := &enumeration{pairTables: newPairTables(n * k), k: k, bands: make([]band, runtime.GOMAXPROCS(0))}
 	first := 0
 	for i, size := range groupSizes(n) {
 		e.groups[i] = newGroup(first, size, k)
 		first += size * k
 	}
-	largest := e.groups[0]
-	most := largest.states * e.groups[1].states
-	matrices := memory.Large[float64](4 * most)
-	for i := range e.groups {
-		g, next := &e.groups[i], &e.groups[(i+1)%3]
-		g.factor = rowMajor(matrices[i*most:][:g.states*next.states], g.states, next.states)
+	var leftRows, cellRows int
+	for turn := range e.groups {
+		a, b, c := e.roles(turn)
+		b.fromPrevious, c.fromNext = make(kernel.Panel, b.panels*a.cells), make(kernel.Panel, c.panels*a.cells)
+		leftRows, cellRows = max(leftRows, a.states*b.panels), max(cellRows, b.cells*c.panels)
 	}
-	e.product = matrices[3*most:]
-	e.wide = make([]float64, largest.cells*largest.states)
-	e.narrow = make([]float64, max(largest.cells*largest.cells, largest.states))
+	largest := &e.groups[0]
+	e.left, e.inner = memory.Large[[lanes]float64](leftRows), make(kernel.Panel, largest.states)
+	e.byCell, e.mass = make(kernel.Panel, cellRows), make(kernel.Panel, largest.panels)
 	return e
 }
 
-func newGroup(first, size, k int) group {
-	g := group{first: first, cells: size * k, states: int(math.Pow(float64(k), float64(size)))}
-	g.indicator = rowMajor(make([]float64, g.cells*g.states), g.cells, g.states)
-	all := make([]int, g.states*size)
-	for state := range g.states {
-		occupied := all[state*size:][:size]
-		for i, rest := 0, state; i < size; i, rest = i+1, rest/k {
-			occupied[i] = first + i*k + rest%k
-			g.indicator.Data[(i*k+rest%k)*g.states+state] = 1
-		}
-		g.occupied = append(g.occupied, occupied)
-	}
-	return g
+func (e *enumeration) roles(turn int) (a, b, c *group) {
+	return &e.groups[turn], &e.groups[(turn+1)%3], &e.groups[(turn+2)%3]
 }
 
-func rowMajor(data []float64, rows, columns int) kernel.Strided {
-	return kernel.Strided{Data: data, Rows: rows, Columns: columns, RowStep: columns, ColumnStep: 1}
-}
-
-// sum fills the marginals, not normalised, and returns the weight of all states but x = 0. That state
-// is left for the caller to add, because it may outweigh the rest by more than float64 can tell.
+// sum fills the marginals, not normalised, and returns the weight of all states but x = 0.
 func (e *enumeration) sum(ctx context.Context) (others float64, err error) {
-	for i := range e.groups {
-		e.buildFactor(&e.groups[i], &e.groups[(i+1)%3])
+	own := e.prepare(&e.bands[0], 1)
+	for turn := range e.groups {
+		a, b, c := e.roles(turn)
+		a.findInner(e.pairTables)
+		a.findPull(a.fromNext, b, e.pairTables, own.factor, own.spare)
+		a.findPull(a.fromPrevious, c, e.pairTables, own.factor, own.spare)
 	}
 	clear(e.marginal)
-	for i := range e.groups {
-		g, next, last := &e.groups[i], &e.groups[(i+1)%3], &e.groups[(i+2)%3]
-		joint := e.product[:g.states*next.states]
-		err := parallel.For(ctx, (g.states+bandRows-1)/bandRows, func(band int) error {
-			left, start := last.factor.T().Slice(band*bandRows, bandRows), band*bandRows*next.states
-			part := joint[start:][:left.Rows*next.states]
-			kernel.Gemm(part, left, next.factor.T())
-			kernel.MultiplyAbove(part, part, g.factor.Data[start:][:len(part)], 0)
+	for turn := range e.groups {
+		a, b, c := e.roles(turn)
+		e.buildLeft(a, b, own.spare)
+		width := min(max(1, a.states*b.panels*rowBytes/cachedBytes), widestBand, (c.panels+1)/2)
+		err := parallel.Reusing(ctx, (c.panels+width-1)/width, e.bands, func(scratch *band, i int) error {
+			e.multiply(turn, e.prepare(scratch, width), i*width, min(width, c.panels-i*width))
 			return nil
 		})
 		if err != nil {
 			return 0, err
 		}
-		if i == 0 {
-			others = floats.Sum(joint[1:])
-			for c := 1; c < last.states; c++ {
-				others += g.factor.Data[0] * next.factor.Data[c] * last.factor.Data[c*g.states]
-			}
-		}
-		e.addMarginals(g, next, joint)
+		others = c.addInnerMarginals(e.pairTables, e.mass)
+		c.setMarginalsWith(b, e.pairTables, e.byCell, own.factor, own.spare)
 	}
 	return others, nil
 }
 
-// buildFactor multiplies out g's matrix M, with no exponential an entry.
-func (e *enumeration) buildFactor(g, next *group) {
-	// pull(b, cell) is the weight between state b of the next group and one cell of g.
-	pull := rowMajor(e.wide, next.states, g.cells)
-	for cell := range g.cells {
-		pull.Data[cell] = 1
+// prepare gives a band room for so many panels. A core that never gets a task allocates nothing.
+func (e *enumeration) prepare(scratch *band, width int) *band {
+	largest := &e.groups[0]
+	rows := largest.panels * lanes
+	if scratch.factor == nil {
+		scratch.factor, scratch.spare = make(kernel.Panel, rows), make(kernel.Panel, spareRows(largest.cells, e.k))
 	}
-	between := kernel.Strided{Data: e.weight, Rows: next.cells, Columns: g.cells, RowStep: e.cells, ColumnStep: 1}
-	if next.cells > 0 {
-		between.Data = e.weight[next.first*e.cells+g.first:]
+	if len(scratch.right) < width*rows {
+		scratch.right, scratch.joint = make(kernel.Panel, width*rows), make(kernel.Panel, width*rows)
 	}
-	e.expand(pull.Data, between)
-
-	for b, occupied := range next.occupied {
-		inner := 1.0
-		for i, cell := range occupied {
-			row := e.weight[cell*e.cells:]
-			for _, other := range occupied[i:] {
-				inner *= row[other]
-			}
-		}
-		g.factor.Data[b] = flush(inner)
-	}
-	e.expand(g.factor.Data, pull.T())
+	return scratch
 }
 
-// expand starts from the first row of table and makes one row a state: that row times the rows of
-// byCell that the state occupies. Each variable in turn multiplies the number of rows by k.
-func (e *enumeration) expand(table []float64, byCell kernel.Strided) {
-	width := byCell.Columns
-	multiplier := e.narrow[:width]
-	for first, filled := 0, width; first < byCell.Rows; first, filled = first+e.k, filled*e.k {
-		for digit := e.k - 1; digit >= 0; digit-- {
-			for j := range multiplier {
-				multiplier[j] = byCell.Data[(first+digit)*byCell.RowStep+j*byCell.ColumnStep]
-			}
-			for at := 0; at < filled; at += width {
-				kernel.MultiplyAbove(table[digit*filled+at:], table[at:], multiplier, negligible)
-			}
+// buildLeft multiplies out L, which takes the inner weights of both its groups.
+func (e *enumeration) buildLeft(a, b *group, spare kernel.Panel) {
+	inner := e.inner[:a.states]
+	for state := range inner {
+		weight := a.inner[state/lanes][state%lanes]
+		for lane := range lanes {
+			inner[state][lane] = weight
 		}
+	}
+	for p := range b.panels {
+		left := nth(e.left, p, a.states)
+		expand(left, b.inner[p:p+1], nth(b.fromPrevious, p, a.cells), e.k, spare)
+		kernel.MultiplyAbove(left, inner, negligible)
 	}
 }
 
-func flush(weight float64) float64 {
-	if weight < negligible {
-		return 0
+// multiply finds count panels of the marginal of (b, c), from the first, and sums them into e.byCell and e.mass.
+func (e *enumeration) multiply(turn int, scratch *band, first, count int) {
+	a, b, c := e.roles(turn)
+	height := b.panels * lanes
+	for p := range count {
+		expand(nth(scratch.right, p, a.states), ones, nth(c.fromNext, first+p, a.cells), e.k, scratch.spare)
 	}
-	return weight
+	clear(scratch.joint[:count*height])
+	for top := 0; top < a.states; top += blockDepth {
+		for i := range b.panels {
+			left := nth(e.left, i, a.states)[top:min(top+blockDepth, a.states)]
+			for p := range count {
+				kernel.AddProduct(scratch.joint[p*height+i*lanes:], left, scratch.right[p*a.states+top:])
+			}
+		}
+	}
+	if first == 0 {
+		withoutOrigin := 0.0
+		for state := 1; state < a.states; state++ {
+			withoutOrigin += e.left[state][0] * scratch.right[state][0]
+		}
+		scratch.joint[0][0] = withoutOrigin
+	}
+	for p := first; p < first+count; p++ {
+		joint, factor := scratch.joint[(p-first)*height:][:b.states], scratch.factor[:b.states]
+		expand(factor, c.inner[p:p+1], nth(c.fromPrevious, p, b.cells), e.k, scratch.spare)
+		kernel.MultiplyAbove(joint, factor, 0)
+		sumByCell(joint, e.mass[p:p+1], nth(e.byCell, p, b.cells), e.k, scratch.spare)
+	}
 }
 
-// sumByCell sets each row of e.wide to the sum of the rows of joint whose state occupies that cell of g.
-// It sums out one variable after another, from the highest digit, and so uses joint up.
-func (e *enumeration) sumByCell(g *group, width int, joint []float64) {
-	clear(e.wide[:g.cells*width])
-	for first := g.cells - e.k; first >= 0; first -= e.k {
-		length := len(joint) / e.k
-		for digit := range e.k {
-			block, sum := joint[digit*length:][:length], e.wide[(first+digit)*width:][:width]
-			for at := 0; at < length; at += width {
-				floats.Add(sum, block[at:at+width])
-			}
-			if digit > 0 {
-				floats.Add(joint[:length], block)
-			}
-		}
-		joint = joint[:length]
-	}
-}
-
-// addMarginals reduces the joint weights of two groups to the pairs between them and within the first.
-func (e *enumeration) addMarginals(g, next *group, joint []float64) {
-	for a, occupied := range g.occupied {
-		mass := floats.Sum(joint[a*next.states:][:next.states])
-		for i, cell := range occupied {
-			row := e.marginal[cell*e.cells:]
-			for _, other := range occupied[i:] {
-				row[other] += mass
-			}
-		}
-	}
-	e.sumByCell(g, next.states, joint)
-	kernel.Gemm(e.narrow, rowMajor(e.wide, g.cells, next.states), next.indicator.T())
-	for i := range g.cells {
-		for j := range next.cells {
-			row, column := min(g.first+i, next.first+j), max(g.first+i, next.first+j)
-			e.marginal[row*e.cells+column] = e.narrow[i*next.cells+j]
-		}
-	}
+// nth returns one of the panels of equal height that lie one after another.
+func nth(panels kernel.Panel, index, height int) kernel.Panel {
+	return panels[index*height : (index+1)*height]
 }
