@@ -1,26 +1,26 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"sync"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/spikecheck/spikecheck/numerics/progress"
 )
 
-// quietPeriod spares quick commands a bar that would only flicker.
-const quietPeriod = 300 * time.Millisecond
+// The quiet period spares quick commands a line that would only flicker.
+const quietPeriod, redrawPeriod = 300 * time.Millisecond, 50 * time.Millisecond
 
-// progressDisplay draws a bar on a terminal, and wipes it whenever a result is written.
+// progressDisplay keeps one line of a terminal up to date, and wipes it whenever a result is written.
 type progressDisplay struct {
 	terminal, out io.Writer
-	started       time.Time
 	guard         sync.Mutex
-	bar           *progressbar.ProgressBar
+	nextDraw      time.Time
+	width         int
 }
 
 // showProgress makes long work visible if the log is a terminal. Call finish before the last message.
@@ -28,7 +28,7 @@ func (s *session) showProgress() (finish func()) {
 	if file, isFile := s.log.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
 		return func() {}
 	}
-	display := &progressDisplay{terminal: s.log, out: s.out, started: time.Now()}
+	display := &progressDisplay{terminal: s.log, out: s.out, nextDraw: time.Now().Add(quietPeriod)}
 	s.ctx, s.out = progress.With(s.ctx, display.update), display
 	return display.wipe
 }
@@ -36,21 +36,19 @@ func (s *session) showProgress() (finish func()) {
 func (d *progressDisplay) update(done, total int) {
 	d.guard.Lock()
 	defer d.guard.Unlock()
-	if time.Since(d.started) < quietPeriod {
-		return
+	if time.Now().After(d.nextDraw) {
+		line := fmt.Sprintf("%3d%% (%d/%d)", 100*done/max(total, 1), done, total)
+		d.width, d.nextDraw = max(d.width, len(line)), time.Now().Add(redrawPeriod)
+		fmt.Fprintf(d.terminal, "\r%-*s", d.width, line)
 	}
-	if d.bar == nil || d.bar.GetMax() != total || done == 0 {
-		d.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(d.terminal), progressbar.OptionShowCount(),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
-	}
-	_ = d.bar.Set(done) // a bar that cannot be drawn must not stop the work
 }
 
 func (d *progressDisplay) wipe() {
 	d.guard.Lock()
 	defer d.guard.Unlock()
-	if d.bar != nil {
-		_ = d.bar.Clear()
+	if d.width > 0 {
+		fmt.Fprintf(d.terminal, "\r%*s\r", d.width, "")
+		d.width, d.nextDraw = 0, time.Time{}
 	}
 }
 

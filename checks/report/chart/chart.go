@@ -5,10 +5,8 @@ import (
 	"html"
 	"image/color"
 	"io"
-	"slices"
 	"strings"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
@@ -40,7 +38,9 @@ func SVG(w io.Writer, figure evidence.Figure) error {
 	for i, line := range title {
 		whole.FillText(textStyle(draw.XCenter), vg.Point{X: width / 2, Y: whole.Max.Y - margin - (vg.Length(i)+0.5)*lineHeight}, line)
 	}
-	newPlot(figure, pens).Draw(draw.Crop(whole, margin, -2*margin, key.height()+2*margin, -titleHeight))
+	data := marks{series: figure.Series, pens: pens}
+	data.x, data.y = fitScales(figure)
+	data.draw(drawAxes(draw.Crop(whole, margin, -2*margin, key.height()+2*margin, -titleHeight), figure, data.x.ticks(), data.y.ticks()))
 	key.draw(draw.Crop(whole, margin, -margin, margin, 0))
 
 	var document strings.Builder
@@ -52,39 +52,15 @@ func SVG(w io.Writer, figure evidence.Figure) error {
 	return err
 }
 
-// newPlot lays the axes over the unit square. The scales map the data into it, so that no value can upset the layout.
-func newPlot(figure evidence.Figure, pens []pen) *plot.Plot {
-	data := marks{series: figure.Series, pens: pens}
-	data.x, data.y = fitScales(figure)
-	p := plot.New()
-	p.BackgroundColor = nil
-	configure := func(axis *plot.Axis, label string, s scale, length vg.Length) {
-		axis.Min, axis.Max, axis.Padding, axis.Tick.Length = 0, 1, 0, 4
-		axis.Tick.Marker = plot.ConstantTicks(s.ticks())
-		axis.Label.Text, axis.Label.Padding = strings.Join(wrap(label, length, 2), "\n"), margin
-		axis.Label.TextStyle.Font, axis.Label.TextStyle.Handler = typeface(fontSize), scriptHandler()
-		axis.Tick.Label.Font, axis.Tick.Label.Handler = typeface(fontSize-1), scriptHandler()
-	}
-	configure(&p.X, figure.X.Label, data.x, width-70)
-	configure(&p.Y, figure.Y.Label, data.y, plotHeight-35)
-	p.X.Tick.Label.YAlign, p.Y.Tick.Label.YAlign = -1.2, -0.6 // clear of the ticks, and level with them
-	p.Add(data)
-	return p
-}
-
-// marks is the plotter of all series.
+// marks are the series on their scales. These map the data into the unit square, so that no value can upset the layout.
 type marks struct {
 	series []evidence.Series
 	pens   []pen
 	x, y   scale
 }
 
-// Plot implements [plot.Plotter]. Points are drawn over lines.
-func (m marks) Plot(c draw.Canvas, _ *plot.Plot) {
-	grid := draw.LineStyle{Color: color.Gray{Y: 232}, Width: 0.5}
-	for _, tick := range slices.DeleteFunc(m.y.ticks(), plot.Tick.IsMinor) {
-		c.StrokeLine2(grid, c.Min.X, c.Y(tick.Value), c.Max.X, c.Y(tick.Value))
-	}
+// draw puts points over lines.
+func (m marks) draw(c draw.Canvas) {
 	for _, points := range []bool{false, true} {
 		for i, series := range m.series {
 			if (series.Style == evidence.Points) == points {

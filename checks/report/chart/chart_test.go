@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -86,8 +85,10 @@ func TestTicksAreRoundAndStandAtTheirValues(t *testing.T) {
 		"0@0 1@0.5 2@1":                   {high: 2, whole: true},
 	} {
 		got := ""
-		for _, tick := range slices.DeleteFunc(s.ticks(), plot.Tick.IsMinor) {
-			got += fmt.Sprintf(" %s@%.3g", tick.Label, tick.Value)
+		for _, tick := range s.ticks() {
+			if tick.label != "" {
+				got += fmt.Sprintf(" %s@%.3g", tick.label, tick.position)
+			}
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%+v has the ticks%s, want %s", s, got, want)

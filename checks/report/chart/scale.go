@@ -4,8 +4,6 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"gonum.org/v1/plot"
-
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/report/internal/notation"
 )
@@ -77,15 +75,21 @@ func (s scale) position(value float64) float64 {
 	return min(max((s.coordinate(value)-s.low)/(s.high-s.low), 0), 1)
 }
 
+// A tick without a label is a minor one.
+type tick struct {
+	position float64
+	label    string
+}
+
 // ticks returns the axis' ticks, by position.
-func (s scale) ticks() []plot.Tick {
+func (s scale) ticks() []tick {
 	switch {
 	case !s.log:
 		return s.evenTicks(s.low, s.high)
 	case s.high-s.low < 0.9:
 		return s.evenTicks(math.Pow(10, s.low), math.Pow(10, s.high))
 	}
-	var ticks []plot.Tick
+	var ticks []tick
 	decades := s.high - s.low
 	stride := int(math.Ceil(decades / 8))
 	for power := int(math.Floor(s.low)); float64(power) <= s.high; power++ {
@@ -99,17 +103,17 @@ func (s scale) ticks() []plot.Tick {
 			case digit == 1 && power%stride == 0:
 				label = "10^" + notation.Number(float64(power), 3)
 			}
-			ticks = append(ticks, plot.Tick{Value: s.position(value), Label: label})
+			ticks = append(ticks, tick{s.position(value), label})
 		}
 	}
 	return ticks
 }
 
 // evenTicks returns the multiples of the least step of 1, 2 or 5 times a power of ten whose labels fit side by side.
-func (s scale) evenTicks(low, high float64) []plot.Tick {
+func (s scale) evenTicks(low, high float64) []tick {
 	const mostTicks, mostLetters = 7, 56
 	unit := math.Pow10(int(math.Floor(math.Log10((high - low) / mostTicks))))
-	var ticks []plot.Tick
+	var ticks []tick
 	for _, multiple := range []float64{1, 2, 5, 10, 20} {
 		step, letters := multiple*unit, 0
 		if !((high-low)/step <= mostTicks) || s.whole && step < 1 {
@@ -118,8 +122,8 @@ func (s scale) evenTicks(low, high float64) []plot.Tick {
 		ticks = nil
 		for i := range mostTicks + 1 {
 			if value := (math.Ceil(low/step) + float64(i)) * step; value <= high {
-				ticks = append(ticks, plot.Tick{Value: s.position(value), Label: notation.Number(value, 15)})
-				letters = max(letters, utf8.RuneCountInString(ticks[i].Label))
+				ticks = append(ticks, tick{s.position(value), notation.Number(value, 15)})
+				letters = max(letters, utf8.RuneCountInString(ticks[i].label))
 			}
 		}
 		if float64(letters+1)*(high-low)/step <= mostLetters {

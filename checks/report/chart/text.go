@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/font/liberation"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -48,7 +49,7 @@ func textStyle(align draw.XAlignment) text.Style {
 // scripts is a [text.Handler] that sets subscripts and superscripts.
 type scripts struct{ text.Plain }
 
-func scriptHandler() text.Handler { return scripts{text.Plain{Fonts: font.DefaultCache}} }
+var scriptHandler = sync.OnceValue(func() text.Handler { return scripts{text.Plain{Fonts: font.NewCache(liberation.Collection())}} })
 
 func (h scripts) Box(line string, face font.Font) (width, height, depth vg.Length) {
 	for _, run := range notation.Runs(line) {
