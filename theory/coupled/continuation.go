@@ -46,9 +46,10 @@ type walk struct {
 
 // leastStuckDelta returns the least Δ at which a profile with its plateau on the given branch is at rest.
 func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, plateau replica.Branch, spinodal replica.Turn) (float64, error) {
-	// Start well inside the plateau's branch, where plain iteration is quick.
+	// Start well inside the plateau's branch, where a profile settles quickly, but within the loop's depth of the
+	// spinodal: from further up, nearly every stride would go to approaching a shallow loop.
 	top := plateau.Start.Delta
-	start := min(1.25*spinodal.Delta, (spinodal.Delta+top)/2)
+	start := min(1.25*spinodal.Delta, (spinodal.Delta+top)/2, 2*spinodal.Delta-plateau.End.Delta)
 	if top <= spinodal.Delta {
 		start = top - (top-plateau.End.Delta)/1000
 	}

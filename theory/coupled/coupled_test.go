@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -72,6 +75,37 @@ func TestAFrontHundredsOfBlocksWideStillSaturates(t *testing.T) {
 	}
 }
 
+func TestSkippingTheBlocksAtRestChangesNoStep(t *testing.T) {
+	const delta = 0.0011
+	curve, r, _ := setUp(t, "bernoulli:0.02", 2, 400)
+	v, floor := curve.Prior.V, curve.Evolve(0, delta, 500)[500].Overlap
+	// Without a seed, a wave from either side of the seam has to wake the blocks across it.
+	for _, known := range []int{-1, 100, 290} {
+		r.Seeded = known < 0
+		state := coupled.NewState(curve.Channel, r, delta, func(mu int) float64 {
+			if !r.Seeded && known <= mu && mu < known+10 {
+				return v
+			}
+			return floor
+		})
+		plain := slices.Clone(state.Overlaps)
+		for step := 1; state.Step(); step++ {
+			before := slices.Clone(plain)
+			for mu := range plain {
+				if !r.InSeed(mu) {
+					plain[mu], _ = curve.Overlap(r.Average(before, mu) / delta)
+				}
+			}
+			if distance := floats.Distance(plain, state.Overlaps, math.Inf(1)); distance > replica.Accuracy*v {
+				t.Fatalf("wave from block %d: step %d is off by %g", known, step, distance)
+			}
+		}
+		if least := slices.Min(state.Overlaps); least < v/2 {
+			t.Errorf("wave from block %d: it stopped with an overlap of %g", known, least)
+		}
+	}
+}
+
 func Example() {
 	ctx := context.Background()
 	curve, _ := replica.Analyse(ctx, prior.MustParse("bernoulli:0.02"))
@@ -88,5 +122,20 @@ func BenchmarkThreshold(b *testing.B) {
 				setUp(b, "bernoulli:0.02", shape[0], shape[1])
 			}
 		})
+	}
+}
+
+func BenchmarkThresholdNearATricriticalPoint(b *testing.B) {
+	for b.Loop() {
+		setUp(b, "community:0.21", 1, 8192)
+	}
+}
+
+func BenchmarkWaveOnALongRing(b *testing.B) {
+	curve, r, _ := setUp(b, "bernoulli:0.02", 1, 10_000)
+	for b.Loop() {
+		if _, err := coupled.Evolve(b.Context(), curve, r, 0.0011, 1_000_000); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

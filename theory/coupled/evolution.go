@@ -15,15 +15,15 @@ import (
 
 // State is coupled state evolution in progress: E_μ ← mmse((v − Σ_ν Λ_μν E_ν)/Δ), and 0 on the seed.
 type State struct {
-	// Overlaps holds v − E_μ, which keeps its digits while E_μ is close to v.
+	// Overlaps holds v − E_μ, which keeps its digits while E_μ is close to v. It is for reading: each step overwrites it.
 	Overlaps []float64
 
 	channel *replica.Channel
 	ring    ring.Ring
 	delta   float64
 	snrs    []float64 // that gave each overlap; NaN on the seed and before the first step
-	next    []float64
-	free    []int // the blocks outside the seed
+	awake   []int     // in rising order, the blocks whose γ may have changed: most of a long ring is at rest
+	changed []int     // those whose γ did
 }
 
 // NewState starts from the overlap that start gives each block outside the seed. The paper starts at 0, which is E = v.
@@ -31,30 +31,55 @@ func NewState(channel *replica.Channel, r ring.Ring, delta float64, start func(m
 	s := &State{channel: channel, ring: r, delta: delta, Overlaps: make([]float64, r.Blocks()), snrs: make([]float64, r.Blocks())}
 	for mu := range s.Overlaps {
 		if s.Overlaps[mu], s.snrs[mu] = channel.Prior.V, math.NaN(); !r.InSeed(mu) {
-			s.Overlaps[mu], s.free = start(mu), append(s.free, mu)
+			s.Overlaps[mu], s.awake = start(mu), append(s.awake, mu)
 		}
 	}
-	s.next = slices.Clone(s.Overlaps)
 	return s
 }
 
 // Step advances every block once, and reports whether any moved by more than the channel's accuracy.
+// Its cost is that of the blocks that still move.
 func (s *State) Step() (moved bool) {
-	negligible := 1e-40 * s.channel.Prior.V // a centred prior's overlap may fall towards 0 for ever
-	for _, mu := range s.free {
-		snr := s.ring.Average(s.Overlaps, mu) / s.delta
-		if math.Abs(snr-s.snrs[mu]) <= 0x1p-50*snr { // most of a long ring is at rest
-			s.next[mu] = s.Overlaps[mu]
-			continue
+	s.changed = s.changed[:0]
+	for _, mu := range s.awake {
+		if snr := s.ring.Average(s.Overlaps, mu) / s.delta; !sameSNR(snr, s.snrs[mu]) {
+			s.snrs[mu], s.changed = snr, append(s.changed, mu)
 		}
-		s.snrs[mu] = snr
-		if s.next[mu], _ = s.channel.Overlap(snr); math.Abs(s.next[mu]) < 1e-40*negligible {
-			s.next[mu] = 0
-		}
-		moved = moved || math.Abs(s.next[mu]-s.Overlaps[mu]) > replica.Accuracy*s.next[mu]+negligible
 	}
-	s.Overlaps, s.next = s.next, s.Overlaps
+	negligible := 1e-40 * s.channel.Prior.V // a centred prior's overlap may fall towards 0 for ever
+	for _, mu := range s.changed {
+		next, _ := s.channel.Overlap(s.snrs[mu])
+		if math.Abs(next) < 1e-40*negligible {
+			next = 0
+		}
+		moved = moved || math.Abs(next-s.Overlaps[mu]) > replica.Accuracy*next+negligible
+		s.Overlaps[mu] = next
+	}
+	s.wakeNeighbours()
 	return moved
+}
+
+// sameSNR reports whether two γ differ by rounding alone. It is false for NaN.
+func sameSNR(snr, other float64) bool { return math.Abs(snr-other) <= 0x1p-50*snr }
+
+// wakeNeighbours lists the blocks outside the seed that lie within a window of a changed one.
+func (s *State) wakeNeighbours() {
+	if s.awake = s.awake[:0]; len(s.changed) == 0 {
+		return
+	}
+	window, blocks, mu := s.ring.Window(), s.ring.Blocks(), 0
+	wakeAround := func(centre int) {
+		for mu = max(mu, centre-window); mu <= centre+window && mu < blocks; mu++ {
+			if !math.IsNaN(s.snrs[mu]) {
+				s.awake = append(s.awake, mu)
+			}
+		}
+	}
+	wakeAround(s.changed[len(s.changed)-1] - blocks) // across the seam
+	for _, centre := range s.changed {
+		wakeAround(centre)
+	}
+	wakeAround(s.changed[0] + blocks)
 }
 
 // Errors returns the profile E_μ. Small errors are computed directly, since v − m has lost their digits.
@@ -63,7 +88,7 @@ func (s *State) Errors() []float64 {
 	last := replica.Point{SNR: math.NaN()}
 	for mu, snr := range s.snrs {
 		if profile[mu] = v - s.Overlaps[mu]; profile[mu] < v/100 && !math.IsNaN(snr) {
-			if !(math.Abs(snr-last.SNR) <= 0x1p-50*snr) {
+			if !sameSNR(snr, last.SNR) {
 				last = s.channel.At(snr)
 			}
 			profile[mu] = last.MMSE
