@@ -2,14 +2,8 @@ package checks
 
 import (
 	"math"
-	"sync"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -175,44 +169,6 @@ func (f finiteSize) grain(runs int) float64 {
 // the prior has no atoms to pin the scale, and is then about Var S · rarity/n. Three times that is allowed.
 func (f finiteSize) scaleError() float64 { return 3 * f.prior.Variance * f.rarity / float64(f.n) }
 
-// addPaired adds the mean over runs of measured against that of predicted, with the standard error of their
-// difference. The allowance is given the spread of that difference.
-func addPaired(c *evidence.Comparison, x float64, measured, predicted []float64, allowance func(spread float64) float64) {
-	differences := make([]float64, len(measured))
-	for run := range measured {
-		differences[run] = measured[run] - predicted[run]
-	}
-	estimate := meanAtAnyScale(differences)
-	estimate.Value = stat.Mean(measured, nil)
-	c.AddEstimate(x, estimate, stat.Mean(predicted, nil), allowance(spreadOf(estimate)))
-}
-
-// meanAtAnyScale is [evidence.MeanOf] for values whose squares may leave float64, as matrix errors do.
-func meanAtAnyScale(runs []float64) evidence.Estimate {
-	unit := max(floats.Norm(runs, math.Inf(1)), 1e-300)
-	estimate := evidence.MeanOf(floats.ScaleTo(make([]float64, len(runs)), 1/unit, runs))
-	estimate.Value, estimate.StandardError = unit*estimate.Value, unit*estimate.StandardError
-	return estimate
-}
-
-// spreadOf returns the standard deviation of one run.
-func spreadOf(e evidence.Estimate) float64 { return e.StandardError * math.Sqrt(e.DegreesOfFreedom+1) }
-
-// trimmedMean leaves out the eighth of the runs at either end, since a few may stick, lag or escape.
-func trimmedMean(runs []float64) evidence.Estimate {
-	middle := stats.Trim(runs, 1.0/8)
-	return evidence.Estimate{Value: middle.Mean, StandardError: middle.StandardError, DegreesOfFreedom: middle.DegreesOfFreedom}
-}
-
-// column picks one number from each run.
-func column[T any](runs []T, pick func(T) float64) []float64 {
-	values := make([]float64, len(runs))
-	for i, run := range runs {
-		values[i] = pick(run)
-	}
-	return values
-}
-
 // errorsAt returns each run's vector error at a step.
 func errorsAt(traces [][]amp.Measurement, step int) []float64 {
 	return column(traces, func(trace []amp.Measurement) float64 { return trace[step].MSE })
@@ -225,24 +181,4 @@ func alignedErrorsAt(traces [][]amp.Measurement, step int) []float64 {
 		m := trace[step]
 		return min(m.MSE, m.Power+2*m.Overlap+m.SignalPower)
 	})
-}
-
-// addMeasured appends a mean with its error bar to a figure's series.
-func addMeasured(series *evidence.Series, x float64, e evidence.Estimate) {
-	series.Add(x, e.Value)
-	series.Error = append(series.Error, e.StandardError)
-}
-
-// perRun collects what concurrent runs find. It grows as they come, so that an experiment can refuse an absurd
-// number of runs before anything is allocated for them.
-type perRun[T any] struct {
-	guard  sync.Mutex
-	values []T
-}
-
-func (p *perRun[T]) update(run int, change func(*T)) {
-	p.guard.Lock()
-	defer p.guard.Unlock()
-	p.values = append(p.values, make([]T, max(0, run+1-len(p.values)))...)
-	change(&p.values[run])
 }

@@ -152,7 +152,7 @@ func (w wave) compareProfiles(traces ringTraces, r ring.Ring) (comparisons Compa
 	for _, pair := range w.mirrored() {
 		comparison := evidence.Comparison{Name: fmt.Sprintf("error of block %d", pair[0]), Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
 		for step := 1; step < len(profiles); step++ {
-			mse, predicted := meanAtAnyScale(traces.errorsAt(step, pair)), profiles[step][pair[0]]
+			mse, predicted := evidence.MeanOf(traces.errorsAt(step, pair)), profiles[step][pair[0]]
 			comparison.AddEstimate(float64(step), mse, predicted, size.bias(spreadOf(mse), predicted, w.Runs))
 		}
 		comparisons = append(comparisons, comparison)
@@ -179,7 +179,7 @@ func (w wave) compareStepwise(ctx context.Context, traces ringTraces, r ring.Rin
 			})
 			measured := traces.errorsAt(step, pairs[i])
 			addPaired(&comparison, float64(step), measured, predicted, func(spread float64) float64 {
-				return size.bias(spread, meanAtAnyScale(measured).Value, w.Runs)
+				return size.bias(spread, evidence.MeanOf(measured).Value, w.Runs)
 			})
 		}
 		return comparison, ctx.Err()
@@ -190,7 +190,7 @@ func (w wave) compareStepwise(ctx context.Context, traces ringTraces, r ring.Rin
 func (w wave) compareCalibration(traces ringTraces) evidence.Comparison {
 	comparison := evidence.Comparison{Name: "overlap minus norm of a block", Relation: evidence.Equal, Axis: "block", Origin: finiteSizeOrigin}
 	for _, pair := range w.mirrored() {
-		excess := meanAtAnyScale(column(traces, func(run [][]amp.Measurement) (mean float64) {
+		excess := evidence.MeanOf(column(traces, func(run [][]amp.Measurement) (mean float64) {
 			for _, blocks := range run {
 				for _, mu := range pair {
 					mean += (blocks[mu].Overlap - blocks[mu].Power) / float64(2*len(run))
@@ -198,7 +198,7 @@ func (w wave) compareCalibration(traces ringTraces) evidence.Comparison {
 			}
 			return mean
 		}))
-		last := meanAtAnyScale(traces.errorsAt(len(traces[0])-1, pair))
+		last := evidence.MeanOf(traces.errorsAt(len(traces[0])-1, pair))
 		comparison.AddEstimate(float64(pair[0]), excess, 0, w.size().bias(spreadOf(excess), last.Value, w.Runs))
 	}
 	return comparison
@@ -241,7 +241,7 @@ func (w wave) figure(traces ringTraces) evidence.Figure {
 		predicted, measured := evidence.Series{Name: "SE, " + group, Style: evidence.Line, Group: group}, evidence.Series{Name: "AMP, " + group, Style: evidence.Points, Group: group}
 		for mu, e := range profiles[step] {
 			predicted.Add(float64(mu), e)
-			addMeasured(&measured, float64(mu), meanAtAnyScale(traces.errorsAt(step, [2]int{mu, mu})))
+			addMeasured(&measured, float64(mu), evidence.MeanOf(traces.errorsAt(step, [2]int{mu, mu})))
 		}
 		figure.Series = append(figure.Series, predicted, measured)
 	}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/posterior"
@@ -90,17 +89,6 @@ func unseenEntropy(p *prior.Prior, n, runs int) float64 {
 }
 
 func byMass(a, b prior.Component) int { return cmp.Compare(a.Mass, b.Mass) }
-
-// combine returns Σ weights[k] · estimates[k] for independent estimates, with the fewest of their degrees of freedom.
-func combine(weights []float64, estimates ...evidence.Estimate) evidence.Estimate {
-	sum := evidence.Estimate{DegreesOfFreedom: math.Inf(1)}
-	for k, e := range estimates {
-		sum.Value += weights[k] * e.Value
-		sum.StandardError = math.Hypot(sum.StandardError, weights[k]*e.StandardError)
-		sum.DegreesOfFreedom = min(sum.DegreesOfFreedom, e.DegreesOfFreedom)
-	}
-	return sum
-}
 
 // moderateNoise returns a Δ at which a small system learns some of its signal.
 func moderateNoise(c *replica.Curve) float64 {

@@ -125,10 +125,8 @@ func compareEstimators(ctx context.Context, t *Trial) (Comparisons, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := make([]float64, runs)
-	for run, s := range sums {
-		values[run] = t.P0.Entropy() - s.Entropy
-	}
+	entropy := t.P0.Entropy()
+	values := column(sums, func(s posterior.Sum) float64 { return entropy - s.Entropy })
 	definition := evidence.MeanOf(posterior.Controlled(sums, values))
 	var comparisons Comparisons
 	add := func(name string, values []float64, bias float64) {

@@ -174,8 +174,7 @@ func lagrangeInInverse(sizes []int, inverse float64) []float64 {
 func informationFigure(t *Trial, limit float64, sizes []int, estimates []evidence.Estimate, parabola func(float64) evidence.Estimate) evidence.Figure {
 	measured := evidence.Series{Name: "exact sums", Style: evidence.Points, Group: "sums"}
 	for k, n := range sizes {
-		measured.Add(1/float64(n), estimates[k].Value)
-		measured.Error = append(measured.Error, estimates[k].StandardError)
+		addMeasured(&measured, 1/float64(n), estimates[k])
 	}
 	fit := evidence.Series{Name: "parabola in 1/n", Style: evidence.Line, Group: "sums"}
 	bound := evidence.Series{Name: "bound: min i_RS + c_n", Style: evidence.Dashed}

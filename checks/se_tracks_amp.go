@@ -198,10 +198,10 @@ func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point) Comp
 	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
 	grain := runs.grain(len(runs.traces))
 	for step, point := range path {
-		mse := meanAtAnyScale(errorsAt(runs.traces, step))
+		mse := evidence.MeanOf(errorsAt(runs.traces, step))
 		share := secondOrder * runs.fluctuation(spreadOf(mse), point.MMSE)
 		vector.AddEstimate(float64(step), mse, point.MMSE, share*spreadOf(mse)+grain)
-		mse = meanAtAnyScale(column(runs.traces, func(trace []amp.Measurement) float64 { return trace[step].MatrixMSE }))
+		mse = evidence.MeanOf(column(runs.traces, func(trace []amp.Measurement) float64 { return trace[step].MatrixMSE }))
 		matrix.AddEstimate(float64(step), mse, k.Curve.MatrixError(point.MMSE), share*spreadOf(mse)+2*k.P0.V*grain)
 	}
 	return Comparisons{vector, matrix}
@@ -226,7 +226,7 @@ func (k tracking) compareStepwise(ctx context.Context, runs trackedRuns, delta f
 		}
 		measured := errorsAt(runs.traces, step)
 		addPaired(&comparison, float64(step), measured, predicted, func(spread float64) float64 {
-			whole := meanAtAnyScale(measured)
+			whole := evidence.MeanOf(measured)
 			return secondOrder*runs.fluctuation(spreadOf(whole), whole.Value)*spread + runs.grain(len(measured))
 		})
 	}
@@ -240,7 +240,7 @@ func (k tracking) compareField(runs trackedRuns, path []replica.Point) (comparis
 		comparison := evidence.Comparison{
 			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order", Origin: finiteSizeOrigin,
 		}
-		before := meanAtAnyScale(errorsAt(runs.traces, step-1))
+		before := evidence.MeanOf(errorsAt(runs.traces, step-1))
 		share := secondOrder * runs.fluctuation(spreadOf(before), before.Value)
 		feedback := secondOrder * (1 + path[step].SNR*k.P0.Variance) * (path[step-1].SNR * path[step-1].MMSE) / float64(runs.n)
 		for order := range len(stats.HermiteMoments{}) {

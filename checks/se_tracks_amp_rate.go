@@ -101,7 +101,7 @@ func (k tracking) figures(ladder []trackedRuns) []evidence.Figure {
 func (r trackedRuns) errorSeries(name string, style evidence.Style) evidence.Series {
 	series := evidence.Series{Name: name, Style: style}
 	for step := range r.traces[0] {
-		addMeasured(&series, float64(step), meanAtAnyScale(errorsAt(r.traces, step)))
+		addMeasured(&series, float64(step), evidence.MeanOf(errorsAt(r.traces, step)))
 	}
 	return series
 }

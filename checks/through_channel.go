@@ -86,7 +86,7 @@ func (r channelRuns) against(t *Trial, delta float64) evidence.Comparison {
 	factor := 1 + snrError(r.channel, nonlinearity(t.P0, t.N, t.Delta))
 	size, better, worse := finiteSize{t.P0, startRarity(t.Curve, t.Delta), t.N}, evolve(delta/factor), evolve(delta*factor)
 	for step, point := range evolve(delta) {
-		mse := meanAtAnyScale(alignedErrorsAt(r.traces, step))
+		mse := evidence.MeanOf(alignedErrorsAt(r.traces, step))
 		curvature := max(worse[step].MMSE-point.MMSE, point.MMSE-better[step].MMSE)
 		comparison.AddEstimate(float64(step), mse, point.MMSE, size.bias(spreadOf(mse), point.MMSE, t.Runs)+curvature)
 	}

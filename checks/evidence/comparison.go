@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -49,10 +50,12 @@ func (c *Comparison) Add(x, measured, predicted, tolerance float64) {
 // Estimate is a sampled value. Its DegreesOfFreedom are +∞ if the standard error is known exactly.
 type Estimate struct{ Value, StandardError, DegreesOfFreedom float64 }
 
-// MeanOf returns the mean of independent runs.
+// MeanOf returns the mean of independent runs. Their squares may leave float64, as those of matrix errors do.
 func MeanOf(runs []float64) Estimate {
-	mean, deviation := stat.MeanStdDev(runs, nil)
-	return Estimate{mean, stat.StdErr(deviation, float64(len(runs))), float64(len(runs) - 1)}
+	_, exponent := math.Frexp(max(floats.Norm(runs, math.Inf(1)), 0x1p-1000))
+	unit := math.Ldexp(0.5, exponent) // a power of two, so that scaling rounds nothing
+	mean, deviation := stat.MeanStdDev(floats.ScaleTo(make([]float64, len(runs)), 1/unit, runs), nil)
+	return Estimate{unit * mean, unit * stat.StdErr(deviation, float64(len(runs))), float64(len(runs) - 1)}
 }
 
 // AddEstimate appends a sampled point, to a comparison that has only such points. The allowance bounds

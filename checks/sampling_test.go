@@ -46,3 +46,22 @@ func TestSamplingTellsTheGlobalMinimumFromAMPsWithinTwoPerCent(t *testing.T) {
 		t.Errorf("n = %d, %+v, decoys %+v", c.N, comparison, result.Decoys)
 	}
 }
+
+func TestScalingThePriorChangesNoVerdict(t *testing.T) {
+	for _, claim := range []*Claim{mmseFormula(), finiteIdentities()} {
+		for _, atom := range []string{"1e-50", "1e50"} {
+			file, err := Verify(t.Context(), Request{
+				Options: Options{Seed: 1, Effort: Quick}, Claims: []*Claim{claim}, Given: evidence.Setting{Prior: "atoms:0=0.7," + atom + "=0.3"},
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			result := file.Claims[0]
+			for _, comparison := range result.Cases[0].Comparisons {
+				if result.Verdict != evidence.Holds || slices.Contains(comparison.StandardError, 0) {
+					t.Fatalf("%s at %s is %s (%s), with %+v", claim.ID, atom, result.Verdict, result.Reason, comparison)
+				}
+			}
+		}
+	}
+}
