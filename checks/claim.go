@@ -77,7 +77,7 @@ func (t *Trial) Stream(name string) random.Seed {
 	return random.Seed(t.Seed).Named(fmt.Sprint(t.claimID, " ", t.Prior, t.Delta, t.N, t.Window, t.Length)).Named(name)
 }
 
-// Notef adds a note to the evidence.
+// Notef adds a note to the evidence. One made while a decoy is compared is dropped.
 func (t *Trial) Notef(format string, args ...any) {
 	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
 }

@@ -68,6 +68,7 @@ func checkCommunityExample(ctx context.Context, t *Trial) (Compare[communityVers
 	if err != nil {
 		return nil, err
 	}
+	surveyed, _ := surveyThresholds(t.Curve)
 	return func(version communityVersion) (Comparisons, error) {
 		degrees := evidence.Comparison{
 			Name: "a group's mean degree minus pn, over μ√n", Relation: evidence.Equal, Axis: "s",
@@ -79,7 +80,7 @@ func checkCommunityExample(ctx context.Context, t *Trial) (Compare[communityVers
 		}
 		edges, _ := graphs.channel.(model.Edges)
 		return Comparisons{
-			compareThreshold("Δ_AMP by brute force against Δ_spectral = 1", evidence.Equal, surveyThresholds(t).AMP, 1),
+			compareThreshold("Δ_AMP by brute force against Δ_spectral = 1", evidence.Equal, surveyed, 1),
 			compareTricritical(located, version.critical, 1e-12, "the bisection's last interval, and rounding"),
 			hard.against(version.critical), degrees, graphs.against(t, version.noise(edges)),
 		}, nil

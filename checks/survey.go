@@ -58,10 +58,24 @@ func originDelta(c *replica.Curve) float64 {
 	return overlap / (1e-10 * low)
 }
 
-// hasFaintLoop reports whether the curve has a loop too shallow for a survey to be sure of seeing.
-func hasFaintLoop(c *replica.Curve) bool {
+// surveyThresholds finds Δ_AMP and the spinodal by brute force.
+func surveyThresholds(c *replica.Curve) (amp, spinodal float64) {
+	minima, maxima := surveyTurns(c)
+	if c.Prior.Centred {
+		minima = append(minima, originDelta(c))
+	}
+	if spinodal = math.Inf(1); len(maxima) > 0 {
+		spinodal = maxima[len(maxima)-1]
+	}
+	return slices.Min(append(minima, math.Inf(1))), spinodal
+}
+
+// onFaintLoop reports whether a threshold belongs to a loop too shallow for a survey to be sure of seeing.
+func onFaintLoop(c *replica.Curve, threshold float64) bool {
 	for i, branch := range c.Branches[1:] {
-		if top := branch.Start.Delta; top < c.Branches[i].End.Delta*(1+4*visibleDepth) || top < branch.End.Delta*(1+4*visibleDepth) {
+		top := branch.Start.Delta
+		level := func(delta float64) bool { return math.Abs(delta/top-1) < 4*visibleDepth }
+		if level(threshold) && (level(c.Branches[i].End.Delta) || level(branch.End.Delta)) {
 			return true
 		}
 	}

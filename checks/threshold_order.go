@@ -19,7 +19,7 @@ func thresholdOrder() *Claim {
 			Statement: "AMP fails no later than the information-theoretic threshold, which comes no later than the spinodal: Δ_AMP ≤ Δ_RS ≤ Δ_spinodal.",
 			Formula:   `\Delta_{\mathrm{AMP}} \le \Delta_{\mathrm{RS}} \le \Delta_{\mathrm{spinodal}}`,
 			Method: "The solver looks for Δ_RS between the other two, so their order alone proves nothing, and each is confirmed by another route. " +
-				"Δ_AMP and the spinodal are found again by brute force, as extrema of m(γ)/γ on a fine grid. " +
+				"Δ_AMP and the spinodal are found again by brute force, as extrema of m(γ)/γ on a fine grid, unless their loop is under 2e-11 deep. " +
 				"State evolution is iterated from both ends on each side of Δ_AMP. " +
 				"The potential is minimised over all of [0, v] on each side of Δ_RS.",
 			Assumptions: []string{"A1"},
@@ -36,7 +36,8 @@ func thresholdOrder() *Claim {
 
 func checkThresholdOrder(ctx context.Context, t *Trial) (Compare[thresholdVersion], error) {
 	c := t.Curve
-	surveyed := surveyThresholds(t)
+	amp, spinodal := surveyThresholds(c)
+	hiddenAMP, hiddenSpinodal := onFaintLoop(c, c.Thresholds.AMP), onFaintLoop(c, c.Thresholds.Spinodal)
 	iterated, err := iterateAroundAMPThreshold(c)
 	if err != nil {
 		return nil, err
@@ -45,19 +46,23 @@ func checkThresholdOrder(ctx context.Context, t *Trial) (Compare[thresholdVersio
 	if err != nil {
 		return nil, err
 	}
+	bruteForce := func(name string, hidden bool, found, claimed float64) Comparisons {
+		if hidden {
+			t.Notef("Brute force for %s is left out: it lies on a loop of Δ(γ) under 2e-11 deep, which rounding hides from the grid.", name)
+			return nil
+		}
+		return Comparisons{compareThreshold(name+" by brute force", evidence.Equal, found, claimed)}
+	}
 	return func(rewrite thresholdVersion) (Comparisons, error) {
 		claimed := c.Thresholds
 		rewrite(&claimed)
 		order := compareThreshold("Δ_AMP against Δ_RS", evidence.AtMost, claimed.AMP, claimed.RS)
 		order.Key = true
 		comparisons := slices.Concat(certified, iterated, Comparisons{
-			order,
-			compareThreshold("Δ_RS against the spinodal", evidence.AtMost, claimed.RS, claimed.Spinodal),
-			compareThreshold("Δ_AMP by brute force", evidence.Equal, surveyed.AMP, claimed.AMP),
-			compareThreshold("the spinodal by brute force", evidence.Equal, surveyed.Spinodal, claimed.Spinodal),
-		})
+			order, compareThreshold("Δ_RS against the spinodal", evidence.AtMost, claimed.RS, claimed.Spinodal),
+		}, bruteForce("Δ_AMP", hiddenAMP, amp, claimed.AMP), bruteForce("the spinodal", hiddenSpinodal, spinodal, claimed.Spinodal))
 		if !c.Jumps() {
-			return append(comparisons, compareThreshold("Δ_RS by brute force, where nothing jumps", evidence.Equal, surveyed.AMP, claimed.RS)), nil
+			return append(comparisons, compareThreshold("Δ_RS by brute force, where nothing jumps", evidence.Equal, amp, claimed.RS)), nil
 		}
 		minimised, err := minimiseAroundJump(c, claimed.RS)
 		return append(comparisons, minimised), err
@@ -72,23 +77,6 @@ func compareThreshold(name string, relation evidence.Relation, measured, predict
 	}
 	comparison.Add(0, measured, predicted, replica.ThresholdAccuracy*size)
 	return comparison
-}
-
-// surveyThresholds finds Δ_AMP and the spinodal by brute force.
-func surveyThresholds(t *Trial) replica.Thresholds {
-	if hasFaintLoop(t.Curve) {
-		t.Notef("A loop of Δ(γ) is under 2e-11 deep. Brute force cannot see it, and its thresholds agree within their accuracy.")
-		return t.Curve.Thresholds
-	}
-	minima, maxima := surveyTurns(t.Curve)
-	if t.P0.Centred {
-		minima = append(minima, originDelta(t.Curve))
-	}
-	found := replica.Thresholds{AMP: slices.Min(append(minima, math.Inf(1))), Spinodal: math.Inf(1)}
-	if len(maxima) > 0 {
-		found.Spinodal = maxima[len(maxima)-1]
-	}
-	return found
 }
 
 // iterateAroundAMPThreshold runs state evolution from both ends. Just below Δ_AMP the two must meet.

@@ -86,12 +86,18 @@ func (c *Claim) perform(ctx context.Context, t *Trial, options Options) error {
 	t.Comparisons = slices.DeleteFunc(t.Comparisons, func(c evidence.Comparison) bool { return len(c.X) == 0 })
 	points := sampledPoints(t.Comparisons)
 	setTolerances(t.Comparisons, points)
-	if options.SkipDecoys {
-		return nil
+	if !options.SkipDecoys {
+		c.tryDecoys(t, compare, points)
 	}
+	return nil
+}
+
+// tryDecoys records where each decoy does worst. It has the tolerances of a case with at least so many sampled points.
+func (c *Claim) tryDecoys(t *Trial, compare Compare[int], points int) {
 	for k, name := range c.Check.decoys {
+		notes := t.Notes
 		comparisons, err := compare(k + 1)
-		if err != nil {
+		if t.Notes = notes; err != nil { // the notes are about the claim
 			t.Notef("The decoy %q could not be run here: %v.", name, err)
 			continue
 		}
@@ -100,7 +106,6 @@ func (c *Claim) perform(ctx context.Context, t *Trial, options Options) error {
 			t.Decoys = append(t.Decoys, evidence.DecoyTrial{Name: name, Comparison: *worst.Comparison})
 		}
 	}
-	return nil
 }
 
 func sampledPoints(comparisons Comparisons) int {
