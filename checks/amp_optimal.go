@@ -25,7 +25,7 @@ func ampOptimal() *Claim {
 			Statement: "AMP reaches the MMSE for Δ < Δ_AMP and for Δ > Δ_RS, and misses it in between.",
 			Formula:   `\lim_{t\to\infty} E^{(t)} = \operatorname*{argmin}_E\, i_{\mathrm{RS}}(E;\Delta) \iff \Delta \notin [\Delta_{\mathrm{AMP}}, \Delta_{\mathrm{RS}}]`,
 			Method: "At a Δ in each phase, state evolution is iterated to rest and its limit set against the potential's global minimiser. " +
-				"Where Δ is far enough from Δ_AMP for a finite instance to behave, AMP itself runs on lazy matrices until state evolution has settled. " +
+				"Where Δ is far enough from Δ_AMP for a finite instance to behave, AMP itself runs on lazy matrices until state evolution has settled, but not where it would stay at x = 0. " +
 				"Its final error, with the better sign, is averaged without the eighth of the runs at either end, since a few may stick or escape. " +
 				"In the hard phase the error must exceed the MMSE by the width of the unstable branch.",
 			Assumptions: []string{"A1", "A3"},
@@ -53,7 +53,7 @@ func checkOptimality(ctx context.Context, t *Trial) (Compare[optimalityVersion],
 	}
 	deltas := []float64{t.Delta}
 	if t.Delta == 0 {
-		deltas = column(inEachPhase(t.Curve), func(s evidence.Setting) float64 { return s.Delta })
+		deltas = deltasOf(inEachPhase(t.Curve))
 	}
 	iterated, err := iterateAtEach(t.Curve, deltas)
 	if err != nil {
@@ -159,7 +159,9 @@ func settledRuns(t *Trial) (runs []settledRun) {
 	const mostSteps, clearance = 16, 1.15
 	c, deltas := t.Curve, []float64{t.Delta}
 	if t.Delta == 0 {
-		deltas = column(planTracking(c), func(s evidence.Setting) float64 { return s.Delta })
+		deltas = deltasOf(planTracking(c))
+	}
+	if t.Delta == 0 && !c.Prior.Centred {
 		deltas = append(deltas, settlingNoise(c, 1.6*slices.Max(append(c.Edges(), 1.5*deltas[0])), 1.25))
 	}
 	for _, delta := range deltas {
@@ -197,6 +199,12 @@ func sizeSettledRuns(t *Trial, plan []settledRun) (worstRarity float64, obstacle
 
 // sampleFinalErrors runs AMP. If it cannot, the case is left undecided, and state evolution may still contradict the claim.
 func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err error) {
+	if t.P0.Centred {
+		t.Notef("At Δ ≥ v² AMP never leaves x = 0, so it is not run there. State evolution from a vanishing bias speaks for it.")
+	}
+	if staysAtZero(t.Curve, t.Delta) {
+		return nil, nil
+	}
 	plan := settledRuns(t)
 	worstRarity, obstacle := sizeSettledRuns(t, plan)
 	if obstacle != "" {

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
@@ -29,6 +30,21 @@ func startRarity(c *replica.Curve, delta float64) float64 {
 		return max(rarity(p), math.Pow(cosineSquared, -3))
 	}
 	return rarity(p)
+}
+
+// staysAtZero reports whether AMP has nothing to start from: neither a mean nor an outlier. It then never leaves x = 0,
+// so running it measures nothing.
+func staysAtZero(c *replica.Curve, delta float64) bool {
+	return c.Prior.Centred && delta >= c.Thresholds.Spectral
+}
+
+// checkNoiseSurvives fails where the noise of AMP's field, which is a share √Δ/v of it, comes near its rounding.
+func checkNoiseSurvives(t *Trial) error {
+	if least := 1e-24 * t.Curve.Thresholds.Spectral; t.Delta < least {
+		t.Remedy = fmt.Sprintf("give a Δ above %.3g", least)
+		return errs.Convergence("at so small a Δ, rounding would swamp the noise in AMP's field")
+	}
+	return nil
 }
 
 // lazyWork is the cost of a run on a lazy matrix for each variable, in units of about a nanosecond. A product

@@ -26,7 +26,8 @@ func coupledSETracksAMP() *Claim {
 			Method: "Coupled AMP runs on lazy blocks, with each block's composition fixed. Each block, averaged with its mirror image, is set against the wave at every step. " +
 				"The wave's timing scatters from run to run, so each step is also predicted from the overlaps and norms measured one step earlier. " +
 				"Each block's overlap must equal its norm, which a slightly wrong Onsager term breaks at first order. " +
-				"Where the hard phase is wide, the middle block must end near E_good while plain AMP on as many variables stays far above it.",
+				"Where the hard phase is wide, the middle block must end near E_good while plain AMP on as many variables stays far above it. " +
+				"For a centred prior at Δ ≥ v², where it would never leave x = 0, plain AMP is given a head start of half the γ that it needs.",
 			Assumptions: []string{"A1"},
 		},
 		Uses: Delta | N | Runs | Coupling,
@@ -75,9 +76,11 @@ func checkWave(ctx context.Context, t *Trial) (Compare[waveVersion], error) {
 	t.Figures = append(t.Figures, w.figure(traces))
 	var rescue Comparisons
 	if w.rescues {
-		if rescue, err = w.compareRescue(ctx, traces); err != nil {
+		if rescue, err = w.comparePlain(ctx); err != nil {
 			return nil, err
 		}
+		pairs := w.mirrored()
+		rescue = append(rescue, w.againstHalfWay("final error in the middle of the ring", evidence.AtMost, traces.errorsAt(w.steps, pairs[len(pairs)-1])))
 	}
 	return func(version waveVersion) (_ Comparisons, err error) {
 		runs := traces
@@ -98,6 +101,9 @@ func newWave(t *Trial) (w wave, err error) {
 	}
 	w.Trial = t
 	if w.solution, err = t.solve(); err != nil {
+		return w, err
+	}
+	if err = checkNoiseSurvives(t); err != nil {
 		return w, err
 	}
 	if w.ring, err = t.ring(1, ByEffort(t.Effort, 6, 10, 16)); err != nil {
@@ -204,29 +210,53 @@ func (w wave) compareCalibration(traces ringTraces) evidence.Comparison {
 	return comparison
 }
 
-// compareRescue sets the final errors of the ring's middle and of plain AMP against the point half-way between their predictions.
-func (w wave) compareRescue(ctx context.Context, traces ringTraces) (Comparisons, error) {
-	plain, err := amp.Experiment{
+// againstHalfWay sets final errors against the point half-way between the predictions for the ring and for plain AMP.
+func (w wave) againstHalfWay(name string, relation evidence.Relation, errors []float64) evidence.Comparison {
+	halfWay := (w.solution.AMP.MMSE + w.solution.Good.MMSE) / 2
+	comparison := evidence.Comparison{
+		Name: name + " against half-way from E_good to the stuck fixed point", Relation: relation, Key: relation == evidence.AtMost,
+		Origin:     "the standard error of a mean without the eighth of the runs at either end, since a few may lag or escape",
+		Resolution: evidence.Number(halfWay - w.solution.Good.MMSE),
+	}
+	comparison.AddEstimate(0, trimmedMean(errors), halfWay, 0)
+	return comparison
+}
+
+// comparePlain runs plain AMP on as many variables as the ring has. Where it would stay at x = 0 whatever the theory
+// said, it gets a head start: half the γ of the unstable fixed point, from which it must still not get away.
+func (w wave) comparePlain(ctx context.Context) (Comparisons, error) {
+	experiment := amp.Experiment{
 		Prior: w.P0, Delta: w.Delta, N: w.N * w.ring.Blocks(), Steps: w.steps, Runs: max(w.Runs/2, min(w.Runs, 16)), Seed: w.Stream("plain"), FixedComposition: true,
-	}.Run(ctx)
+	}
+	if staysAtZero(w.Curve, w.Delta) {
+		barrier := w.solution.Stationary[len(w.solution.Stationary)-2]
+		snr := barrier.SNR / 2
+		// Over t steps the overlap wanders by √(t/(nγv)) of itself, and it must be three times that from doubling.
+		if barrier.Kind != replica.Maximum || float64(experiment.N)*snr*w.P0.V < 9*float64(w.steps) {
+			w.Notef("Plain AMP is left out. It cannot leave x = 0 by itself, and so near Δ = v² it might escape by chance from any head start.")
+			return nil, nil
+		}
+		w.Notef("Plain AMP cannot leave x = 0 by itself, so it starts from a side channel at γ = %.3g, half that of the unstable fixed point.", snr)
+		experiment.Start = sideChannelStart(snr)
+	}
+	plain, err := experiment.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	halfWay := (w.solution.AMP.MMSE + w.solution.Good.MMSE) / 2
-	compare := func(name string, relation evidence.Relation, errors []float64) evidence.Comparison {
-		comparison := evidence.Comparison{
-			Name: name + " against half-way from E_good to the stuck fixed point", Relation: relation, Key: relation == evidence.AtMost,
-			Origin:     "the standard error of a mean without the eighth of the runs at either end, since a few may lag or escape",
-			Resolution: evidence.Number(halfWay - w.solution.Good.MMSE),
+	return Comparisons{w.againstHalfWay("final error of plain AMP", evidence.AtLeast, errorsAt(plain, w.steps))}, nil
+}
+
+// sideChannelStart starts AMP at the posterior mean given √γ·s + z. That noise is not W's, so no Onsager term is due.
+func sideChannelStart(snr float64) func(context.Context, *amp.Run) error {
+	return func(_ context.Context, run *amp.Run) error {
+		noise := make([]float32, len(run.Signal))
+		run.Seed.Named("side channel").FillNormal(noise)
+		for i, s := range run.Signal {
+			run.Estimate[i] = snr*s + math.Sqrt(snr)*float64(noise[i])
 		}
-		comparison.AddEstimate(0, trimmedMean(errors), halfWay, 0)
-		return comparison
+		run.Prior.Denoiser(snr).Apply(run.Estimate, nil, run.Estimate)
+		return nil
 	}
-	pairs := w.mirrored()
-	return Comparisons{
-		compare("final error in the middle of the ring", evidence.AtMost, traces.errorsAt(w.steps, pairs[len(pairs)-1])),
-		compare("final error of plain AMP", evidence.AtLeast, errorsAt(plain, w.steps)),
-	}, nil
 }
 
 func (w wave) figure(traces ringTraces) evidence.Figure {

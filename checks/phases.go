@@ -40,6 +40,10 @@ func inEachPhase(c *replica.Curve) []evidence.Setting {
 	return append(settings, evidence.Setting{Delta: shortDecimal(1.2*last, 1.4*last)})
 }
 
+func deltasOf(settings []evidence.Setting) []float64 {
+	return column(settings, func(s evidence.Setting) float64 { return s.Delta })
+}
+
 // solve returns the replica solution at the trial's Δ, which it first chooses if there is none.
 func (t *Trial) solve() (replica.Solution, error) {
 	if t.Delta == 0 {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
 func verifyOne(t *testing.T, claim *Claim, given evidence.Setting) evidence.Claim {
@@ -61,6 +63,48 @@ func TestScalingThePriorChangesNoVerdict(t *testing.T) {
 				if result.Verdict != evidence.Holds || slices.Contains(comparison.StandardError, 0) {
 					t.Fatalf("%s at %s is %s (%s), with %+v", claim.ID, atom, result.Verdict, result.Reason, comparison)
 				}
+			}
+		}
+	}
+}
+
+func TestPlainAMPIsStuckOnlyBehindTheBarrierThatIsPredicted(t *testing.T) {
+	curve, err := replica.Analyse(t.Context(), prior.MustParse(communityPrior))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		delta, overstated float64
+		want              evidence.Verdict
+	}{{1.2, 1, evidence.Holds}, {1.2, 4, evidence.Violated}, {1.001, 1, evidence.Inconclusive}} {
+		setting := evidence.Setting{Delta: c.delta, N: 3700, Runs: 8, Window: 1, Length: 10}
+		w, err := newWave(&Trial{Case: &evidence.Case{Setting: setting}, P0: curve.Prior, Curve: curve})
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.solution.Stationary[1].SNR *= c.overstated
+		if w.Comparisons, err = w.comparePlain(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		setTolerances(w.Comparisons, 1)
+		if verdict, reason := w.Outcome(); verdict != c.want {
+			t.Errorf("%+v: %s (%s), with the notes %q", c, verdict, reason, w.Notes)
+		}
+	}
+}
+
+func TestAMPIsNotMeasuredWhereItStaysAtZero(t *testing.T) {
+	result := verifyOne(t, ampOptimal(), evidence.Setting{Prior: communityPrior, Delta: 1.2})
+	if result.Verdict != evidence.Holds || sampledPoints(result.Cases[0].Comparisons) > 0 {
+		t.Errorf("%s (%s), with %+v", result.Verdict, result.Reason, result.Cases[0].Comparisons)
+	}
+}
+
+func TestNoiseThatRoundingSwampsIsInconclusiveNotViolated(t *testing.T) {
+	for _, claim := range []*Claim{seTracksAMP(), coupledSETracksAMP()} {
+		for _, delta := range []float64{2e-24, 1e-90} {
+			if result := verifyOne(t, claim, evidence.Setting{Prior: "community:0.3", Delta: delta, N: 2000, Runs: 16}); result.Verdict == evidence.Violated {
+				t.Errorf("%s: %s", claim.ID, result.Reason)
 			}
 		}
 	}

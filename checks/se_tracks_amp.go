@@ -128,8 +128,11 @@ func newTracking(t *Trial) (tracking, error) {
 	if t.Delta == 0 {
 		t.Delta = briskNoise(t.Curve)
 	}
-	if t.P0.Centred && t.Delta >= t.Curve.Thresholds.Spectral {
+	if staysAtZero(t.Curve, t.Delta) {
 		return tracking{}, NotApplicable("for a centred prior at Δ ≥ v², AMP and state evolution both stay at x = 0: give a Δ below %g", t.Curve.Thresholds.Spectral)
+	}
+	if err := checkNoiseSurvives(t); err != nil {
+		return tracking{}, err
 	}
 	steps, _ := settlingSteps(t.Curve, t.Delta, mostSteps)
 	k := tracking{t, max(steps+1, fewestSteps), startRarity(t.Curve, t.Delta)}

@@ -166,10 +166,7 @@ func curvatureAtPoints(c *replica.Curve, potential func(float64) float64, s repl
 
 // drawPotential gives the first planned case a figure of the potential in every phase.
 func drawPotential(ctx context.Context, t *Trial) error {
-	var deltas []float64
-	for _, setting := range inEachPhase(t.Curve) {
-		deltas = append(deltas, setting.Delta)
-	}
+	deltas := deltasOf(inEachPhase(t.Curve))
 	if t.Delta != deltas[0] {
 		return nil
 	}

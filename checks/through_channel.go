@@ -50,7 +50,7 @@ func sizeThroughChannel(t *Trial, entries float64) error {
 	if t.Delta == 0 {
 		t.Delta = planThroughChannel(t.Curve)[0].Delta
 	}
-	if t.P0.Centred && t.Delta >= t.Curve.Thresholds.Spectral {
+	if staysAtZero(t.Curve, t.Delta) {
 		return NotApplicable("for a centred prior at Δ ≥ v², AMP stays at x = 0 on every channel: give a Δ below %g", t.Curve.Thresholds.Spectral)
 	}
 	runs := ByEffort(t.Effort, 16, 32, 64)
