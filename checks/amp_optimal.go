@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -199,11 +200,11 @@ func sizeSettledRuns(t *Trial, plan []settledRun) (worstRarity float64, obstacle
 
 // sampleFinalErrors runs AMP. If it cannot, the case is left undecided, and state evolution may still contradict the claim.
 func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err error) {
-	if t.P0.Centred {
+	if staysAtZero(t.Curve, cmp.Or(t.Delta, math.Inf(1))) {
 		t.Notef("At Δ ≥ v² AMP never leaves x = 0, so it is not run there. State evolution from a vanishing bias speaks for it.")
-	}
-	if staysAtZero(t.Curve, t.Delta) {
-		return nil, nil
+		if t.Delta != 0 {
+			return nil, nil
+		}
 	}
 	plan := settledRuns(t)
 	worstRarity, obstacle := sizeSettledRuns(t, plan)

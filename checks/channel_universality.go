@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 )
@@ -47,6 +48,9 @@ func channelUniversality() *Claim {
 
 func checkUniversality(ctx context.Context, t *Trial) (Compare[equivalentNoise], error) {
 	if err := sizeThroughChannel(t, ByEffort(t.Effort, 3e6, 1.2e7, 2e8)); err != nil {
+		return nil, err
+	}
+	if err := memory.Require(model.SymmetricBytes(t.N), fmt.Sprintf("a stored matrix with n = %d", t.N), "lower n"); err != nil {
 		return nil, err
 	}
 	channels, err := admissibleChannels(t, t.N, t.Delta)

@@ -1,10 +1,14 @@
 package checks
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -105,6 +109,28 @@ func TestNoiseThatRoundingSwampsIsInconclusiveNotViolated(t *testing.T) {
 		for _, delta := range []float64{2e-24, 1e-90} {
 			if result := verifyOne(t, claim, evidence.Setting{Prior: "community:0.3", Delta: delta, N: 2000, Runs: 16}); result.Verdict == evidence.Violated {
 				t.Errorf("%s: %s", claim.ID, result.Reason)
+			}
+		}
+	}
+}
+
+func TestTheRunsThatARemedyAsksForSettleTheCaseWithoutWaste(t *testing.T) {
+	given := evidence.Setting{Prior: "community:0.3", Delta: 0.44, N: 400, Runs: 2}
+	_, advice, _ := strings.Cut(verifyOne(t, mmseFormula(), given).Reason, "about --runs ")
+	if _, err := fmt.Sscan(advice, &given.Runs); err != nil || given.Runs > 200 {
+		t.Fatalf("the advice is %q", advice)
+	}
+	if result := verifyOne(t, mmseFormula(), given); result.Verdict != evidence.Holds {
+		t.Errorf("%d runs: %s", given.Runs, result.Reason)
+	}
+}
+
+func TestSizesBeyondAnyMemoryAreRefused(t *testing.T) {
+	for _, claim := range slices.DeleteFunc(Catalogue(), func(c *Claim) bool { return !c.Samples() }) {
+		for _, given := range []evidence.Setting{{Prior: "community:0.3", N: 1e15}, {Prior: "community:0.3", Runs: 1e15}} {
+			_, err := Verify(t.Context(), Request{Claims: []*Claim{claim}, Given: given})
+			if _, refused := errors.AsType[*errs.LimitError](err); !refused {
+				t.Errorf("%s for %v: %v", claim.ID, given, err)
 			}
 		}
 	}

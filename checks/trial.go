@@ -146,20 +146,32 @@ func studentQuantile(tail, freedom float64) float64 {
 // moreRuns says how many runs would give the case its missing power, given that a standard error
 // falls as their square root. It aims at half as much again as the power needed.
 func moreRuns(c *evidence.Case) string {
-	shortfall, best := 0.0, 0.0
+	// Student's quantile is huge for a handful of runs, and about this from enoughRuns on.
+	const enoughRuns, quantile = 32, 6
+	tolerance := func(p evidence.Point) float64 {
+		if len(p.Allowance) == 0 {
+			return p.Tolerance[p.Index]
+		}
+		return min(p.Tolerance[p.Index], p.Allowance[p.Index]+quantile*p.StandardError[p.Index])
+	}
+	shortfall, decoyShortfall := 0.0, math.Inf(1)
 	for _, comparison := range c.Comparisons {
-		if comparison.Resolution > 0 {
-			shortfall = max(shortfall, slices.Max(comparison.Tolerance)/float64(comparison.Resolution))
+		for i := 0; comparison.Resolution > 0 && i < len(comparison.X); i++ {
+			shortfall = max(shortfall, tolerance(evidence.Point{Comparison: &comparison, Index: i})/float64(comparison.Resolution))
 		}
 	}
 	for _, decoy := range c.Decoys {
-		best = max(best, decoy.Margin())
+		worst, _ := evidence.Worst(decoy.Comparison)
+		if miss := worst.Deviation() * worst.Tolerance[worst.Index]; miss > 0 {
+			decoyShortfall = min(decoyShortfall, tolerance(worst)/miss)
+		}
 	}
 	if len(c.Decoys) > 0 {
-		shortfall = max(shortfall, 1/best)
+		shortfall = max(shortfall, decoyShortfall)
 	}
-	if !(shortfall > 1 && shortfall < 1e4) {
+	if !(shortfall < 1e4 && (shortfall > 1 || shortfall > 0 && c.Runs < enoughRuns)) {
 		return "a larger --n or --runs would give more power"
 	}
-	return fmt.Sprintf("about --runs %.0f should settle it, with a larger --n if the finite-size term then leads", math.Ceil(2.25*shortfall*shortfall)*float64(c.Runs))
+	runs := max(enoughRuns, math.Ceil(2.25*shortfall*shortfall)*float64(c.Runs))
+	return fmt.Sprintf("about --runs %.0f should settle it, with a larger --n if the finite-size term then leads", runs)
 }
