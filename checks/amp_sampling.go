@@ -157,7 +157,10 @@ type finiteSize struct {
 
 const secondOrder = 2
 
-const finiteSizeOrigin = "the standard error over runs, plus a bias of order 1/n: twice the spread of one run times the relative size of its fluctuations, and 3 Var S · kurtosis/n"
+const (
+	secondOrderOrigin = "the standard error over runs, plus twice the spread of one run times the relative size of its fluctuations"
+	finiteSizeOrigin  = secondOrderOrigin + ", 3 Var S · kurtosis/n, errors too rare for any run to hold, and 1e-5 Var S for rounding"
+)
 
 // bias is the whole allowance for a mean over runs of a vector error with this spread.
 func (f finiteSize) bias(spread, mse float64, runs int) float64 {

@@ -216,6 +216,7 @@ func compareRingSums(t *Trial, sizes []int, alone, onRing, whole [][]float64) Co
 	// the diagonal and the missing pairs, happen to cancel. It must then fall at least as n^−¼.
 	last, sharpest := len(sizes)-1, math.Pow(posterior.ProductRange(t.P0), 2)*ownWeight/t.Delta
 	if last == 0 || sharpest > 5 || math.Abs(differences[0].Value) < 0.1*levels[0] {
+		t.Notef("The fall of the difference with n is not compared: that needs two block sizes, a Δ at which no pair gives its product away, and a clear difference at n = 1.")
 		return Comparisons{upper, lower}
 	}
 	shrinking := evidence.Comparison{

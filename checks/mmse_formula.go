@@ -57,6 +57,9 @@ func checkMMSEFormula(ctx context.Context, t *Trial) (Compare[errorFormula], err
 		t.Notef("This Δ lies between Δ_AMP and Δ_RS, where the formula for the vector MMSE is a conjecture.")
 	}
 	slope, slopeError, err := informationSlope(t.Curve, t.Delta)
+	if math.IsNaN(slope) {
+		t.Notef("The derivative of min i_RS is not compared, since Δ is at a threshold.")
+	}
 	vectorBias, matrixBias := errorsFiniteSize(plan, t.Runs)
 	return func(formula errorFormula) (Comparisons, error) {
 		// Agreement counts if it holds within a fifth of the error with no data at all.

@@ -35,6 +35,9 @@ func checkPotentialGap(_ context.Context, t *Trial) (Compare[gapVersion], error)
 	if !c.Jumps() {
 		return nil, NotApplicable("the minimiser never jumps, so there is no spinodal and no second basin")
 	}
+	if t.Delta >= limits.Spinodal {
+		t.Notef("Δ = %g is not below the spinodal, %.6g, so the claim does not speak of it. Only the check's own values of Δ are used.", t.Delta, limits.Spinodal)
+	}
 	var deltas []float64
 	for _, delta := range []float64{t.Delta, (limits.AMP + limits.RS) / 2, limits.RS * (1 - closestApproach), limits.RS * (1 + closestApproach), (limits.RS + limits.Spinodal) / 2} {
 		if delta > 0 && delta < limits.Spinodal {

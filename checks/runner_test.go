@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -37,6 +38,19 @@ func TestADecoyIsNeverRejectedByAnError(t *testing.T) {
 			}, nil
 		}), evidence.Setting{})
 	if err != nil || claim.Verdict != evidence.Inconclusive || claim.Decoys[0].Rejected {
+		t.Errorf("%+v, %v", claim, err)
+	}
+}
+
+func TestOnlyTheClaimItselfLeavesNotes(t *testing.T) {
+	claim, err := verifyOne(t, checks.Against("truth", []checks.Decoy[string]{{Name: "wrong", Version: "decoy"}},
+		func(_ context.Context, t *checks.Trial) (checks.Compare[string], error) {
+			return func(version string) (checks.Comparisons, error) {
+				t.Notef("%s", version)
+				return nil, nil
+			}, nil
+		}), evidence.Setting{})
+	if err != nil || !slices.Contains(claim.Cases[0].Notes, "truth") || slices.Contains(claim.Cases[0].Notes, "decoy") {
 		t.Errorf("%+v, %v", claim, err)
 	}
 }

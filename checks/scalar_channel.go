@@ -48,7 +48,7 @@ func checkScalarChannel(_ context.Context, t *Trial) (Compare[channelVersion], e
 	}
 	return func(version channelVersion) (Comparisons, error) {
 		var (
-			falls    = compare("mmse at 1.1γ against mmse at γ", evidence.AtMost, channelAccuracy)
+			falls    = compare("mmse at 1.1γ against mmse at γ", evidence.AtMost, "twice "+channelAccuracy)
 			linear   = compare("mmse against the linear estimator's error", evidence.AtMost, channelAccuracy)
 			total    = compare("overlap + mmse against v", evidence.Equal, channelAccuracy)
 			bounded  = compare("information against the prior's entropy", evidence.AtMost, channelAccuracy)
@@ -102,7 +102,7 @@ func denoiserError(c *replica.Curve, snr, trust float64) evidence.Comparison {
 	}
 	comparison := evidence.Comparison{
 		Name: "the denoiser's error against mmse", Relation: evidence.Equal, Axis: "γ", Key: true,
-		Origin: channelAccuracy + ", times the digits lost in forming the field of an atom far from 0",
+		Origin: "twice " + channelAccuracy + ", times the digits lost in forming the field of an atom far from 0",
 	}
 	mmse := c.At(snr).MMSE
 	comparison.Add(snr, sum, mmse, 2*replica.Accuracy*mmse*(1+reach))

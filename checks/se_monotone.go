@@ -107,7 +107,7 @@ func (end seEnd) arrival(c *replica.Curve, path []replica.Point, delta float64) 
 		return Comparisons{position}
 	}
 	onward := evidence.Comparison{
-		Name: fmt.Sprintf("growth of the overlap in a step, on the rest of the way from E = %s", end.name), Axis: "γ", Origin: channelAccuracy,
+		Name: fmt.Sprintf("growth of the overlap in a step, on the rest of the way from E = %s", end.name), Axis: "γ", Origin: "twice " + channelAccuracy,
 	}
 	if position.Relation = evidence.AtMost; end.direction == evidence.AtMost {
 		position.Relation = evidence.AtLeast

@@ -198,7 +198,7 @@ func (k tracking) compare(ctx context.Context, runs trackedRuns, version trackin
 
 func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point) Comparisons {
 	vector := evidence.Comparison{Name: "vector error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin, Key: true}
-	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: finiteSizeOrigin}
+	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: secondOrderOrigin + ", and 2v times the vector error's other terms"}
 	grain := runs.grain(len(runs.traces))
 	for step, point := range path {
 		mse := evidence.MeanOf(errorsAt(runs.traces, step))
@@ -241,7 +241,8 @@ func (k tracking) compareStepwise(ctx context.Context, runs trackedRuns, delta f
 func (k tracking) compareField(runs trackedRuns, path []replica.Point) (comparisons Comparisons) {
 	for i, step := range k.fieldSteps() {
 		comparison := evidence.Comparison{
-			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order", Origin: finiteSizeOrigin,
+			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order",
+			Origin: secondOrderOrigin + ", and what the overlap's own fluctuation feeds back, of order 1/n",
 		}
 		before := evidence.MeanOf(errorsAt(runs.traces, step-1))
 		share := secondOrder * runs.fluctuation(spreadOf(before), before.Value)

@@ -49,8 +49,11 @@ func (k tracking) compareRate(ladder []trackedRuns, version trackingVersion) evi
 	}
 	large, small, predicted := ladder[0], ladder[len(ladder)-1], k.predicted(version)[rateStep].MMSE
 	fluctuation := small.fluctuation(small.deviation(predicted), predicted)
-	// Errors that come from a handful of entries are not Gaussian, and have no such rate.
-	if len(ladder) == 1 || fluctuation == 1 || predicted < large.grain(1) {
+	if len(ladder) == 1 {
+		return comparison
+	}
+	if fluctuation == 1 || predicted < large.grain(1) {
+		k.Notef("The rate in n was not compared: at step %d the error comes from a handful of entries, so it is not Gaussian and has no such rate.", rateStep)
 		return comparison
 	}
 	lever := 2 * math.Log(float64(large.n)/float64(small.n))

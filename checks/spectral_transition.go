@@ -153,7 +153,7 @@ func compareEigenpair(t *Trial, runs []eigenRun, version spectralVersion) Compar
 func compareWithEigenvector(t *Trial, runs []eigenRun, relation evidence.Relation) evidence.Comparison {
 	comparison := evidence.Comparison{
 		Name: "AMP's matrix error against the eigenvector's", Relation: relation,
-		Origin: "the standard error of the difference over runs, plus twice its spread, which bounds its mean where it is a sum of a few squares",
+		Origin: "the standard error of the difference over runs, plus twice its spread, which bounds its mean where it is a sum of a few squares, and 1e-9 v² for rounding",
 	}
 	addPaired(&comparison, 0, column(runs, func(r eigenRun) float64 { return r.MatrixMSE }),
 		column(runs, func(r eigenRun) float64 { return r.SignalPower * r.SignalPower * (1 - r.cosineSquared*r.cosineSquared) }),

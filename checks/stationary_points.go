@@ -67,7 +67,7 @@ func potentialError(c *replica.Curve, value, delta float64) float64 {
 func fixedPointResiduals(c *replica.Curve, s replica.Solution) evidence.Comparison {
 	comparison := evidence.Comparison{
 		Name: "a step of SE from each stationary point", Relation: evidence.Equal, Axis: "E", Key: true,
-		Origin: "the solver's accuracy, 1e-10 relative, and the rounding of v − E",
+		Origin: "the solver's accuracy, 1e-10 relative, and what an error of 2e-12 v in v − E does to the step",
 	}
 	for _, p := range s.Stationary {
 		comparison.Add(p.MMSE, c.Step(p.MMSE, s.Delta), p.MMSE, replica.ThresholdAccuracy*p.MMSE+2*replica.Accuracy*c.Prior.V*(p.Slope/s.Delta))
@@ -78,7 +78,7 @@ func fixedPointResiduals(c *replica.Curve, s replica.Solution) evidence.Comparis
 // noOtherFixedPoint checks that m(γ)/(γΔ) − 1 changes sign at the reported points and nowhere else on a fine grid.
 func noOtherFixedPoint(c *replica.Curve, s replica.Solution) evidence.Comparison {
 	comparison := evidence.Comparison{
-		Name: "least relative step of SE in the direction that the stationary points imply", Relation: evidence.AtLeast, Axis: "γ", Origin: channelAccuracy,
+		Name: "least relative step of SE in the direction that the stationary points imply", Relation: evidence.AtLeast, Axis: "γ", Origin: "four times " + channelAccuracy,
 	}
 	var turns []float64
 	for _, turn := range c.Turns {

@@ -58,6 +58,8 @@ func checkVanishingBias(ctx context.Context, t *Trial) (Compare[escapeVersion], 
 		shared = append(shared,
 			family.tendsTo("Δ_AMP", c.Thresholds.AMP, func(b biased) float64 { return b.AMPThreshold }),
 			family.tendsTo("Δ_RS", c.Thresholds.RS, func(b biased) float64 { return b.RSThreshold }))
+	} else if c.Jumps() {
+		t.Notef("The thresholds are not compared: a loop of Δ(γ) is under 1e-8 deep, and the bias may fill it in.")
 	}
 	growth := originDelta(c) / t.Delta
 	if growth < 1 && centred.Phase == replica.Hard {
