@@ -7,11 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -93,28 +89,6 @@ func iterateAtEach(c *replica.Curve, deltas []float64) (results []finalError, er
 		results = append(results, finalError{solution, evidence.Estimate{Value: c.Prior.V - rest.overlap}, allowance})
 	}
 	return results, nil
-}
-
-// strideToRest finds the limit of state evolution from E = v without the solver. Near Δ = v² a centred prior would
-// take some 1/|Δ/v² − 1| steps, so where the steps are short they are lengthened: to half of Newton's step,
-// which cannot pass a fixed point while the map is convex, and to no more than 1/64 of the overlap.
-func strideToRest(c *replica.Curve, delta float64) (limit, error) {
-	const maxStrides = 100_000
-	// A vanishing bias must be small beside the closest approach to a threshold.
-	overlap := closestApproach * uninformedOverlap(c, delta)
-	negligible := overlap / 2
-	for range maxStrides {
-		next, slope := c.Overlap(overlap / delta)
-		step, contraction := math.Abs(next-overlap), 1-slope/delta
-		switch {
-		case next < negligible:
-			return limit{next, negligible}, nil
-		case step <= replica.Accuracy*next && contraction > 0:
-			return limit{next, 2 * (step + replica.Accuracy*next) / contraction}, nil
-		}
-		overlap += math.Copysign(max(step, min(overlap/64, step/math.Abs(2*contraction))), next-overlap)
-	}
-	return limit{}, errs.Convergence("state evolution at Δ = %g was still moving after %d strides: take a Δ further from the thresholds", delta, maxStrides)
 }
 
 // compareWithMMSE asks for equality outside the version's range, and inside it for an excess. AMP is then on a branch
@@ -231,67 +205,4 @@ func sampleFinalErrors(ctx context.Context, t *Trial) (results []finalError, err
 		results = append(results, finalError{solution, middle, allowance})
 	}
 	return results, nil
-}
-
-// errorsFigure draws three errors against Δ, over a range that holds every Δ that was checked.
-func errorsFigure(ctx context.Context, t *Trial, checked, sampled []finalError) (evidence.Figure, error) {
-	c := t.Curve
-	highest := 1.1 * slices.Max(append(column(checked, func(e finalError) float64 { return e.Delta }), c.NoiseScale()))
-	deltas := floats.Span(make([]float64, 120), highest/120, highest)
-	for _, edge := range c.Edges() { // so that jumps are drawn upright
-		if edge < highest {
-			deltas = append(deltas, edge*(1-1e-6), edge*(1+1e-6))
-		}
-	}
-	slices.Sort(deltas)
-	solutions, err := c.Sweep(ctx, deltas)
-	if err != nil {
-		return evidence.Figure{}, err
-	}
-	eigenvectors, err := simulateEigenvector(ctx, t)
-	best, reached := evidence.Series{Name: "MMSE", Style: evidence.Line}, evidence.Series{Name: "AMP, by state evolution", Style: evidence.Dashed, Group: "AMP"}
-	spectral, simulated := evidence.Series{Name: "top eigenvector", Style: evidence.Dashed, Group: "eigenvector"}, evidence.Series{Name: "AMP, simulated", Style: evidence.Points, Group: "AMP"}
-	for _, s := range solutions {
-		best.Add(s.Delta, s.Best.MMSE)
-		reached.Add(s.Delta, s.AMP.MMSE)
-		spectral.Add(s.Delta, c.Prior.V*(1-c.Spectrum(s.Delta).CosineSquared))
-	}
-	for _, e := range sampled {
-		addMeasured(&simulated, e.Delta, e.Estimate)
-	}
-	return evidence.Figure{
-		Name: "errors-by-noise", Title: fmt.Sprintf("Three errors for %.60s", c.Prior),
-		Caption: "AMP's error leaves the MMSE only in the hard phase. The eigenvector is taken at its best scale.",
-		X:       evidence.Axis{Label: "Δ"}, Y: evidence.Axis{Label: "vector error"}, Series: append([]evidence.Series{best, reached, simulated, spectral}, eigenvectors...),
-	}, err
-}
-
-// simulateEigenvector measures the error of the top eigenvector at two Δ below v², for the figure alone. It
-// returns no series if the case is about one Δ, or if a signal so sparse would make it slow.
-func simulateEigenvector(ctx context.Context, t *Trial) ([]evidence.Series, error) {
-	const runs, largestN = 4, 25_000
-	n := roundUp(max(4000, 200*t.P0.Moment(4)/t.P0.V/t.P0.V)) // 200 entries or so carry the signal's norm
-	if t.Delta != 0 || !(n <= largestN) {
-		return nil, nil
-	}
-	series := evidence.Series{Name: fmt.Sprintf("eigenvector, n = %d", int(n)), Style: evidence.Points, Group: "eigenvector"}
-	for _, share := range []float64{0.25, 0.5} {
-		delta, errors := share*t.Curve.Thresholds.Spectral, make([]float64, runs)
-		_, err := amp.Experiment{
-			Prior: t.P0, Delta: delta, N: int(n), Runs: runs, Seed: t.Stream(fmt.Sprint("eigenvector ", share)), FixedComposition: true,
-			Start: func(ctx context.Context, run *amp.Run) error {
-				top, err := lanczos.Top(ctx, run.Matrix, amp.SpectralSearch(t.P0, delta, int(n), run.Seed))
-				if err == nil {
-					along := floats.Dot(top.Vector, run.Signal)
-					errors[run.Index] = (floats.Dot(run.Signal, run.Signal) - along*along) / float64(int(n))
-				}
-				return err
-			},
-		}.Run(ctx)
-		if err != nil {
-			return nil, ctx.Err() // a figure has no say in the verdict
-		}
-		addMeasured(&series, delta, evidence.MeanOf(errors))
-	}
-	return []evidence.Series{series}, nil
 }

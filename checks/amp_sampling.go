@@ -19,6 +19,9 @@ func rarity(p *prior.Prior) float64 {
 	return max(p.Moment(4)/p.V/p.V, p.CentralMoment(4)/p.Variance/p.Variance)
 }
 
+// leastEffectiveN is the least n/rarity at which fluctuations are small enough to expand in.
+const leastEffectiveN = 100
+
 // startRarity is rarity for a run of AMP, whose start must also stand out from an overlap by chance. The prior's mean
 // does so for n ≫ v/(E S)², and the top eigenvector for n ≫ (1 − Δ/v²)⁻³.
 func startRarity(c *replica.Curve, delta float64) float64 {

@@ -20,8 +20,11 @@ type communityVersion struct {
 	excess func(rho, sign float64) float64
 }
 
+// communityCritical is ½ − √(1/12).
+const communityCritical = 0.2113248654051871177
+
 func communityExample() *Claim {
-	critical, balanced := 0.5-math.Sqrt(1.0/12), func(_, _ float64) float64 { return 0 }
+	balanced := func(_, _ float64) float64 { return 0 }
 	return &Claim{
 		About: evidence.About{
 			ID: "community-example", Source: "Section 3, community detection",
@@ -34,10 +37,10 @@ func communityExample() *Claim {
 		Uses:  Delta | N | Runs,
 		Fixed: onPrior("community:0.2", 0.4),
 		Plan:  planThroughChannel,
-		Check: Against(communityVersion{critical, model.Edges.Delta, balanced}, []Decoy[communityVersion]{
+		Check: Against(communityVersion{communityCritical, model.Edges.Delta, balanced}, []Decoy[communityVersion]{
 			{"a first-order transition at every ρ ≠ ½", communityVersion{0.5, model.Edges.Delta, balanced}},
-			{"Δ = 1/μ²", communityVersion{critical, func(e model.Edges) float64 { return 1 / (e.Mu * e.Mu) }, balanced}},
-			{"the degrees of groups labelled ±1", communityVersion{critical, model.Edges.Delta, func(rho, sign float64) float64 { return sign * (2*rho - 1) }}},
+			{"Δ = 1/μ²", communityVersion{communityCritical, func(e model.Edges) float64 { return 1 / (e.Mu * e.Mu) }, balanced}},
+			{"the degrees of groups labelled ±1", communityVersion{communityCritical, model.Edges.Delta, func(rho, sign float64) float64 { return sign * (2*rho - 1) }}},
 		}, checkCommunityExample),
 	}
 }
@@ -57,7 +60,7 @@ func checkCommunityExample(ctx context.Context, t *Trial) (Compare[communityVers
 	}
 	// A loop's depth is about the square of the distance from the tricritical point, and brute force needs 1e-11.
 	rhos := []float64{0.05, 0.211, 0.212, 0.4}
-	if own := min(parts[0].Mass, parts[1].Mass); math.Abs(own-(0.5-math.Sqrt(1.0/12))) > 1e-4 && own < 0.5 && !slices.Contains(rhos, own) {
+	if own := min(parts[0].Mass, parts[1].Mass); math.Abs(own-communityCritical) > 1e-4 && own < 0.5 && !slices.Contains(rhos, own) {
 		rhos = append(rhos, own)
 	}
 	hard, err := family.hardPhases(ctx, rhos...)

@@ -57,8 +57,7 @@ func checkCoupledInformation(ctx context.Context, t *Trial) (Compare[couplingVer
 		return nil, err
 	}
 	measure, err := prepareRingSums(ctx, t)
-	var unconverged *errs.ConvergenceError
-	if errors.As(err, &unconverged) { // the potential can still contradict the claim
+	if _, unconverged := errors.AsType[*errs.ConvergenceError](err); unconverged { // the potential can still contradict the claim
 		t.Undecided = err.Error()
 	} else if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -61,6 +62,12 @@ func shortDecimal(low, high float64) float64 {
 		}
 	}
 	return middle
+}
+
+// everyKindOfPhase gives fixed cases: each phase of the paper's examples, four stationary points, and a hard phase above Δ_RS.
+func everyKindOfPhase() []evidence.Setting {
+	return slices.Concat(onPrior(sparsePrior, sparseDeltas...), onPrior(communityPrior, 0.5, 1.2, 2),
+		onPrior("sparse-rademacher:0.08", 0.00635), onPrior(twoJumpPrior, 0.001))
 }
 
 // onPrior gives fixed cases: one prior at several Δ.

@@ -24,10 +24,9 @@ func seMonotone() *Claim {
 				"Where a threshold slows it, the rest of its way is checked to be free of fixed points.",
 			Assumptions: []string{"A1"},
 		},
-		Uses: Delta,
-		Fixed: slices.Concat(onPrior(sparsePrior, sparseDeltas...), onPrior(communityPrior, 0.5, 1.2, 2),
-			onPrior("sparse-rademacher:0.08", 0.00635), onPrior(twoJumpPrior, 0.001)),
-		Plan: inEachPhase,
+		Uses:  Delta,
+		Fixed: everyKindOfPhase(),
+		Plan:  inEachPhase,
 		Check: Against((*replica.Channel).Evolve, []Decoy[recursion]{
 			{"γ = E/Δ", recursionWith(func(p replica.Point, delta float64) float64 { return p.MMSE / delta })},
 			{"SE at 1.02 Δ", recursionWith(func(p replica.Point, delta float64) float64 { return p.Overlap / (1.02 * delta) })},

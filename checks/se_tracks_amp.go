@@ -81,13 +81,6 @@ type trackedRuns struct {
 	moments [][]stats.HermiteMoments // by run, at each of fieldSteps
 }
 
-const (
-	// rateStep is where the rate is measured: the first step with an Onsager term, before deviations are amplified.
-	rateStep = 2
-	// leastEffectiveN is the least n/rarity at which fluctuations are small enough to expand in.
-	leastEffectiveN = 100
-)
-
 func checkTracking(ctx context.Context, t *Trial) (Compare[trackingVersion], error) {
 	k, err := newTracking(t)
 	if err != nil {

@@ -10,6 +10,9 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
+// rateStep is where the rate is measured: the first step with an Onsager term, before deviations are amplified.
+const rateStep = 2
+
 // sampleSmaller returns the main runs and, where n leaves room, short runs at two smaller sizes: by falling n.
 func (k tracking) sampleSmaller(ctx context.Context, main trackedRuns) ([]trackedRuns, error) {
 	const widestRatio, narrowestRatio, fewestRuns = 64, 4, 8

@@ -24,10 +24,9 @@ func stationaryPoints() *Claim {
 				"and the potential must curve the right way beside it. A fine grid shows that there are no others, and a coarse one that none is lower than the minimum.",
 			Assumptions: []string{"A1"},
 		},
-		Uses: Delta,
-		Fixed: slices.Concat(onPrior(sparsePrior, sparseDeltas...), onPrior(communityPrior, 0.5, 1.2, 2),
-			onPrior("sparse-rademacher:0.08", 0.00635), onPrior(twoJumpPrior, 0.001)),
-		Plan: inEachPhase,
+		Uses:  Delta,
+		Fixed: everyKindOfPhase(),
+		Plan:  inEachPhase,
 		Check: Against((*replica.Channel).Potential, []Decoy[potentialFunction]{
 			{"E²/(2Δ) for E²/(4Δ)", func(c *replica.Channel, e, delta float64) float64 { return c.Potential(e, delta) + e/delta*e/4 }},
 			{"I(E/Δ) for I((v − E)/Δ)", func(c *replica.Channel, e, delta float64) float64 { return e/delta*e/4 + c.Information(e/delta) }},

@@ -85,23 +85,47 @@ func onFaintLoop(c *replica.Curve, threshold float64) bool {
 // limit is where state evolution came to rest, as an overlap v − E.
 type limit struct{ overlap, uncertainty float64 }
 
-// iterateToRest runs m ← m(m/Δ) on the table. Where the map has slope s < 1, a last step of size d and
-// an error e in the map leave the true limit within (d + e)/(1 − s); twice that allows for curvature.
+// atRest judges the step that led to an overlap. Where the map has slope 1 − contraction, a step of size d and an
+// error e in the map leave the true limit within (d + e)/contraction; twice that allows for curvature.
+func atRest(overlap, step, contraction, negligible float64) (rest limit, reached bool) {
+	if overlap < negligible { // a centred prior's limit may be 0, which no relative test would ever find reached
+		return limit{overlap, negligible}, true
+	}
+	noise := replica.Accuracy * overlap
+	return limit{overlap, 2 * (step + noise) / contraction}, step <= noise && contraction > 0
+}
+
+// iterateToRest runs m ← m(m/Δ) on the table.
 func iterateToRest(c *replica.Curve, overlap, delta float64) (limit, error) {
 	const maxSteps = 2_000_000
-	// A centred prior's limit may be 0, which no relative test would ever find reached.
 	negligible := replica.Accuracy * uninformedOverlap(c, delta)
 	for range maxSteps {
 		next, slope := c.Overlap(overlap / delta)
-		if next < negligible {
-			return limit{next, negligible}, nil
-		}
-		if step := math.Abs(next - overlap); step <= replica.Accuracy*next && slope < delta {
-			return limit{next, 2 * (step + replica.Accuracy*next) / (1 - slope/delta)}, nil
+		if rest, reached := atRest(next, math.Abs(next-overlap), 1-slope/delta, negligible); reached {
+			return rest, nil
 		}
 		overlap = next
 	}
 	return limit{}, errs.Convergence("state evolution at Δ = %g was still moving after %d steps: take a Δ further from the thresholds", delta, maxSteps)
+}
+
+// strideToRest finds the limit of state evolution from E = v without the solver. Near Δ = v² a centred prior would
+// take some 1/|Δ/v² − 1| steps, so where the steps are short they are lengthened: to half of Newton's step,
+// which cannot pass a fixed point while the map is convex, and to no more than 1/64 of the overlap.
+func strideToRest(c *replica.Curve, delta float64) (limit, error) {
+	const maxStrides = 100_000
+	// A vanishing bias must be small beside the closest approach to a threshold.
+	overlap := closestApproach * uninformedOverlap(c, delta)
+	negligible := overlap / 2
+	for range maxStrides {
+		next, slope := c.Overlap(overlap / delta)
+		step, contraction := math.Abs(next-overlap), 1-slope/delta
+		if rest, reached := atRest(next, step, contraction, negligible); reached {
+			return rest, nil
+		}
+		overlap += math.Copysign(max(step, min(overlap/64, step/math.Abs(2*contraction))), next-overlap)
+	}
+	return limit{}, errs.Convergence("state evolution at Δ = %g was still moving after %d strides: take a Δ further from the thresholds", delta, maxStrides)
 }
 
 // uninformedOverlap is where state evolution starts from E = v, with a vanishing bias if the prior is centred.

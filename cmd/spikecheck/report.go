@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/report"
 	"github.com/spikecheck/spikecheck/checks/report/chart"
@@ -112,18 +111,7 @@ func checkDirectory(path string) error {
 // runs reads the stored evidence, or makes some.
 func (c reportCommand) runs(s *session) ([]report.Run, error) {
 	if len(c.Evidence) == 0 {
-		request, err := c.request()
-		if err != nil {
-			return nil, err
-		}
-		if c.Prior != "" && !c.JSON {
-			curve, err := priorArgument(request.Given.Prior).analyse(s)
-			if err != nil {
-				return nil, err
-			}
-			readingOf(curve).print(s.out)
-		}
-		file, err := checks.Verify(s.ctx, request)
+		file, err := c.verify(s, c.JSON, nil)
 		return []report.Run{{Name: "this run", File: file}}, err
 	}
 	if !reflect.DeepEqual(c.verifyFlags, verifyFlags{seedFlag: seedFlag{Seed: 1}}) {

@@ -50,6 +50,22 @@ func (f verifyFlags) request() (request checks.Request, err error) {
 	return request, err
 }
 
+// verify checks the claims. Unless it is quiet, it first prints how a given prior was read.
+func (f verifyFlags) verify(s *session, quiet bool, finished func(evidence.Claim)) (*evidence.File, error) {
+	request, err := f.request()
+	if err != nil {
+		return nil, err
+	}
+	if request.Finished = finished; f.Prior != "" && !quiet {
+		curve, err := priorArgument(request.Given.Prior).analyse(s) // a pipe cannot be read twice
+		if err != nil {
+			return nil, err
+		}
+		readingOf(curve).print(s.out)
+	}
+	return checks.Verify(s.ctx, request)
+}
+
 type verifyCommand struct {
 	verifyFlags
 	jsonFlag
@@ -65,21 +81,11 @@ Examples:
 }
 
 func (c verifyCommand) Run(s *session) error {
-	request, err := c.request()
-	if err != nil {
-		return err
-	}
+	var finished func(evidence.Claim)
 	if !c.JSON {
-		request.Finished = func(claim evidence.Claim) { printClaim(s.out, claim) }
-		if c.Prior != "" {
-			curve, err := priorArgument(request.Given.Prior).analyse(s) // a pipe cannot be read twice
-			if err != nil {
-				return err
-			}
-			readingOf(curve).print(s.out)
-		}
+		finished = func(claim evidence.Claim) { printClaim(s.out, claim) }
 	}
-	file, err := checks.Verify(s.ctx, request)
+	file, err := c.verify(s, c.JSON, finished)
 	if err != nil {
 		return err
 	}
