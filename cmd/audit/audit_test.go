@@ -17,6 +17,12 @@ func TestEveryFaultStillHasItsLine(t *testing.T) {
 	}
 }
 
+func TestAnAuditOfNoSeedsDoesNotPass(t *testing.T) {
+	if err := (seedsCommand{}).Run(t.Context()); err == nil {
+		t.Error("it passed")
+	}
+}
+
 func TestCalibrationCatchesAStandardErrorThatIsTooSmall(t *testing.T) {
 	for understated, honest := range map[float64]bool{1: true, 1.6: false} {
 		var spreads calibration

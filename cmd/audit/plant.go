@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -46,16 +47,22 @@ func (c faultsCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
+	try := func(planted ...fault) (outcome string, caught bool, err error) {
+		binary, err := buildWith(ctx, root, dir, append(planted, withoutCertificates)...)
+		if err != nil {
+			return "", false, err
+		}
+		return firstViolation(ctx, binary)
+	}
+	if outcome, violated, err := try(); err != nil || violated {
+		return cmp.Or(err, fmt.Errorf("the tree %s without any fault, so every fault would seem caught: mend that first", outcome))
+	}
 	planted, missed := 0, 0
 	for _, f := range faults {
 		if !strings.Contains(f.name+" "+f.file, c.Only) {
 			continue
 		}
-		binary, err := buildWith(ctx, root, dir, f, withoutCertificates)
-		if err != nil {
-			return err
-		}
-		outcome, caught, err := firstViolation(ctx, binary)
+		outcome, caught, err := try(f)
 		if err != nil {
 			return err
 		}

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
 type seedsCommand struct {
@@ -17,15 +20,12 @@ type seedsCommand struct {
 
 func (c seedsCommand) Run(ctx context.Context) error {
 	claims, err := checks.Find(c.Claim...)
-	if err != nil {
+	if err = cmp.Or(err, errs.AtLeast("the number of seeds", c.Seeds, 1)); err != nil {
 		return err
-	}
-	if len(claims) == 0 {
-		claims = checks.Catalogue()
 	}
 	var spreads calibration
 	tally := map[evidence.Verdict]int{}
-	for seed := c.First; seed < c.First+uint64(max(c.Seeds, 0)); seed++ {
+	for seed := c.First; seed < c.First+uint64(c.Seeds); seed++ {
 		file, err := checks.Verify(ctx, checks.Request{Claims: claims, Options: checks.Options{Seed: seed}, Given: evidence.Setting{Prior: c.Prior}})
 		if err != nil {
 			return err
@@ -53,7 +53,7 @@ func (c seedsCommand) Run(ctx context.Context) error {
 	summary := fmt.Sprintf("%d seeds: %d violated, %d inconclusive; %d comparisons scatter more than their standard errors allow",
 		c.Seeds, tally[evidence.Violated], tally[evidence.Inconclusive], dishonest)
 	if tally[evidence.Violated] > 0 || 50*tally[evidence.Inconclusive] > c.Seeds || dishonest > 0 {
-		return fmt.Errorf("%s", summary)
+		return errors.New(summary)
 	}
 	fmt.Println("\n" + summary)
 	return nil
