@@ -13,15 +13,10 @@ import (
 // Interval is the set of reals from Lo to Hi.
 type Interval struct{ Lo, Hi float64 }
 
-// A rounded result c is within one spacing of floats of the exact one, and |c|·2⁻⁵² + 2⁻¹⁰²² is at least that
-// spacing whether or not its product is rounded. The callers of down and up pass products through float64(),
-// which forbids the compiler to fuse them with the sum here.
-func spacing(c float64) float64 {
-	if c < 0 {
-		return 0x1p-1022 - c*0x1p-52
-	}
-	return 0x1p-1022 + c*0x1p-52
-}
+// A rounded result c is within one spacing of floats of the exact one, and (|c| + 2⁻⁹⁷⁰)·2⁻⁵² is at least that
+// spacing. Its product is exact and never subnormal, which would be slow. The callers of down and up pass
+// products through float64(), which forbids the compiler to fuse them with the sums here.
+func spacing(c float64) float64 { return (math.Abs(c) + 0x1p-970) * 0x1p-52 }
 
 func down(c float64) float64 { return c - spacing(c) }
 func up(c float64) float64   { return c + spacing(c) }
@@ -32,7 +27,7 @@ func Point(x float64) Interval { return Interval{float64(x), float64(x)} }
 // FromRat encloses x.
 func FromRat(x *big.Rat) Interval {
 	nearest, exact := x.Float64()
-	if exact {
+	if exact && (nearest != 0 || x.Sign() == 0) { // Float64 calls some underflows exact.
 		return Point(nearest)
 	}
 	return Interval{down(nearest), up(nearest)}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -123,4 +124,32 @@ func TestWhatCannotBeBoundedHasNoSign(t *testing.T) {
 			t.Errorf("%s is %v", name, x)
 		}
 	}
+}
+
+func TestPowerSumsContainTheExactSums(t *testing.T) {
+	gen.Check(t, 300, func(t *rapid.T) {
+		positive := func(low, high int) float64 { return math.Abs(float(t, low, high)) }
+		least := rapid.SampledFrom([]int{-1, -60, -1074}).Draw(t, "least")
+		mass, ratio, place := positive(least, least+60), positive(-3, 3), positive(least/4-1, -1)
+		// Equal terms make the roundings of a sum lean one way.
+		count := rapid.SampledFrom([]int{1, 2, 1000}).Draw(t, "count")
+		terms := slices.Repeat([]interval.Term{interval.NewTerm(interval.Point(mass), interval.Point(ratio), interval.Point(place))}, count)
+		weight := big.NewFloat(mass)
+		for range 32 {
+			sums := interval.PowerSums(terms)
+			weight = exact.Mul(weight, big.NewFloat(ratio))
+			mustContain(t, "Weight", terms[0].Weight(), weight)
+			want := exact.Mul(weight, big.NewFloat(float64(count)))
+			for i, sum := range sums {
+				mustContain(t, fmt.Sprint("power ", i), sum, want)
+				want = exact.Mul(want, big.NewFloat(place))
+			}
+		}
+	})
+}
+
+// big.Rat.Float64 calls its 0 exact for a power of two below float64's range.
+func TestAFractionThatUnderflowsIsContained(t *testing.T) {
+	x := new(big.Rat).SetFrac(big.NewInt(1), new(big.Int).Lsh(big.NewInt(1), 1100))
+	mustContain(t, "2⁻¹¹⁰⁰", interval.FromRat(x), fine.Rat(x))
 }
