@@ -116,7 +116,7 @@ func proveWithin(ctx context.Context, s *spec.Spec, budget float64) (Certificate
 // export returns an enclosure of Δ in the prior's own units.
 func (p *prover) export(delta enclosure) *Enclosure {
 	if !(delta.Lo > 0 && delta.Lo <= delta.Hi && delta.Hi <= math.MaxFloat64) {
-		p.giveUp("float64 intervals cannot enclose this prior's thresholds")
+		p.giveUp(outOfRange)
 		return nil
 	}
 	restore := func(x float64) *big.Rat {

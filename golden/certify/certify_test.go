@@ -89,6 +89,24 @@ func TestARareAtomBesideHeavyOnesLeavesTheIntervalsNarrow(t *testing.T) {
 	mustEnclose(t, prior, must(twin.Thresholds(t.Context(), must(spec.Parse(prior)), 32)))
 }
 
+// spikeAndSlab has 99% of its mass at 0, and the rest on atoms from 0.5 to 1.5.
+func spikeAndSlab(atoms int) string {
+	text := "atoms:0=0.99"
+	for k := range atoms - 1 {
+		text += fmt.Sprintf(",0.5+%d/%d=0.01/%[2]d", k, atoms-1)
+	}
+	return text
+}
+
+func TestCertificatesContainTheTwinsValuesAtTheEdgesOfTheRange(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many atoms, and very rare ones")
+	}
+	for _, prior := range []string{spikeAndSlab(30), "sparse-rademacher:1e-12", "atoms:0=0.5,1e-12=0.5,1=1e-12"} {
+		mustEnclose(t, prior, must(twin.Thresholds(t.Context(), must(spec.Parse(prior)), 32)))
+	}
+}
+
 // sparsePrior draws one heavy atom and a few rare ones, which most often gives turning points.
 func sparsePrior(t *rapid.T) string {
 	var entries []string
@@ -138,9 +156,9 @@ func TestCancellationStopsAProof(t *testing.T) {
 }
 
 func BenchmarkProve(b *testing.B) {
-	for _, prior := range []string{"bernoulli:0.02", "atoms:0=0.98999,1=0.01,8=0.00001"} {
+	for _, prior := range []string{"bernoulli:0.02", "atoms:0=0.98999,1=0.01,8=0.00001", "bernoulli:1e-60", spikeAndSlab(1000)} {
 		s := must(spec.Parse(prior))
-		b.Run(prior, func(b *testing.B) {
+		b.Run(fmt.Sprintf("%.32s", prior), func(b *testing.B) {
 			for b.Loop() {
 				must(certify.Prove(b.Context(), s))
 			}

@@ -13,7 +13,7 @@ func (p *prover) firstJump(turns []turn, bounds enclosure) enclosure {
 	origin := turn{before: p.origin, after: p.origin}
 	// Past v/Δ the potential only rises, so the last branch may end there.
 	last := turns[len(turns)-1]
-	far := p.at(2 * max(p.v.Hi/bounds.Lo, last.after.gamma))
+	far := p.integrate(2*max(p.v.Hi/bounds.Lo, last.after.gamma), last.after, false)
 	good := &branch{start: last, end: turn{before: far, after: far}}
 	// A centred prior whose curve starts by rising has the single point γ = 0 as its first branch.
 	ends := append([]turn{origin, origin}, turns...)
@@ -26,15 +26,15 @@ func (p *prover) firstJump(turns []turn, bounds enclosure) enclosure {
 
 // crossing encloses the Δ at which two branches have the same least potential: (C14).
 func (p *prover) crossing(rival, good *branch, bounds enclosure) enclosure {
-	leastSlope := exactly(good.start.before.gamma).Square().Sub(exactly(rival.end.after.gamma).Square()).Scale(0.25).Lo
-	if !(leastSlope > 0) {
+	leastRise := exactly(good.start.before.gamma).Square().Sub(exactly(rival.end.after.gamma).Square()).Scale(0.25).Lo
+	if !(leastRise > 0) {
 		return bounds
 	}
 	// Each step of the search narrows the enclosure, so it does not matter how the search ends.
 	found := bounds
 	_, _ = roots.Newton(func(delta float64) (float64, float64) {
 		excess, slope := p.excess(rival, good, delta)
-		found = found.Intersect(exactly(delta).Sub(excess.Div(exactly(leastSlope)).Hull(exactly(0))))
+		found = found.Intersect(exactly(delta).Sub(excess.Div(exactly(leastRise)).Hull(exactly(0))))
 		if excess.Sign() == 0 {
 			return 0, slope
 		}
@@ -43,12 +43,12 @@ func (p *prover) crossing(rival, good *branch, bounds enclosure) enclosure {
 	return found
 }
 
-// excess encloses D(Δ), the least Φ on the good branch minus the least on its rival, and estimates its slope.
+// excess encloses X_B(Δ), the least Φ on the good branch minus the least on its rival, and estimates its slope.
 func (p *prover) excess(rival, good *branch, delta float64) (enclosure, float64) {
 	low, lowRest := p.minimiser(rival, delta)
 	high, highRest := p.minimiser(good, delta)
 	slope := exactly(high.gamma).Square().Sub(exactly(low.gamma).Square()).Scale(0.25)
-	area := p.integrate(high.gamma, true).area.Sub(p.integrate(low.gamma, true).area)
+	area := p.integrate(high.gamma, high, true).area.Sub(p.integrate(low.gamma, low, true).area)
 	return slope.Scale(delta).Sub(area).Add(highRest).Sub(lowRest), slope.Mid()
 }
 

@@ -11,9 +11,14 @@ import (
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
-// workBudget is the most terms that one certificate may evaluate. A term is one atom at one node of a
-// quadrature, or one bound on a pair of atoms.
-const workBudget = 2e8
+const (
+	// workBudget is the most terms that one certificate may evaluate. A term is one atom at one node of a quadrature.
+	workBudget = 2e10
+	// nodeTerms is what a node costs by itself, as does setting up an atom.
+	nodeTerms = 50
+)
+
+const outOfRange = "float64 intervals cannot enclose this prior's thresholds"
 
 type enclosure = interval.Interval
 
@@ -28,8 +33,8 @@ type prover struct {
 
 	unit        *big.Rat
 	atoms       []atom
-	heaviest    int
-	pairs       []pair // by falling distance
+	splits      []split
+	rootMasses  enclosure // Σ p_k^¼
 	v, variance enclosure
 	origin      point // γ = 0
 	centred     bool
@@ -69,14 +74,15 @@ func newProver(ctx context.Context, s *spec.Spec, budget float64) *prover {
 		overlap: reduced(times(mean, mean), 2), slope: reduced(slope, 4),
 		curvature: reduced(new(big.Rat).Sub(times(third, third), times(big.NewRat(2, 1), times(slope, variance))), 6),
 	}
+	p.origin.spread = reduced(s.Moment(4, mean), 4).Add(p.origin.slope.Scale(3)).Square()
 	p.origin.turn = reduced(new(big.Rat).Neg(times(mean, mean)), 2)
 	previous := lowest
 	for _, c := range s.Components {
 		mass, gap := interval.FromRat(c.Mass), new(big.Rat).Sub(c.Mean, previous)
 		p.atoms, previous = append(p.atoms, atom{mass, mass.Log(), reduced(c.Mean, 1), reduced(gap, 1)}), c.Mean
+		p.rootMasses = p.rootMasses.Add(mass.Sqrt().Sqrt())
 	}
-	p.heaviest = heaviestOf(p.atoms)
-	p.pairs = p.sortedPairs()
+	p.splits = splitsOf(p.atoms)
 	return p
 }
 

@@ -2,7 +2,6 @@ package certify
 
 import (
 	"math"
-	"slices"
 
 	"github.com/spikecheck/spikecheck/numerics/interval"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
@@ -13,14 +12,15 @@ const (
 	stripBound = 272
 	// maxNats keeps every density at every node inside float64's range.
 	maxNats = 480
-	// blockNodes are summed together, on one core.
-	blockNodes = 128
+	// taskBlocks are summed together, on one core.
+	taskBlocks = 8
 )
 
 // point encloses the scalar channel at one γ.
 type point struct {
 	gamma                     float64
 	overlap, slope, curvature enclosure // m, m′ and m″
+	spread                    enclosure // E Q², which bounds |m‴|: (C7)
 	turn                      enclosure // G = γm′ − m, which has the sign of the slope of Δ(γ)
 	area                      enclosure // Ψ = ½∫m, from 0 to γ, where it was asked for
 }
@@ -29,46 +29,63 @@ func (at *point) add(part point, weight enclosure) {
 	at.overlap = at.overlap.Add(part.overlap.Mul(weight))
 	at.slope = at.slope.Add(part.slope.Mul(weight))
 	at.curvature = at.curvature.Add(part.curvature.Mul(weight))
+	at.spread = at.spread.Add(part.spread.Mul(weight))
 	at.area = at.area.Add(part.area.Mul(weight))
 }
 
+// total adds by halves, so that rounding grows only like the logarithm of the count.
+func total(parts []point) point {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	a, b := total(parts[:len(parts)/2]), total(parts[len(parts)/2:])
+	return point{
+		overlap: a.overlap.Add(b.overlap), slope: a.slope.Add(b.slope), curvature: a.curvature.Add(b.curvature),
+		spread: a.spread.Add(b.spread), area: a.area.Add(b.area),
+	}
+}
+
 // integrate encloses the channel. Its effort aims the proved errors at 1e-15 of a lower estimate of m, even
-// after γ or γ² multiplies them.
-func (p *prover) integrate(gamma float64, withArea bool) point {
+// after γ or γ² multiplies them. The point below, at no greater γ, serves that estimate.
+func (p *prover) integrate(gamma float64, below point, withArea bool) point {
 	if gamma == 0 {
 		return p.origin
 	}
 	variance := p.variance.Mid()
-	least := p.origin.overlap.Mid() + variance*min(1, gamma*variance)/2
+	least := max(p.origin.overlap.Mid()+variance*min(1, gamma*variance)/2, below.overlap.Lo)
 	return p.trapezoid(gamma, min(42-math.Log(least)+max(-math.Log(gamma), 2*math.Log(gamma)), maxNats), withArea)
 }
 
-// trapezoid encloses m, m′, m″ and Ψ, by groups of atoms that the noise hardly confuses. Its errors
-// are of order exp(−nats), for nats ≥ 1.
+// trapezoid encloses m, m′, m″, E Q² and Ψ, by groups of atoms that the noise hardly confuses. Its errors
+// are of order exp(−nats), for nats from 1 to maxNats.
 func (p *prover) trapezoid(gamma, nats float64, withArea bool) point {
+	if !(gamma <= math.MaxFloat64) {
+		p.giveUp(outOfRange)
+	}
+	if !p.spend(nodeTerms * float64(len(p.atoms))) {
+		return point{gamma, unknown(), unknown(), unknown(), unknown(), unknown(), unknown()}
+	}
 	radius, root := math.Sqrt(2*nats), exactly(gamma).Sqrt()
-
 	sum, slack := point{gamma: gamma}, tailError(radius)
 	for first := 0; first < len(p.atoms); {
 		end := first + 1
 		for end < len(p.atoms) && !(root.Mul(p.atoms[end].gap).Lo > 2*radius) {
 			end++
 		}
-		g := p.newGroup(first, end, root, withArea)
+		g := p.newGroup(first, end, root)
 		// The closed part of (C4), which is all that a lone atom adds.
 		energy := g.mass.Mul(g.anchor.Add(g.meanOffset).Square())
 		sum.area = sum.area.Add(energy.Scale(gamma).Scale(0.5)).Add(g.mass.Mul(g.logMass))
 		if end == first+1 {
 			sum.overlap = sum.overlap.Add(energy)
 		} else {
-			slack = slack.Add(p.addGroup(&sum, g, radius, nats))
+			slack = slack.Add(p.addGroup(&sum, g, radius, withArea))
 		}
 		first = end
 	}
-	if !p.spend(float64(len(p.atoms))) {
-		slack = unknown()
+	for _, integral := range []*enclosure{&sum.overlap, &sum.slope, &sum.curvature, &sum.spread} {
+		*integral = integral.Widen(slack.Hi)
 	}
-	sum.overlap, sum.slope, sum.curvature = sum.overlap.Widen(slack.Hi), sum.slope.Widen(slack.Hi), sum.curvature.Widen(slack.Hi)
 	if sum.area = sum.area.Widen(exactly(gamma).Add(exactly(1)).Mul(slack).Hi); !withArea {
 		sum.area = unknown()
 	}
@@ -83,30 +100,25 @@ func tailError(radius float64) enclosure {
 }
 
 // addGroup adds the trapezoid sums of one group, and returns the error (C5) of their step.
-func (p *prover) addGroup(sum *point, g group, radius, nats float64) enclosure {
-	span := g.members[len(g.members)-1].centre.Hi
-	strip := min(radius, 1.99/span)
-	step := 2 * math.Pi * strip / (nats + strip*strip/2)
-	// The nodes n·step reach at least radius beyond the outermost atoms.
-	first, last := -math.Ceil(radius/step)-1, math.Ceil((span+radius)/step)+1
-	weight := exactly(step).Div(interval.Pi().Scale(2).Sqrt())
-	if !p.spend((last + 1 - first) * float64(len(g.members))) {
+func (p *prover) addGroup(sum *point, g *group, radius float64, withArea bool) enclosure {
+	strip := min(radius, exactly(1).Div(exactly(g.greatestVariance()).Sqrt()).Lo)
+	step := 4 * math.Pi * strip / (radius*radius + strip*strip)
+	mesh := newGrid(g, step, radius, withArea)
+	if !p.spend(mesh.terms()) {
 		return unknown()
 	}
-	blocks, err := parallel.Map(p.ctx, int(last-first)/blockNodes+1, func(i int) (block point, _ error) {
-		own, start := g, first+float64(i*blockNodes)
-		own.members = slices.Clone(g.members)
-		for n := start; n < start+blockNodes && n <= last; n++ {
-			own.addNode(&block, exactly(n).Scale(step))
-		}
-		return block, nil
+	parts, err := parallel.Map(p.ctx, (mesh.blocks+taskBlocks-1)/taskBlocks, func(task int) (point, error) {
+		return mesh.sumBlocks(task*taskBlocks, min((task+1)*taskBlocks, mesh.blocks)), nil
 	})
 	if p.err = err; err != nil {
 		return unknown()
 	}
-	for _, block := range blocks {
-		sum.add(block, weight)
-	}
+	sum.add(total(parts), exactly(step).Div(interval.Pi().Scale(2).Sqrt()))
+	return stepError(strip, step)
+}
+
+// stepError is the bound of (C5), for a strip of that half-width.
+func stepError(strip, step float64) enclosure {
 	d := exactly(strip)
 	decay := interval.Pi().Mul(d).Scale(2).Div(exactly(step))
 	if !(decay.Lo > 1) {

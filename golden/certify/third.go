@@ -1,85 +1,70 @@
 package certify
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
 
-// pair is two atoms, with an upper bound on their squared distance.
-type pair struct {
-	j, k    int
-	squared float64
-}
+// split cuts the atoms into runs. No cut is narrower than gap, and no run is wider than span.
+type split struct{ gap, span float64 }
 
-func (p *prover) squaredDistance(j, k int) enclosure {
-	return p.atoms[j].place.Sub(p.atoms[k].place).Square()
-}
-
-func (p *prover) sortedPairs() []pair {
-	var pairs []pair
-	for k := range p.atoms {
-		for j := range k {
-			pairs = append(pairs, pair{j, k, p.squaredDistance(j, k).Hi})
+// splitsOf returns the splits worth trying in (C9), from no cut to a cut at every gap.
+func splitsOf(atoms []atom) []split {
+	gaps := []float64{math.Inf(1)}
+	for _, a := range atoms[1:] {
+		gaps = append(gaps, a.gap.Lo)
+	}
+	slices.Sort(gaps)
+	var splits []split
+	for _, gap := range slices.Backward(slices.Compact(gaps)) {
+		run, span := exactly(0), 0.0
+		for _, a := range atoms[1:] {
+			if run = run.Add(a.gap); a.gap.Lo >= gap {
+				run = exactly(0)
+			}
+			span = max(span, run.Hi)
+		}
+		if len(splits) == 0 || span < splits[len(splits)-1].span {
+			splits = append(splits, split{max(gap, 0), span})
 		}
 	}
-	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(b.squared, a.squared) })
-	return pairs
+	return splits
 }
 
 // halfWidth encloses half the distance between two points.
 func halfWidth(a, b point) enclosure { return exactly(b.gamma).Sub(exactly(a.gamma)).Scale(0.5) }
 
-// thirdDerivative bounds |m‴| between a and b by (C9). The pairs of atoms farther apart than ℓ are bounded
-// one by one, and the others all together through m′. It returns the least bound over ℓ, which may be +Inf.
+// thirdDerivative bounds |m‴| between a and b. The bound may be +Inf.
 func (p *prover) thirdDerivative(a, b point) float64 {
-	rootSlope := a.slope.Hull(b.slope).Sqrt()
-	feedback := halfWidth(a, b).Mul(exactly(0.5).Sqrt())
-	best, far := math.Inf(1), exactly(0)
-	for _, pair := range p.pairs {
-		if !(far.Hi < best) || !p.spend(3) {
-			return exactly(best).Square().Hi
-		}
-		squared := exactly(pair.squared)
-		if room := exactly(1).Sub(squared.Mul(feedback)); room.Lo > 0 {
-			best = min(best, squared.Mul(rootSlope).Add(far).Div(room).Hi)
-		}
-		confusion := exactly(p.logConfusion(pair, enclosure{Lo: a.gamma, Hi: b.gamma})).Scale(0.5).Exp()
-		far = far.Add(squared.Square().Mul(exactly(confusion.Hi)))
-	}
-	return exactly(min(best, far.Hi)).Square().Hi
+	return min(p.thirdByGrowth(a, b), p.thirdBySplits(a, b))
 }
 
-// logConfusion bounds ln E[(π_j π_k)²] over a range of γ by (C8), where π is the posterior. It bounds the
-// density below by a geometric mean of two of w_j, w_k and the heaviest atom's w, and takes the best.
-func (p *prover) logConfusion(pair pair, gamma enclosure) float64 {
-	trio := [3]int{pair.j, pair.k, p.heaviest}
-	var opposite [3]enclosure // the squared distance between the other two
-	for i := range trio {
-		opposite[i] = p.squaredDistance(trio[(i+1)%3], trio[(i+2)%3])
+// thirdByGrowth is (C8): E Q² cannot grow fast. It suits any atoms, on a cell that is short beside 1 or γ.
+func (p *prover) thirdByGrowth(a, b point) float64 {
+	start, spread := exactly(a.gamma), exactly(a.spread.Hi)
+	bound := halfWidth(a, b).Scale(12).Exp().Mul(spread).Hi
+	theta := halfWidth(a, b).Scale(8).Div(start).Hi
+	if !(theta < 1) {
+		return bound
 	}
-	// bound takes the mean w_i^θ w_{i+1}^(1−θ). For θ a multiple of 2⁻¹⁰ the powers α are exact.
-	bound := func(i int, theta float64, gamma enclosure) enclosure {
-		alpha := [3]float64{2, 2, 0}
-		alpha[i] -= 3 * theta
-		alpha[(i+1)%3] -= 3 * (1 - theta)
-		var masses, spread enclosure
-		for n, k := range trio {
-			masses = masses.Add(p.atoms[k].logMass.Scale(alpha[n]))
-			spread = spread.Add(opposite[n].Scale(alpha[(n+1)%3] * alpha[(n+2)%3]))
+	logStart := spread.Log()
+	logCeiling := p.rootMasses.Scale(3.5e6).Log().Sub(start.Log().Scale(4)) // ln W
+	return min(bound, logStart.Add(logCeiling.Sub(logStart).Scale(theta)).Exp().Mul(exactly(b.gamma).Div(start).Sqrt()).Hi)
+}
+
+// thirdBySplits is (C9). It suits atoms that lie in narrow runs, which the noise hardly confuses.
+func (p *prover) thirdBySplits(a, b point) float64 {
+	rootSlope := a.slope.Hull(b.slope).Sqrt()
+	feedback := halfWidth(a, b).Mul(exactly(0.5).Sqrt())
+	best := math.Inf(1)
+	for i, s := range p.splits {
+		squared, confusion := exactly(s.span).Square(), exactly(0)
+		if i > 0 {
+			confusion = exactly(s.gap).Square().Scale(a.gamma).Scale(-1. / 16).Exp()
 		}
-		return masses.Sub(spread.Mul(gamma).Scale(0.5))
+		if room := exactly(1).Sub(squared.Mul(feedback)); room.Lo > 0 {
+			best = min(best, squared.Mul(rootSlope).Add(confusion).Div(room).Hi)
+		}
 	}
-	edges, middle := 3, exactly(gamma.Mid())
-	if p.heaviest == pair.j || p.heaviest == pair.k {
-		edges = 1
-	}
-	least := math.Inf(1)
-	for i := range edges {
-		// The bound is a parabola in θ.
-		start, half, end := bound(i, 0, middle).Mid(), bound(i, 0.5, middle).Mid(), bound(i, 1, middle).Mid()
-		vertex := 0.5 - (end-start)/(4*max(start+end-2*half, 1e-300))
-		least = min(least, bound(i, math.Round(1024*min(max(vertex, 0), 1))/1024, gamma).Hi)
-	}
-	return least
+	return exactly(best).Square().Hi
 }

@@ -18,14 +18,14 @@ func (p *prover) turningPoints() []turn {
 		p.giveUp("the prior is at a tricritical point, where (E S³)² = 2v³ and Δ(γ) starts flat; move it off that point")
 		return nil
 	}
-	end := p.at(exactly(5).Div(p.v).Hi)
+	end := p.at(exactly(5).Div(p.v).Hi, p.origin)
 	return p.isolate(nil, p.origin, end)
 }
 
-// at evaluates the channel. Near γ = 0 the two terms of G can cancel beyond float64. If that hides its sign,
-// G is also integrated from 0 by (C11), on ever more panels.
-func (p *prover) at(gamma float64) point {
-	at := p.integrate(gamma, false)
+// at evaluates the channel, past the point below. Near γ = 0 the two terms of G can cancel beyond float64.
+// If that hides its sign, G is also integrated from 0 by (C11), on ever more panels.
+func (p *prover) at(gamma float64, below point) point {
+	at := p.integrate(gamma, below, false)
 	if at.turn.Sign() != 0 || !(gamma < 1) {
 		return at
 	}
@@ -36,7 +36,7 @@ func (p *prover) at(gamma float64) point {
 		}
 		sum, a := p.origin.turn, p.origin
 		for n := 1.0; n <= panels; n++ {
-			b := p.integrate(gamma*(n/panels), false)
+			b := p.integrate(gamma*(n/panels), a, false)
 			rise := exactly(b.gamma).Square().Sub(exactly(a.gamma).Square()).Scale(0.5)
 			sum, a = sum.Add(curvatureBetween(a, b, third).Mul(rise)), b
 		}
@@ -48,6 +48,12 @@ func (p *prover) at(gamma float64) point {
 // curvatureBetween encloses m″ from a to b, given a bound on |m‴| there.
 func curvatureBetween(a, b point, third float64) enclosure {
 	return a.curvature.Hull(b.curvature).Widen(halfWidth(a, b).Scale(third).Hi)
+}
+
+// turnBetween encloses G from a to b, given a bound on |m‴| there. G″ = m″ + γm‴.
+func turnBetween(a, b point, third float64) enclosure {
+	bend := exactly(curvatureBetween(a, b, third).Magnitude()).Add(exactly(third).Scale(b.gamma))
+	return interpolate(a, b, a.turn, b.turn, bend.Hi)
 }
 
 // interpolate encloses a function from a to b, given its values there and a bound on its second derivative.
@@ -67,12 +73,11 @@ func (p *prover) sign(at point) int {
 func (p *prover) isolate(found []turn, a, b point) []turn {
 	third := p.thirdDerivative(a, b)
 	curvature := curvatureBetween(a, b, third)
-	bend := exactly(curvature.Magnitude()).Add(exactly(third).Scale(b.gamma))
 	signs := p.sign(a) * p.sign(b)
 	switch {
 	case p.err != nil:
 		return found
-	case interpolate(a, b, a.turn, b.turn, bend.Hi).Sign() != 0:
+	case turnBetween(a, b, third).Sign() != 0, leastSlope(a, b).Scale(a.gamma).Lo > b.overlap.Hi:
 		return found
 	case curvature.Sign() != 0 && signs > 0:
 		return found
@@ -87,13 +92,18 @@ func (p *prover) isolate(found []turn, a, b point) []turn {
 		if !(a.gamma < gamma && gamma < b.gamma) {
 			continue
 		}
-		if middle := p.at(gamma); p.sign(middle) != 0 {
+		if middle := p.at(gamma, a); p.sign(middle) != 0 {
 			return p.isolate(p.isolate(found, a, middle), middle, b)
 		}
 	}
 	unit, _ := p.unit.Float64()
 	p.giveUp("near γ = %.6g the slope of Δ(γ) is within rounding error of 0, as at a tricritical point; move the prior away from it", b.gamma/unit)
 	return found
+}
+
+// leastSlope bounds m′ from below between a and b, by |m″| ≤ m′. It suits an m that grows exponentially.
+func leastSlope(a, b point) enclosure {
+	return a.slope.Sqrt().Mul(b.slope.Sqrt()).Mul(halfWidth(a, b).Scale(-1).Exp())
 }
 
 // narrowTurn closes in on the one zero of G between a and b. There Δ = m′: (C12).
@@ -120,7 +130,7 @@ func (p *prover) pin(low, high point, start float64, f func(point) (enclosure, f
 			if !(low.gamma < gamma && gamma < high.gamma) {
 				break
 			}
-			at := p.at(gamma)
+			at := p.integrate(gamma, low, false)
 			if value, _ := f(at); value.Sign() == sign {
 				return at
 			}
@@ -148,7 +158,7 @@ func (p *prover) estimateZero(low, high point, start float64, f func(point) (enc
 		bracket.FA, bracket.FB = low.gamma-start, high.gamma-start
 	}
 	root, err := roots.Newton(func(gamma float64) (float64, float64) {
-		value, slope := f(p.at(gamma))
+		value, slope := f(p.integrate(gamma, low, false))
 		if value.Sign() == 0 {
 			return 0, slope
 		}
