@@ -1,0 +1,52 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestRescaleAndLargestGapAgreeWithTheirTwinsAndSeeEveryEntry(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	same := func(a, b float32) bool { return a == b || a != a && b != b }
+	for _, odd := range []float32{-100, 1e-20, 3e38, float32(math.NaN())} {
+		for place := range 27 {
+			single, double := wholeNumbers(rng, 27), make([]float64, 27)
+			single[place] = odd
+			AddWidened(double, single, 1)
+			from32, from64, twin := make([]float32, 27), make([]float32, 27), make([]float32, 27)
+			want := rescaleGo(twin, single, 2)
+			if !same(Rescale(from32, single, 2), want) || !same(Rescale(from64, double, 2), want) || want < -2*odd || odd != odd && want == want ||
+				!slices.EqualFunc(from32, twin, same) || !slices.EqualFunc(from64, twin, same) || odd == 1e-20 && twin[place] != 0 {
+				t.Fatalf("%v at %d: %v and %v, want %v, whose largest is %v", odd, place, from32, from64, twin, want)
+			}
+			other := slices.Clone(single)
+			other[place] = 0
+			if want := max(odd, -odd); !same(LargestGap(single, other), want) || !same(largestGapGo(single, other), want) {
+				t.Fatalf("a gap of %v at %d is missed", odd, place)
+			}
+		}
+	}
+}
+
+func TestTransposePackedMovesItsTileAndNothingElse(t *testing.T) {
+	const step, stride = 50, 23
+	packed := make([]float32, step*step)
+	for i := range packed {
+		packed[i] = float32(i + 1)
+	}
+	for rows := range 20 {
+		for columns := range 20 {
+			got, want := make([]float32, 20*stride), make([]float32, 20*stride)
+			for r, start := 0, 0; r < rows; r, start = r+1, start+step-r {
+				for c := range columns {
+					want[c*stride+r] = packed[start+c]
+				}
+			}
+			if TransposePacked(got, stride, packed, step, rows, columns); !slices.Equal(got, want) {
+				t.Fatalf("%d × %d: %v", rows, columns, got)
+			}
+		}
+	}
+}
