@@ -3,7 +3,6 @@ package datafile
 import (
 	"bytes"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/table"
@@ -63,32 +62,6 @@ func (s source) data(ctx context.Context, options DataOptions) (*Data, error) {
 	return s.textMatrix(ctx, t)
 }
 
-// listsEdges tells a list of edges from a matrix: it names its ends, or it is narrow, and holds names or
-// whole numbers where the ends belong.
-func listsEdges(t *table.Table, kind Kind) bool {
-	if _, named := namedEdgeColumns(t); named {
-		return true
-	}
-	rows := t.Head[len(t.Head)/2:]
-	width, last := table.Width(rows), rows[len(rows)-1]
-	if isAttributes(cell(last, 2)) {
-		return true
-	}
-	_, numeric := t.Numeric()
-	if square := len(numeric) == width && !slices.ContainsFunc(last.Cells, func(c []byte) bool { return !t.IsNumber(c) }); square {
-		return kind == AsGraph && width <= 3
-	}
-	if width > 3 {
-		return kind == AsGraph && len(t.Head) > width+2
-	}
-	return kind == AsGraph || !slices.ContainsFunc(rows, func(row table.Row) bool {
-		return slices.ContainsFunc(row.Cells[:min(2, len(row.Cells))], func(c []byte) bool {
-			value, err := t.Number(c)
-			return err == nil && math.Abs(value-math.Round(value)) > 0
-		})
-	})
-}
-
 // adjacency turns a matrix whose entries off the diagonal are 0 and one other value into its graph.
 func (d *Data) adjacency(ctx context.Context, options DataOptions) error {
 	m, edges := d.Matrix, 0
@@ -139,59 +112,4 @@ func (d *Data) Size() int {
 		return d.Graph.Nodes()
 	}
 	return d.Matrix.Dim()
-}
-
-// ReadSignal reads a vector, as .npy or as one row or column of text, and returns its entry for each row or node
-// of the data. If an edge list numbers its nodes, it may leave out those that have no edge.
-func ReadSignal(ctx context.Context, path string, data *Data) ([]float64, error) {
-	return read(path, func(s source) ([]float64, error) {
-		n, numbers := data.Size(), data.IDs.numbers
-		if data.Graph != nil && len(data.IDs.names.ends) > 0 {
-			return nil, errs.Input("a signal's entries go by number, and the graph's nodes have names: number them, or drop the signal")
-		}
-		columns, err := s.columns(ctx, 10*n+1000)
-		if err != nil {
-			return nil, err
-		}
-		if len(columns) > 1 && len(columns[0]) > 1 {
-			return nil, errs.Input("the table has %d columns of numbers: give one, the signal", len(columns))
-		}
-		signal := slices.Concat(columns...)
-		if i := slices.IndexFunc(signal, func(x float64) bool { return !(math.Abs(x) <= 1e100) }); i >= 0 {
-			return nil, errs.Input("entry %d is %v: give finite numbers below 1e100", i+1, signal[i])
-		}
-		if len(signal) > n && numbers != nil && int(numbers[n-1]) < len(signal) {
-			for i, number := range numbers {
-				signal[i] = signal[number]
-			}
-			signal = signal[:n]
-		}
-		if len(signal) != n {
-			return nil, errs.Input("the signal has %d entries: give %d, one for each row or node", len(signal), n)
-		}
-		return signal, nil
-	})
-}
-
-// columns returns the columns of numbers of a table or an array of at most most cells, but for labels.
-func (s source) columns(ctx context.Context, most int) (values [][]float64, err error) {
-	if s.isNPY() {
-		return s.npyColumns(most)
-	}
-	t, err := table.Open(s)
-	if err != nil {
-		return nil, err
-	}
-	above, data := t.Numeric()
-	if len(data) > 1 && numbersItsColumns(t.Dialect, data[0]) {
-		above, data = append(above, data[0]), data[1:]
-	}
-	rows, columns, err := readColumns(ctx, t, above, data, most)
-	for _, c := range columns {
-		if err == nil && !c.isNamed(idNames) {
-			values = append(values, nil)
-			values[len(values)-1], err = c.values(t.Dialect, rows)
-		}
-	}
-	return values, err
 }

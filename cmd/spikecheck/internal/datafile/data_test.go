@@ -47,6 +47,7 @@ func TestAMatrixIsReadHoweverItWasSaved(t *testing.T) {
 	read.reads(t, "a|b, c|d|"+entries, "gene,a,\"b, c\",d\na,1.5,-2,0\n\"b, c\",-2,0.5,3\nd,0,3,4\n")
 	read.reads(t, "1|2|3|"+entries, banner+"array real general\n%c\n3 3\n1.5\n-2\n0\n-2\n0.5\n3\n0\n3\n4\n", banner+"array real symmetric\n3 3\n1.5\n-2\n0\n0.5\n3\n4\n",
 		banner+"coordinate real symmetric\n3 3 6\n1 1 1.5\n2 1 -2\n3 1 0\n2 2 .5\n3 2 3\n3 3 4\n", "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 0\n\"2\" -2 0.5 3\n\"3\" 0 3 4\n")
+	read.reads(t, "0|1|2|"+entries, "\"1,5\",-2,0\n-2,\"0,5\",3\n0,3,4\n")
 	read.reads(t, "0|1|2| 1 2 3 5 6 9", "1,2,3\n2,5,6\n3,6,9\n")
 	read.reads(t, "0|1| 1e-100 2e-100 3e-100", "1e-100,2e-100\n2e-100,3e-100\n")
 	dataReader(t, DataOptions{Kind: AsMatrix}).reads(t, "1|2|3| 0 -2 0 0 0 0", banner+"coordinate real general\n3 3 2\n1 2 -2\n2 1 -2\n")

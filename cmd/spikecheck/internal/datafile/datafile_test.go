@@ -23,7 +23,7 @@ func file(t testing.TB, text string) string {
 }
 
 func array(values []float64, shape ...int) string {
-	return string(npy.Append(npy.AppendHeader(nil, 8, shape...), 8, values))
+	return string(npy.Append(npy.AppendHeader(nil, 8, shape...), 8, values, 1))
 }
 
 // reader prints what it reads from a file.

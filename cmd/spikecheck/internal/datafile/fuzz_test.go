@@ -72,7 +72,7 @@ func readSoundData(t *testing.T, path string) {
 
 func FuzzNPY(f *testing.F) {
 	array := func(size int, values []float64, shape ...int) string {
-		return string(npy.Append(npy.AppendHeader(nil, size, shape...), size, values))
+		return string(npy.Append(npy.AppendHeader(nil, size, shape...), size, values, 1))
 	}
 	fuzzReader(f, readSoundData, array(4, []float64{1, 2, 2, -3}, 2, 2), array(8, []float64{0, 1, 0, 1, 0, 1, 0, 1, 0}, 3, 3))
 }
@@ -121,5 +121,5 @@ func FuzzTrace(f *testing.F) {
 			}
 		}
 	}, "step,mse,predicted\n0,0.16,0.16\n1,0.1,0.11\n2,nan,0.07\n", "# a b\n1.6e-01 1.5e-01\n9e-02 8e-02\n",
-		string(npy.Append(npy.AppendHeader(nil, 8, 2, 1), 8, []float64{0.2, 0.1})))
+		string(npy.Append(npy.AppendHeader(nil, 8, 2, 1), 8, []float64{0.2, 0.1}, 1)))
 }

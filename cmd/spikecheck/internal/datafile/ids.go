@@ -2,8 +2,13 @@ package datafile
 
 import (
 	"bytes"
+	"context"
 	"hash/maphash"
+	"math/bits"
 	"strconv"
+
+	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/theory/estimate"
 )
 
 // idNames mark a column of row labels.
@@ -88,4 +93,49 @@ func (x *nameIndex) grow() {
 			x.slots[place] = slot
 		}
 	}
+}
+
+// numberSet is a set of nodes' numbers, a bit each.
+type numberSet []uint64
+
+func (s *numberSet) add(list []estimate.Edge) {
+	words := *s
+	for _, e := range list {
+		a, b := uint32(e[0]), uint32(e[1])
+		if last := int(max(a, b) / 64); last >= len(words) {
+			words = append(words, make([]uint64, last+1-len(words))...)
+		}
+		// Testing first spares nearly every store.
+		if words[a/64]>>(a%64)&(words[b/64]>>(b%64))&1 == 0 {
+			words[a/64] |= 1 << (a % 64)
+			words[b/64] |= 1 << (b % 64)
+		}
+	}
+	*s = words
+}
+
+// closeGaps renumbers the nodes of the lists from 0, in order, and returns the numbers that they had.
+func (s numberSet) closeGaps(ctx context.Context, lists [][]estimate.Edge) (numbers []int32, err error) {
+	before, count := make([]int32, len(s)), 0
+	for k, word := range s {
+		before[k], count = int32(count), count+bits.OnesCount64(word)
+	}
+	numbers = make([]int32, 0, count)
+	for k, word := range s {
+		for ; word != 0; word &= word - 1 {
+			numbers = append(numbers, int32(64*k+bits.TrailingZeros64(word)))
+		}
+	}
+	if int(numbers[count-1]) < count {
+		return numbers, nil
+	}
+	place := func(number uint32) int32 {
+		return before[number/64] + int32(bits.OnesCount64(s[number/64]&(1<<(number%64)-1)))
+	}
+	return numbers, parallel.For(ctx, len(lists), func(k int) error {
+		for i, e := range lists[k] {
+			lists[k][i] = estimate.Edge{place(uint32(e[0])), place(uint32(e[1]))}
+		}
+		return nil
+	})
 }

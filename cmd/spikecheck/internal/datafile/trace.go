@@ -3,7 +3,6 @@ package datafile
 import (
 	"bytes"
 	"context"
-	"io"
 	"math"
 	"slices"
 
@@ -80,31 +79,4 @@ func isStepColumn(c column, values []float64, columns int) bool {
 		}
 	}
 	return columns > 1 && (values[0] == 0 || values[0] == 1 && len(values) > 1)
-}
-
-// npyColumns returns the columns of an array of one or two dimensions, with at most most entries.
-func (s source) npyColumns(most int) ([][]float64, error) {
-	h, err := s.npyHeader()
-	if err != nil {
-		return nil, err
-	}
-	shape := append(slices.Clone(h.Shape), 1)
-	if len(h.Shape) == 0 || len(h.Shape) > 2 || shape[0] == 0 || shape[1] == 0 {
-		return nil, errs.Input("the array has shape %v: give one or two dimensions, and some entries", h.Shape)
-	}
-	if float64(shape[0])*float64(shape[1]) > float64(most) {
-		return nil, errs.Limit("the array has shape %v: give at most %d entries", h.Shape, most)
-	}
-	raw, values := make([]byte, shape[0]*shape[1]*h.Size), make([]float64, shape[0]*shape[1])
-	if _, err := io.ReadFull(s, raw); err != nil {
-		return nil, errs.Input("the header promises shape %v, and the file ends sooner: save it again", h.Shape)
-	}
-	if h.Decode(values, raw); h.Fortran {
-		return slices.Collect(slices.Chunk(values, shape[0])), nil
-	}
-	columns := make([][]float64, shape[1])
-	for i, value := range values {
-		columns[i%shape[1]] = append(columns[i%shape[1]], value)
-	}
-	return columns, nil
 }

@@ -7,10 +7,12 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/npy"
+	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/pipeline"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
@@ -36,13 +38,13 @@ func FormatOf(path string, single bool) (Format, error) {
 	return Format{separator, 8}, nil
 }
 
-// appendRow appends values, as text with the fewest digits that give them back.
-func (f Format) appendRow(dst []byte, values []float64) []byte {
+// appendRow appends scale times the values, as text with the fewest digits that give them back.
+func appendRow[T float32 | float64](f Format, dst []byte, values []T, scale float64) []byte {
 	if f.separator == 0 {
-		return npy.Append(dst, f.bytes, values)
+		return npy.Append(dst, f.bytes, values, scale)
 	}
 	for _, value := range values {
-		dst = append(strconv.AppendFloat(dst, value, 'g', -1, 8*f.bytes), f.separator)
+		dst = append(strconv.AppendFloat(dst, scale*float64(value), 'g', -1, 8*f.bytes), f.separator)
 	}
 	dst[len(dst)-1] = '\n'
 	return dst
@@ -65,13 +67,14 @@ func (f Format) WriteMatrix(ctx context.Context, w io.Writer, m *model.Symmetric
 	if err := f.header(w, m.Unit, n, n); err != nil {
 		return err
 	}
-	rows := make([][]float64, lanes)
-	return writePieces(ctx, w, n, 16, func(lane int, dst []byte, i int) []byte {
-		if rows[lane] == nil {
-			rows[lane] = make([]float64, n)
+	return writeRuns(ctx, w, n, bandRows, func(rows *[]float32, dst []byte, top, bottom int) []byte {
+		stride := n | 16 // keeps the rows out of each other's cache sets
+		*rows = slices.Grow((*rows)[:0], bandRows*stride)[:bandRows*stride]
+		m.Tile(*rows, stride, top, bottom, 0, n)
+		for k := range bottom - top {
+			dst = appendRow(f, dst, (*rows)[k*stride:][:n], m.Unit)
 		}
-		m.Row(rows[lane], i)
-		return f.appendRow(dst, rows[lane])
+		return dst
 	})
 }
 
@@ -84,17 +87,18 @@ func (f Format) WriteVector(ctx context.Context, w io.Writer, values []float64) 
 	if err := f.header(w, largest, len(values)); err != nil {
 		return err
 	}
-	return writePieces(ctx, w, len(values), parallel.Span, func(_ int, dst []byte, i int) []byte { return f.appendRow(dst, values[i:i+1]) })
+	return writeLines(ctx, w, len(values), func(dst []byte, i int) []byte { return appendRow(f, dst, values[i:i+1], 1) })
 }
 
 // WriteEdges writes, for each node, its edges to the later nodes that neighbours appends.
 func WriteEdges(ctx context.Context, w io.Writer, nodes int, neighbours func(dst []int, node int) []int) error {
-	lists := make([][]int, lanes)
-	return writePieces(ctx, w, nodes, 64, func(lane int, dst []byte, i int) []byte {
-		lists[lane] = neighbours(lists[lane][:0], i)
-		start := append(strconv.AppendInt(make([]byte, 0, 24), int64(i), 10), ' ')
-		for _, j := range lists[lane] {
-			dst = append(strconv.AppendInt(append(dst, start...), int64(j), 10), '\n')
+	return writeRuns(ctx, w, nodes, 64, func(list *[]int, dst []byte, lo, hi int) []byte {
+		for i := lo; i < hi; i++ {
+			*list = neighbours((*list)[:0], i)
+			start := append(strconv.AppendInt(make([]byte, 0, 24), int64(i), 10), ' ')
+			for _, j := range *list {
+				dst = append(strconv.AppendInt(append(dst, start...), int64(j), 10), '\n')
+			}
 		}
 		return dst
 	})
@@ -109,7 +113,7 @@ func WriteEstimate(ctx context.Context, w io.Writer, ids *IDs, r *estimate.Resul
 	if _, err := io.WriteString(w, header); err != nil {
 		return err
 	}
-	return writePieces(ctx, w, len(r.Mean), parallel.Span, func(_ int, dst []byte, i int) []byte {
+	return writeLines(ctx, w, len(r.Mean), func(dst []byte, i int) []byte {
 		start := len(dst)
 		dst = asText(ids.Append(dst, i), start)
 		dst = strconv.AppendFloat(append(dst, ','), r.Mean[i], 'g', -1, 64)
@@ -137,29 +141,37 @@ func asText(line []byte, start int) []byte {
 	return bytes.TrimSuffix(quoted.Bytes(), []byte("\n"))
 }
 
-// lanes is how many runs of pieces are formatted side by side.
-const lanes = 8
+// writeLines writes the lines 0 … count−1 that line appends.
+func writeLines(ctx context.Context, w io.Writer, count int, line func(dst []byte, i int) []byte) error {
+	return writeRuns(ctx, w, count, parallel.Span, func(_ *struct{}, dst []byte, lo, hi int) []byte {
+		for i := lo; i < hi; i++ {
+			dst = line(dst, i)
+		}
+		return dst
+	})
+}
 
-// writePieces writes pieces 0 … count−1 in order. Runs of the given length are appended concurrently, each in a lane.
-func writePieces(ctx context.Context, w io.Writer, count, run int, piece func(lane int, dst []byte, i int) []byte) error {
-	ctx, tick := progress.Start(ctx, (count+lanes*run-1)/(lanes*run))
-	buffers := make([][]byte, lanes)
-	for first := 0; first < count; first += lanes * run {
-		err := parallel.For(ctx, lanes, func(lane int) error {
-			buffer := buffers[lane][:0]
-			for i := first + lane*run; i < min(count, first+(lane+1)*run); i++ {
-				buffer = piece(lane, buffer, i)
-			}
-			buffers[lane] = buffer
-			return nil
-		})
-		for lane := 0; lane < lanes && err == nil; lane++ {
-			_, err = w.Write(buffers[lane])
-		}
-		if err != nil {
-			return err
-		}
-		tick()
+// writeRuns cuts 0 … count−1 into runs of the given length, and writes what format appends for each. One core writes
+// while the others format, each with a T of its own.
+func writeRuns[T any](ctx context.Context, w io.Writer, count, length int, format func(kept *T, dst []byte, lo, hi int) []byte) error {
+	type run struct {
+		kept T
+		lo   int
+		text []byte
 	}
-	return nil
+	ctx, tick := progress.Start(ctx, (count+length-1)/length)
+	next := 0
+	return pipeline.Run(ctx, func(r *run) error {
+		if r.lo, next = next, next+length; r.lo >= count {
+			return pipeline.ErrEnd
+		}
+		return nil
+	}, func(r *run, turn *pipeline.Turn) error {
+		r.text = format(&r.kept, r.text[:0], r.lo, min(count, r.lo+length))
+		return turn.InOrder(func() error {
+			_, err := w.Write(r.text)
+			tick()
+			return err
+		})
+	})
 }

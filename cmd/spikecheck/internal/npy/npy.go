@@ -7,9 +7,14 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
@@ -72,33 +77,44 @@ func ReadHeader(r io.Reader) (Header, error) {
 	return h, nil
 }
 
+// View returns the entries of raw where they lie, or nil unless they are this machine's own T.
+func View[T float32 | float64](h Header, raw []byte) []T {
+	if h.kind != 'f' || h.Size != int(unsafe.Sizeof(T(0))) || h.bigEndian != cpu.IsBigEndian {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/h.Size)
+}
+
 // Decode fills dst from the first len(dst) entries of raw.
 func (h Header) Decode(dst []float64, raw []byte) {
-	switch native := h.kind == 'f' && !h.bigEndian; {
-	case native && h.Size == 4:
+	if h.Size == 1 && h.kind != 'i' { // as an adjacency matrix is often saved
 		for i := range dst {
-			dst[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i : 4*i+4])))
+			dst[i] = float64(raw[i])
 		}
-	case native:
-		for i := range dst {
-			dst[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i : 8*i+8]))
-		}
-	default:
-		for i := range dst {
-			dst[i] = h.entry(raw[h.Size*i:][:h.Size])
-		}
+		return
+	}
+	for i := range dst {
+		dst[i] = h.entry(raw[h.Size*i:])
 	}
 }
 
-func (h Header) entry(raw []byte) float64 {
+func (h *Header) entry(raw []byte) float64 {
 	var word uint64
-	for k := range raw {
-		if !h.bigEndian {
-			k = len(raw) - 1 - k
-		}
-		word = word<<8 | uint64(raw[k])
+	switch h.Size {
+	case 1:
+		word = uint64(raw[0])
+	case 2:
+		word = uint64(binary.LittleEndian.Uint16(raw))
+	case 4:
+		word = uint64(binary.LittleEndian.Uint32(raw))
+	default:
+		word = binary.LittleEndian.Uint64(raw)
 	}
-	switch spare := 64 - 8*h.Size; {
+	spare := uint(64-8*h.Size) & 63
+	if h.bigEndian {
+		word = bits.ReverseBytes64(word) >> spare
+	}
+	switch {
 	case h.kind == 'i':
 		return float64(int64(word<<spare) >> spare)
 	case h.kind != 'f':
@@ -121,14 +137,18 @@ func AppendHeader(dst []byte, size int, shape ...int) []byte {
 	return fmt.Appendf(dst, "%s\x01\x00%c\x00%-*s\n", Magic, total-10, total-11, text)
 }
 
-// Append appends values as floats of 4 or 8 bytes.
-func Append(dst []byte, size int, values []float64) []byte {
-	for _, value := range values {
-		if size == 4 {
-			dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(value)))
-		} else {
-			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(value))
+// Append appends scale times the values, as floats of 4 or 8 bytes.
+func Append[T float32 | float64](dst []byte, size int, values []T, scale float64) []byte {
+	dst = slices.Grow(dst, size*len(values))
+	free := dst[len(dst):][:size*len(values)]
+	if size == 4 {
+		for i, value := range values {
+			binary.LittleEndian.PutUint32(free[4*i:4*i+4], math.Float32bits(float32(scale*float64(value))))
+		}
+	} else {
+		for i, value := range values {
+			binary.LittleEndian.PutUint64(free[8*i:8*i+8], math.Float64bits(scale*float64(value)))
 		}
 	}
-	return dst
+	return dst[:len(dst)+len(free)]
 }

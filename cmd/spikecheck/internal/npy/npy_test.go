@@ -13,7 +13,7 @@ import (
 )
 
 func Example() {
-	file := bytes.NewBuffer(npy.Append(npy.AppendHeader(nil, 4, 2), 4, []float64{0.5, -3}))
+	file := bytes.NewBuffer(npy.Append(npy.AppendHeader(nil, 4, 2), 4, []float64{0.5, -3}, 1))
 	header, _ := npy.ReadHeader(file)
 	values := make([]float64, header.Shape[0])
 	header.Decode(values, file.Bytes())
@@ -24,7 +24,7 @@ func Example() {
 func TestAnotherLibraryReadsWhatIsWritten(t *testing.T) {
 	want := []float64{1, 0.1, 0.1, -4e200}
 	var got []float64
-	if err := reference.Read(bytes.NewReader(npy.Append(npy.AppendHeader(nil, 8, 2, 2), 8, want)), &got); err != nil || !slices.Equal(got, want) {
+	if err := reference.Read(bytes.NewReader(npy.Append(npy.AppendHeader(nil, 8, 2, 2), 8, want, 1)), &got); err != nil || !slices.Equal(got, want) {
 		t.Error(got, err)
 	}
 }

@@ -16,48 +16,62 @@ type Dialect struct {
 
 const blanks = ' '
 
-// readHead sets the dialect, Head and Comment from the first block.
-func (t *Table) readHead() {
-	var (
-		lines   [][]byte
-		numbers []int
-		comment []byte
-		size    int
-	)
-	for number, line := range t.block.Lines() {
-		if len(lines) == headRows || len(lines) >= leastHeadRows && size > headBytes {
+// Line is a line of a table before it is split.
+type Line struct {
+	Number int
+	Text   []byte
+}
+
+// head is the start of a table, as lines.
+type head struct {
+	first   []byte
+	comment Line
+	lines   []Line
+	full    bool // later lines would not be taken
+}
+
+func headOf(block Block) (h head) {
+	size := 0
+	for number, line := range block.Lines() {
+		if h.full = len(h.lines) == headRows || len(h.lines) >= leastHeadRows && size > headBytes; h.full {
 			break
 		}
-		if line = bytes.Trim(line, " "); len(t.First) == 0 {
-			t.First = bytes.Clone(line)
+		if line = bytes.Trim(line, " "); len(h.first) == 0 {
+			h.first = line
 		}
 		switch {
-		case isRemark(line) && len(lines) == 0:
-			comment, t.Comment.Line = bytes.Clone(bytes.TrimLeft(line, "#% ")), number
+		case isRemark(line) && len(h.lines) == 0:
+			h.comment = Line{number, bytes.TrimLeft(line, "#% ")}
 		case !isRemark(line) && len(bytes.Trim(line, " \t,;")) > 0:
-			lines, numbers, size = append(lines, bytes.Clone(line)), append(numbers, number), size+len(line)
+			h.lines, size = append(h.lines, Line{number, line}), size+len(line)
 		}
 	}
-	t.Dialect = Dialect{separator: separatorOf(lines), mark: '.'}
-	for i, line := range lines {
-		if cells := t.Split(nil, line); len(cells) > 0 {
-			t.Head = append(t.Head, Row{numbers[i], cells})
+	return h
+}
+
+// readHead sets the dialect, Head, Comment and First.
+func (t *Table) readHead(h head) {
+	t.Dialect, t.First = Dialect{separator: separatorOf(h.lines), mark: '.'}, h.first
+	for _, line := range h.lines {
+		if cells := t.Split(nil, line.Text); len(cells) > 0 {
+			t.Head = append(t.Head, Row{line.Number, cells})
 		}
 	}
-	t.Comment.Cells = t.Split(nil, comment)
+	t.Comment = Row{h.comment.Number, t.Split(nil, h.comment.Text)}
 	t.findMark(t.Head)
 }
 
 // separatorOf returns the first separator that divides half of the later lines, as titles come first.
 // The comma comes late, since it is also a decimal mark.
-func separatorOf(lines [][]byte) byte {
+func separatorOf(lines []Line) byte {
+	var cells [][]byte
 	lines = lines[len(lines)/2:]
 	for _, separator := range []byte{';', '\t', ',', '|'} {
 		divided := 0
-		for _, line := range lines {
-			line = line[:min(len(line), 1000)]
+		for _, whole := range lines {
+			line := whole.Text[:min(len(whole.Text), 1000)]
 			// A last separator is enough: it marks a single column.
-			if len(Dialect{separator: separator}.Split(nil, line)) > 1 || separator != '\t' && line[len(line)-1] == separator {
+			if cells = (Dialect{separator: separator}).Split(cells[:0], line); len(cells) > 1 || separator != '\t' && line[len(line)-1] == separator {
 				divided++
 			}
 		}

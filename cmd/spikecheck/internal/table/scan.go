@@ -1,13 +1,12 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
-	"math/bits"
-)
 
-// wordBytes is how many digits are converted at once.
-const wordBytes = 8
+	"github.com/spikecheck/spikecheck/numerics/kernel"
+)
 
 // Floats appends the numbers of a line to dst, after its first skip cells. Plain decimals take a short cut that is
 // right to 1e-15, not to the last bit.
@@ -47,107 +46,80 @@ func (d Dialect) after(line []byte, cells int) []byte {
 }
 
 func (d Dialect) plainFloats(dst []float64, line []byte) (values []float64, plain bool) {
-	for i := 0; i < len(line); {
-		if line[i] == ' ' {
-			i++
+	if len(line) == 0 || d.mark == d.separator { // then a number with a mark is in quotes
+		return nil, false
+	}
+	for separator := string([]byte{d.separator}); len(line) > 0; {
+		if line[0] == ' ' {
+			line = line[1:]
 			continue
 		}
-		value, end := d.scanFloat(line, i)
-		if end < 0 || end < len(line) && line[end] != d.separator {
-			return nil, false
+		if dst, line = kernel.Decimals(dst, line, d.mark, separator); len(line) > 0 && line[0] != ' ' {
+			last, plain := d.Float(line)
+			return append(dst, last), plain
 		}
-		dst, i = append(dst, value), end+1
 	}
-	return dst, len(line) > 0
+	return dst, true
+}
+
+// Float reads a text that is one plain decimal and nothing else, by the short cut of Floats.
+func (d Dialect) Float(text []byte) (value float64, plain bool) {
+	value, end := kernel.Decimal(text, d.mark)
+	return value, end == len(text)
+}
+
+// Column takes the block's next lines while each is one plain decimal, and appends them to dst.
+func (d Dialect) Column(dst []float64, b *Block) []float64 {
+	before := len(dst)
+	dst, b.text = kernel.Decimals(dst, b.text, d.mark, b.lineEnd())
+	b.line += len(dst) - before
+	return dst
+}
+
+// pairBytes is room for two numbers of a word each, and a word after them.
+const wordBytes, pairBytes = 8, 32
+
+func wordAt(text *[pairBytes]byte, at int) uint64 {
+	return binary.LittleEndian.Uint64(text[at : at+wordBytes])
 }
 
 // Pair reads the two whole numbers that start a line, each of at most eight digits and with no leading zero.
 func (d Dialect) Pair(line []byte) (first, second int32, rest []byte, found bool) {
-	a, count := digits(line, 0)
-	if count == 0 || count+1 >= len(line) || line[count] != d.separator || line[0] == '0' && count > 1 {
-		return 0, 0, nil, false
-	}
-	start := count + 1
-	b, count := digits(line, start)
-	end := start + count
-	if count == 0 || end < len(line) && line[end] != d.separator || line[start] == '0' && count > 1 {
+	var start [pairBytes]byte
+	copy(start[:], line)
+	a, aDigits := kernel.WholeNumber(wordAt(&start, 0))
+	b, bDigits := kernel.WholeNumber(wordAt(&start, aDigits+1))
+	end := aDigits + 1 + bDigits
+	if max(a, b) > math.MaxInt32 || start[aDigits] != d.separator || end < len(line) && line[end] != d.separator {
 		return 0, 0, nil, false
 	}
 	return int32(a), int32(b), line[min(end+1, len(line)):], true
 }
 
-// Float reads a text that is one plain decimal and nothing else, by the short cut of Floats.
-func (d Dialect) Float(text []byte) (value float64, plain bool) {
-	value, end := d.scanFloat(text, 0)
-	return value, end == len(text)
-}
+// Pairs takes the block's next lines while each is a [Dialect.Pair] with the given rest, and both its numbers lie in
+// first … first+count−1. It appends them to dst, less first.
+func Pairs[P ~[2]int32](dst []P, d Dialect, b *Block, rest []byte, first, count int) []P {
+	// What must follow the second number.
+	var space [64]byte
+	tail := space[:0]
+	if len(rest) > 0 {
+		tail = append(append(tail, d.separator), rest...)
+	}
+	tail = append(tail, b.lineEnd()...)
+	start, mask := binary.LittleEndian.Uint64(tail[:wordBytes]), ^uint64(0)>>(64-8*min(len(tail), wordBytes))
 
-// scanFloat reads the decimal at text[i:], and returns where it ends, or −1.
-func (d Dialect) scanFloat(text []byte, i int) (value float64, end int) {
-	const mostPower = 190 // with 100 decimals, this stays inside float64
-	if i >= len(text) {
-		return 0, -1
-	}
-	var negative uint64
-	if text[i] == '-' {
-		negative = 1
-	}
-	i += int(negative)
-	var mantissa uint64
-	seen := 1
-	if i+1 < len(text) && text[i+1] == d.mark && text[i]-'0' <= 9 { // the usual single digit
-		mantissa = uint64(text[i] - '0')
-	} else {
-		mantissa, seen = digits(text, i)
-	}
-	value, exponent := float64(int64(mantissa)), 0
-	if i += seen; i < len(text) && text[i] == d.mark {
-		i++
-		for count := wordBytes; count == wordBytes && exponent > -100; i, seen, exponent = i+count, seen+count, exponent-count {
-			mantissa, count = digits(text, i)
-			value = value*powersOfTen[count] + float64(int64(mantissa))
+	text, i, before := b.text, 0, len(dst)
+	for i+pairBytes+len(tail) <= len(text) {
+		w := (*[pairBytes]byte)(text[i:])
+		x, xDigits := kernel.WholeNumber(wordAt(w, 0))
+		y, yDigits := kernel.WholeNumber(wordAt(w, xDigits+1))
+		end := xDigits + 1 + yDigits
+		if x, y = x-uint64(first), y-uint64(first); max(x, y) >= uint64(count) || w[xDigits] != d.separator || wordAt(w, end)&mask != start ||
+			len(tail) > wordBytes && !bytes.HasPrefix(text[i+end:], tail) {
+			break
 		}
+		dst, i = append(dst, P{int32(x), int32(y)}), i+end+len(tail)
 	}
-	if i+2 < len(text) && text[i]|0x20 == 'e' && (text[i+1] == '-' || text[i+1] == '+') {
-		sign, power, start := ','-int(text[i+1]), 0, i+2 // '+' and '-' lie either side of ','
-		for i = start; i < len(text) && text[i]-'0' <= 9 && power <= mostPower; i++ {
-			power = 10*power + int(text[i]-'0')
-		}
-		if exponent += sign * power; i == start || power > mostPower {
-			return 0, -1
-		}
-	}
-	if seen == 0 {
-		return 0, -1
-	}
-	if -exponent >= 0 && -exponent < len(powersOfTen) {
-		value /= powersOfTen[-exponent]
-	} else {
-		value *= math.Pow10(exponent)
-	}
-	return math.Float64frombits(math.Float64bits(value) | negative<<63), i
-}
-
-var powersOfTen = [...]float64{
-	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-}
-
-// digits converts the run of up to eight digits at text[i:] within one machine word. It looks past the end of
-// text where its capacity allows, and ignores what it sees there.
-func digits(text []byte, i int) (value uint64, count int) {
-	var word uint64
-	if i+wordBytes <= cap(text) {
-		word = binary.LittleEndian.Uint64(text[i : i+wordBytes])
-	} else {
-		var padded [wordBytes]byte
-		copy(padded[:], text[i:])
-		word = binary.LittleEndian.Uint64(padded[:])
-	}
-	word ^= 0x3030303030303030
-	// A byte above 9 gets its top bit set. A carry can spoil only the bytes after it.
-	count = min(bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080)/8, len(text)-i)
-	word <<= uint(64 - 8*count)
-	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-	word = (word*100 + word>>16) & 0x0000ffff0000ffff
-	return (word*10000 + word>>32) & 0xffffffff, count
+	b.text, b.line = text[i:], b.line+len(dst)-before
+	return dst
 }

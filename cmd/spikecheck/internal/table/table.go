@@ -8,20 +8,23 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/pipeline"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 )
 
 const (
-	blockBytes   = 4 << 20
-	maxLineBytes = 64 << 20
-	// The head has at most headRows rows, and stops at headBytes once it has leastHeadRows.
-	headRows, leastHeadRows, headBytes = 200, 8, 1 << 16
+	// Blocks start small, so that a small file takes little memory and still all cores. They double until they
+	// fill a part of one core's cache, and hold blockLines lines.
+	firstBlockBytes, usualBlockBytes, blockLines = 16 << 10, 256 << 10, 32
+	maxLineBytes                                 = 64 << 20
+	// The head has at most headRows rows, and stops at headBytes once it has leastHeadRows, or else at maxHeadBytes.
+	headRows, leastHeadRows, headBytes, maxHeadBytes = 200, 8, 1 << 16, 4 << 20
 )
 
 // Table is a table being read.
@@ -34,11 +37,12 @@ type Table struct {
 	// First is the first line that is not blank, comment or not.
 	First []byte
 
-	source  io.Reader
-	buffer  []byte // the current block, and after it the start of an unfinished line
-	block   Block
-	newline byte
-	ended   bool
+	source     io.Reader
+	ended      bool
+	unread     []byte // taken from the source, and in no block yet
+	line       int    // the number of the line that starts it
+	newline    byte
+	blockBytes int
 }
 
 // Row is one line of a table.
@@ -47,133 +51,116 @@ type Row struct {
 	Cells [][]byte
 }
 
-// Block is a run of whole lines. Its text is overwritten by the next block.
-type Block struct {
-	text    []byte
-	line    int
-	newline byte
-}
-
 // Open reads the head of a table.
 func Open(source io.Reader) (*Table, error) {
-	t := &Table{
-		source: transform.NewReader(bufio.NewReaderSize(source, 1<<17), unicode.BOMOverride(transform.Nop)),
-		buffer: make([]byte, 0, blockBytes+wordBytes),
-		block:  Block{line: 1},
-	}
-	if err := t.advance(); err != nil {
-		return nil, err
-	}
-	if bytes.IndexByte(t.block.text, 0) >= 0 {
-		return nil, errs.Input("this is not a text file: unpack an archive, and save a workbook as CSV")
-	}
-	t.readHead()
-	if len(t.Head) == 0 {
-		return nil, errs.Input("the file is empty: give one with data")
-	}
-	return t, nil
-}
-
-// advance replaces the block by the next, which is empty at the end.
-func (t *Table) advance() error {
-	line := t.block.line + bytes.Count(t.block.text, []byte{t.newline})
-	t.buffer = t.buffer[:copy(t.buffer, t.buffer[len(t.block.text):])]
-	for {
-		if !t.ended {
-			count, err := io.ReadFull(t.source, t.buffer[len(t.buffer):cap(t.buffer)-wordBytes])
-			t.buffer = t.buffer[:len(t.buffer)+count]
-			if t.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !t.ended {
-				return err
+	t := &Table{line: 1, blockBytes: firstBlockBytes}
+	t.source = transform.NewReader(bufio.NewReaderSize(source, 1<<16), unicode.BOMOverride(transform.Nop))
+	for size := firstBlockBytes; ; size *= 4 {
+		var err error
+		if t.unread, err = t.fill(t.unread, size); err != nil {
+			return nil, err
+		}
+		if t.newline = '\n'; bytes.Count(t.unread, []byte{'\r'}) > 2*bytes.Count(t.unread, []byte{'\n'})+1 {
+			t.newline = '\r'
+		}
+		block, err := t.wholeLines(t.unread)
+		if err != nil {
+			return nil, err
+		}
+		if h := headOf(block); h.full || t.ended || size >= maxHeadBytes && len(h.lines) > 0 || size >= maxLineBytes {
+			if t.readHead(h); len(t.Head) == 0 {
+				return nil, errs.Input("the file is empty: give one with data")
 			}
+			return t, nil
 		}
-		if line == 1 {
-			t.newline = '\n'
-			if bytes.Count(t.buffer, []byte{'\r'}) > 2*bytes.Count(t.buffer, []byte{'\n'})+1 {
-				t.newline = '\r'
-			}
-		}
-		end := len(t.buffer)
-		if !t.ended {
-			end = bytes.LastIndexByte(t.buffer, t.newline) + 1
-		}
-		if t.block = (Block{t.buffer[:end], line, t.newline}); end > 0 || t.ended {
-			return nil
-		}
-		if len(t.buffer) >= maxLineBytes {
-			return errs.Limit("line %d is longer than %d MB: give a table with one row a line", line, maxLineBytes>>20)
-		}
-		t.buffer = slices.Grow(t.buffer, len(t.buffer))
 	}
 }
 
-// Blocks hands use the whole table from the given line on, a block at a time. It can be called once.
-func (t *Table) Blocks(ctx context.Context, firstLine int, use func(Block) error) error {
-	for len(t.block.text) > 0 {
-		block := t.block
-		for ; block.line < firstLine && len(block.text) > 0; block.line++ {
-			_, block.text, _ = bytes.Cut(block.text, []byte{block.newline})
+// fill extends text to the given size, or to the end of the source.
+func (t *Table) fill(text []byte, size int) ([]byte, error) {
+	if t.ended || len(text) >= size {
+		return text, nil
+	}
+	text = slices.Grow(text, size+kernel.DecimalSlack-len(text))
+	count, err := io.ReadFull(t.source, text[len(text):size])
+	if t.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); t.ended {
+		err = nil
+	}
+	return text[:len(text)+count], err
+}
+
+// wholeLines returns the lines of text, which starts at the current one, but for a last that may go on.
+func (t *Table) wholeLines(text []byte) (Block, error) {
+	if zero := bytes.IndexByte(text, 0); zero >= 0 {
+		return Block{}, errs.Input("this is not a text file, as line %d holds a zero byte: unpack an archive, and save a workbook as CSV",
+			t.line+bytes.Count(text[:zero], []byte{t.newline}))
+	}
+	end := len(text)
+	if !t.ended {
+		end = bytes.LastIndexByte(text, t.newline) + 1
+	}
+	if end == 0 && len(text) >= maxLineBytes {
+		return Block{}, errs.Limit("line %d is longer than %d MB: give a table with one row a line", t.line, maxLineBytes>>20)
+	}
+	return Block{text[:end], t.line, t.newline}, nil
+}
+
+// next returns the next block, which lies in buffer.
+func (t *Table) next(buffer *[]byte) (block Block, err error) {
+	if t.ended && len(t.unread) == 0 {
+		return block, pipeline.ErrEnd
+	}
+	text := append((*buffer)[:0], t.unread...) // from the end of the last block's buffer, which may be this one
+	for size := t.blockBytes; len(block.text) == 0 && (len(text) > 0 || !t.ended); size *= 2 {
+		if text, err = t.fill(text, size); err != nil {
+			return block, err
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := use(block); err != nil {
-			return err
-		}
-		if err := t.advance(); err != nil {
-			return err
+		if block, err = t.wholeLines(text); err != nil {
+			return block, err
 		}
 	}
-	return nil
+	lines := bytes.Count(block.text, []byte{t.newline})
+	if t.blockBytes < usualBlockBytes || lines < blockLines && t.blockBytes < maxLineBytes/4 {
+		t.blockBytes *= 2
+	}
+	*buffer, t.unread, t.line = text, text[len(block.text):], t.line+lines
+	return block, nil
+}
+
+// Blocks hands work the whole table from the given line on, a block at a time and on all cores. Each core has one
+// T, for what it keeps from block to block. A table can be read once.
+func Blocks[T any](ctx context.Context, t *Table, firstLine int, work func(*T, Block, *pipeline.Turn) error) error {
+	type item struct {
+		kept   T
+		buffer []byte
+		block  Block
+	}
+	return pipeline.Run(ctx, func(it *item) (err error) {
+		it.block, err = t.next(&it.buffer)
+		return err
+	}, func(it *item, turn *pipeline.Turn) error {
+		for it.block.line < firstLine && len(it.block.text) > 0 {
+			it.block.cut()
+		}
+		return work(&it.kept, it.block, turn)
+	})
 }
 
 // Rows returns every row from the given line on, or a LimitError as soon as they hold more than most cells.
 func (t *Table) Rows(ctx context.Context, firstLine, most int) (rows []Row, err error) {
 	count := 0
-	err = t.Blocks(ctx, firstLine, func(block Block) error {
-		for number, line := range block.Lines() {
-			if cells := t.Split(nil, bytes.Clone(line)); len(cells) > 0 {
-				if count += len(cells); count > most {
-					return errs.Limit("the table passes its limit of %d cells at line %d: give a smaller one", most, number)
+	err = Blocks(ctx, t, firstLine, func(_ *struct{}, block Block, turn *pipeline.Turn) error {
+		return turn.InOrder(func() error {
+			for number, line := range block.Lines() {
+				if cells := t.Split(nil, bytes.Clone(line)); len(cells) > 0 {
+					if count += len(cells); count > most {
+						return errs.Limit("the table passes its limit of %d cells at line %d: give a smaller one", most, number)
+					}
+					rows = append(rows, Row{number, cells})
 				}
-				rows = append(rows, Row{number, cells})
 			}
-		}
-		return nil
+			return nil
+		})
 	})
 	return rows, err
-}
-
-// Cut divides the block into count parts of whole lines, some of which may be empty.
-func (b Block) Cut(count int) []Block {
-	parts := make([]Block, count)
-	for k := range parts {
-		end := len(b.text) / (count - k)
-		if more := bytes.IndexByte(b.text[end:], b.newline); more >= 0 {
-			end += more + 1
-		} else {
-			end = len(b.text)
-		}
-		parts[k] = Block{b.text[:end], b.line, b.newline}
-		b = Block{b.text[end:], b.line + bytes.Count(b.text[:end], []byte{b.newline}), b.newline}
-	}
-	return parts
-}
-
-// Lines yields each line that is not empty, with its number and without its line end.
-func (b Block) Lines() iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		for text, number := b.text, b.line; len(text) > 0; number++ {
-			end := bytes.IndexByte(text, b.newline)
-			if end < 0 {
-				end = len(text)
-			}
-			line := text[:end]
-			if text = text[min(end+1, len(text)):]; end > 0 && line[end-1] == '\r' {
-				line = line[:end-1]
-			}
-			if len(line) > 0 && !yield(number, line) {
-				return
-			}
-		}
-	}
 }

@@ -3,12 +3,11 @@ package table_test
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/pipeline"
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/table"
 )
 
@@ -34,29 +33,7 @@ func open(t testing.TB, text string) *table.Table {
 	return opened
 }
 
-// agrees checks the short cut against the standard library.
-func agrees(t *testing.T, d table.Dialect, text string) {
-	t.Helper()
-	// What lies past the end of a cell must not count.
-	if got, plain := d.Float([]byte(text + "12345678")[:len(text)]); plain {
-		if want, err := strconv.ParseFloat(text, 64); err != nil || math.Abs(got-want) > 1e-15*math.Abs(want) {
-			t.Errorf("%q is read as %v, and is %v (%v)", text, got, want, err)
-		}
-	}
-}
-
-func TestTheShortCutAgreesWithStrconv(t *testing.T) {
-	d, rng := open(t, "0.5").Dialect, rand.New(rand.NewPCG(1, 2))
-	for range 20_000 {
-		text := strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(40)-33), "efgE"[rng.IntN(4)], rng.IntN(22)-1, 64)
-		if _, plain := d.Float([]byte(text)); !plain {
-			t.Errorf("%q misses the short cut", text)
-		}
-		agrees(t, d, text)
-	}
-}
-
-func TestLinesKeepTheirNumbersAcrossBlocksAndParts(t *testing.T) {
+func TestLinesKeepTheirNumbersAcrossBlocks(t *testing.T) {
 	const count = 60_000
 	var text strings.Builder
 	for line := 1; line <= count; line++ {
@@ -65,16 +42,16 @@ func TestLinesKeepTheirNumbersAcrossBlocksAndParts(t *testing.T) {
 		}
 	}
 	opened, next := open(t, text.String()), 3
-	err := opened.Blocks(t.Context(), next, func(block table.Block) error {
-		for _, part := range block.Cut(5) {
-			for number, line := range part.Lines() {
+	err := table.Blocks(t.Context(), opened, next, func(_ *int, block table.Block, turn *pipeline.Turn) error {
+		return turn.InOrder(func() error {
+			for number, line := range block.Lines() {
 				if first, _ := opened.Start(line); number != next || string(first) != strconv.Itoa(next) {
 					return fmt.Errorf("line %d has the number %d and starts with %q", next, number, first)
 				}
 				next++
 			}
-		}
-		return nil
+			return nil
+		})
 	})
 	if err != nil || next != count+1 {
 		t.Error(next, err)
