@@ -89,6 +89,12 @@ func TestARareAtomBesideHeavyOnesLeavesTheIntervalsNarrow(t *testing.T) {
 	mustEnclose(t, prior, must(twin.Thresholds(t.Context(), must(spec.Parse(prior)), 32)))
 }
 
+func TestANearlyCentredPriorLeavesTheIntervalsNarrow(t *testing.T) {
+	// Δ(γ) has its minimum at a γ so small that the two terms of G cancel.
+	const prior = "atoms:-0.5269524986280733=0.99795,256.52304750137193=0.00205"
+	mustEnclose(t, prior, must(twin.Thresholds(t.Context(), must(spec.Parse(prior)), 32)))
+}
+
 // spikeAndSlab has 99% of its mass at 0, and the rest on atoms from 0.5 to 1.5.
 func spikeAndSlab(atoms int) string {
 	text := "atoms:0=0.99"

@@ -22,11 +22,16 @@ func (p *prover) turningPoints() []turn {
 	return p.isolate(nil, p.origin, end)
 }
 
-// at evaluates the channel, past the point below. Near γ = 0 the two terms of G can cancel beyond float64.
-// If that hides its sign, G is also integrated from 0 by (C11), on ever more panels.
+// at evaluates the channel, past the point below, and spares no work to prove the sign of G.
 func (p *prover) at(gamma float64, below point) point {
-	at := p.integrate(gamma, below, false)
-	if at.turn.Sign() != 0 || !(gamma < 1) {
+	return p.resolveTurn(p.integrate(gamma, below, false))
+}
+
+// resolveTurn narrows G. Near γ = 0 its two terms can cancel beyond float64. If that hides its sign, G is
+// also integrated from 0 by (C11), on ever more panels.
+func (p *prover) resolveTurn(at point) point {
+	gamma := at.gamma
+	if at.turn.Sign() != 0 || !(0 < gamma && gamma < 1) {
 		return at
 	}
 	third := p.thirdDerivative(p.origin, at)
@@ -110,7 +115,7 @@ func leastSlope(a, b point) enclosure {
 func (p *prover) narrowTurn(a, b point) turn {
 	direction := float64(p.sign(b))
 	before, after := p.pin(a, b, (a.gamma+b.gamma)/2, func(at point) (enclosure, float64) {
-		return at.turn.Scale(direction), direction * at.gamma * at.curvature.Mid()
+		return p.resolveTurn(at).turn.Scale(direction), direction * at.gamma * at.curvature.Mid()
 	})
 	return turn{before, after, interpolate(before, after, before.slope, after.slope, p.thirdDerivative(before, after))}
 }
