@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 //go:generate go run -C gen ./panel -out ../panel_amd64.s -pkg kernel
 
 // Lanes is the width of a Panel.
@@ -8,22 +10,41 @@ const Lanes = 16
 // A Panel is a strip of a matrix's columns, row by row. A matrix that is built as panels can be multiplied as it lies.
 type Panel [][Lanes]float64
 
-// AddProduct adds aᵀb to the first Lanes rows of c. The factors have the same number of rows, at least one.
-// AVX-512 gives the same bits as AVX2.
-func AddProduct(c, a, b Panel) {
-	c, b = c[:Lanes], b[:len(a)]
-	switch {
-	case useAVX512:
-		addProductAVX512(&c[0][0], &a[0][0], &b[0][0], len(a))
-	case useAVX2:
-		addProductAVX2(&c[0][0], &a[0][0], &b[0][0], len(a))
-	default:
-		addProductGo(c, a, b)
-	}
+type row = [Lanes]float64
+
+// panelKernels are the kernels on panels for one kind of processor. No count is 0.
+type panelKernels struct {
+	addProduct    func(c, a, b *row, depth int)
+	multiplyAbove func(dst, by *row, least float64, rows int)
+	kronecker     func(dst, low, high *row, least float64, lows, highs int)
+	marginals     func(low, high, joint *row, lows, highs int)
 }
 
-func addProductGo(c, a, b Panel) {
-	b = b[:len(a)]
+// AddProduct adds aᵀb to the first Lanes rows of c. It takes as many rows of b as a has.
+func AddProduct(c, a, b Panel) {
+	panelForms[0].addProduct(&c[:Lanes][0], &a[0], &b[:len(a)][0], len(a))
+}
+
+// MultiplyAbove multiplies dst by the same rows of by, entry by entry, with 0 for the products below least.
+func MultiplyAbove(dst, by Panel, least float64) {
+	panelForms[0].multiplyAbove(&dst[:len(by)][0], &by[0], least, len(by))
+}
+
+// Kronecker sets row h·len(low) + l of dst to low[l] times high[h], entry by entry, with 0 for the products below least.
+func Kronecker(dst, low, high Panel, least float64) {
+	panelForms[0].kronecker(&dst[:len(low)*len(high)][0], &low[0], &high[0], least, len(low), len(high))
+}
+
+// Marginals sets low[l] to the sum over h, and high[h] to the sum over l, of the rows h·len(low) + l of joint.
+func Marginals(low, high, joint Panel) {
+	clear(low)
+	panelForms[0].marginals(&low[0], &high[0], &joint[:len(low)*len(high)][0], len(low), len(high))
+}
+
+var panelsInGo = panelKernels{addProductGo, multiplyAboveGo, kroneckerGo, marginalsGo}
+
+func addProductGo(firstC, firstA, firstB *row, depth int) {
+	c, a, b := unsafe.Slice(firstC, Lanes), unsafe.Slice(firstA, depth), unsafe.Slice(firstB, depth)
 	for i := range Lanes {
 		for j := 0; j < Lanes; j += 8 {
 			var s0, s1, s2, s3, s4, s5, s6, s7 float64
@@ -39,41 +60,23 @@ func addProductGo(c, a, b Panel) {
 	}
 }
 
-// MultiplyAbove multiplies dst by the same rows of by, entry by entry, with 0 for the products below least.
-func MultiplyAbove(dst, by Panel, least float64) {
-	dst = dst[:len(by)]
-	if useAVX2 {
-		multiplyAboveAVX2(&dst[0][0], &by[0][0], least, len(by))
-		return
-	}
-	multiplyAboveGo(dst, by, least)
-}
-
-func multiplyAboveGo(dst, by Panel, least float64) {
+func multiplyAboveGo(firstDst, firstBy *row, least float64, rows int) {
+	dst, by := unsafe.Slice(firstDst, rows), unsafe.Slice(firstBy, rows)
 	for i := range by {
 		multiplyRows(&dst[i], &dst[i], &by[i], least)
 	}
 }
 
-// Kronecker sets row h·len(low) + l of dst to low[l] times high[h], entry by entry, with 0 for the products below least.
-func Kronecker(dst, low, high Panel, least float64) {
-	dst = dst[:len(low)*len(high)]
-	if useAVX2 {
-		kroneckerAVX2(&dst[0][0], &low[0][0], &high[0][0], least, len(low), len(high))
-		return
-	}
-	kroneckerGo(dst, low, high, least)
-}
-
-func kroneckerGo(dst, low, high Panel, least float64) {
+func kroneckerGo(firstDst, firstLow, firstHigh *row, least float64, lows, highs int) {
+	dst, low, high := unsafe.Slice(firstDst, lows*highs), unsafe.Slice(firstLow, lows), unsafe.Slice(firstHigh, highs)
 	for h := range high {
 		for l := range low {
-			multiplyRows(&dst[h*len(low)+l], &low[l], &high[h], least)
+			multiplyRows(&dst[h*lows+l], &low[l], &high[h], least)
 		}
 	}
 }
 
-func multiplyRows(dst, a, b *[Lanes]float64, least float64) {
+func multiplyRows(dst, a, b *row, least float64) {
 	for lane := range Lanes {
 		if dst[lane] = a[lane] * b[lane]; dst[lane] < least {
 			dst[lane] = 0
@@ -81,22 +84,12 @@ func multiplyRows(dst, a, b *[Lanes]float64, least float64) {
 	}
 }
 
-// Marginals sets low[l] to the sum over h, and high[h] to the sum over l, of the rows h·len(low) + l of joint.
-func Marginals(low, high, joint Panel) {
-	joint = joint[:len(low)*len(high)]
-	clear(low)
-	if useAVX2 {
-		marginalsAVX2(&low[0][0], &high[0][0], &joint[0][0], len(low), len(high))
-		return
-	}
-	marginalsGo(low, high, joint)
-}
-
-func marginalsGo(low, high, joint Panel) {
+func marginalsGo(firstLow, firstHigh, firstJoint *row, lows, highs int) {
+	low, high, joint := unsafe.Slice(firstLow, lows), unsafe.Slice(firstHigh, highs), unsafe.Slice(firstJoint, lows*highs)
 	clear(high)
 	for h := range high {
 		for l := range low {
-			for lane, x := range &joint[h*len(low)+l] {
+			for lane, x := range &joint[h*lows+l] {
 				low[l][lane] += x
 				high[h][lane] += x
 			}

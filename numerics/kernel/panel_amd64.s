@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func addProductAVX2(c *float64, a *float64, b *float64, depth int)
+// func addProductAVX2(c *[16]float64, a *[16]float64, b *[16]float64, depth int)
 // Requires: AVX, FMA3
 TEXT ·addProductAVX2(SB), NOSPLIT, $0-32
 	MOVQ c+0(FP), AX
@@ -14,7 +14,7 @@ TEXT ·addProductAVX2(SB), NOSPLIT, $0-32
 	MOVQ $0x00000004, SI
 
 band:
-	XORQ DI, DI
+	MOVQ $0x00000000, DI
 	MOVQ $0x00000002, R8
 
 tile:
@@ -76,7 +76,138 @@ step:
 	VZEROUPPER
 	RET
 
-// func addProductAVX512(c *float64, a *float64, b *float64, depth int)
+// func multiplyAboveAVX2(dst *[16]float64, by *[16]float64, least float64, rows int)
+// Requires: AVX, AVX2, SSE2
+TEXT ·multiplyAboveAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         by+8(FP), CX
+	MOVSD        least+16(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         rows+24(FP), DX
+
+row:
+	VMOVUPD (CX), Y1
+	VMOVUPD 32(CX), Y2
+	VMOVUPD 64(CX), Y3
+	VMOVUPD 96(CX), Y4
+	VMULPD  (AX), Y1, Y1
+	VCMPPD  $0x05, Y0, Y1, Y5
+	VANDPD  Y5, Y1, Y1
+	VMOVUPD Y1, (AX)
+	VMULPD  32(AX), Y2, Y1
+	VCMPPD  $0x05, Y0, Y1, Y2
+	VANDPD  Y2, Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	VMULPD  64(AX), Y3, Y1
+	VCMPPD  $0x05, Y0, Y1, Y2
+	VANDPD  Y2, Y1, Y1
+	VMOVUPD Y1, 64(AX)
+	VMULPD  96(AX), Y4, Y1
+	VCMPPD  $0x05, Y0, Y1, Y2
+	VANDPD  Y2, Y1, Y1
+	VMOVUPD Y1, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	DECQ    DX
+	JNZ     row
+	VZEROUPPER
+	RET
+
+// func kroneckerAVX2(dst *[16]float64, low *[16]float64, high *[16]float64, least float64, lows int, highs int)
+// Requires: AVX, AVX2, SSE2
+TEXT ·kroneckerAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         low+8(FP), CX
+	MOVQ         high+16(FP), DX
+	MOVQ         lows+32(FP), BX
+	MOVSD        least+24(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         highs+40(FP), SI
+
+high:
+	VMOVUPD (DX), Y1
+	VMOVUPD 32(DX), Y2
+	VMOVUPD 64(DX), Y3
+	VMOVUPD 96(DX), Y4
+	MOVQ    CX, DI
+	MOVQ    BX, R8
+
+low:
+	VMULPD  (DI), Y1, Y5
+	VCMPPD  $0x05, Y0, Y5, Y6
+	VANDPD  Y6, Y5, Y5
+	VMOVUPD Y5, (AX)
+	VMULPD  32(DI), Y2, Y5
+	VCMPPD  $0x05, Y0, Y5, Y6
+	VANDPD  Y6, Y5, Y5
+	VMOVUPD Y5, 32(AX)
+	VMULPD  64(DI), Y3, Y5
+	VCMPPD  $0x05, Y0, Y5, Y6
+	VANDPD  Y6, Y5, Y5
+	VMOVUPD Y5, 64(AX)
+	VMULPD  96(DI), Y4, Y5
+	VCMPPD  $0x05, Y0, Y5, Y6
+	VANDPD  Y6, Y5, Y5
+	VMOVUPD Y5, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, DI
+	DECQ    R8
+	JNZ     low
+	ADDQ    $0x00000080, DX
+	DECQ    SI
+	JNZ     high
+	VZEROUPPER
+	RET
+
+// func marginalsAVX2(low *[16]float64, high *[16]float64, joint *[16]float64, lows int, highs int)
+// Requires: AVX
+TEXT ·marginalsAVX2(SB), NOSPLIT, $0-40
+	MOVQ low+0(FP), AX
+	MOVQ high+8(FP), CX
+	MOVQ joint+16(FP), DX
+	MOVQ lows+24(FP), BX
+	MOVQ highs+32(FP), SI
+
+high:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   AX, DI
+	MOVQ   BX, R8
+
+low:
+	VMOVUPD (DX), Y4
+	VMOVUPD 32(DX), Y5
+	VMOVUPD 64(DX), Y6
+	VMOVUPD 96(DX), Y7
+	VADDPD  Y4, Y0, Y0
+	VADDPD  (DI), Y4, Y4
+	VMOVUPD Y4, (DI)
+	VADDPD  Y5, Y1, Y1
+	VADDPD  32(DI), Y5, Y5
+	VMOVUPD Y5, 32(DI)
+	VADDPD  Y6, Y2, Y2
+	VADDPD  64(DI), Y6, Y6
+	VMOVUPD Y6, 64(DI)
+	VADDPD  Y7, Y3, Y3
+	VADDPD  96(DI), Y7, Y7
+	VMOVUPD Y7, 96(DI)
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, DI
+	DECQ    R8
+	JNZ     low
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	ADDQ    $0x00000080, CX
+	DECQ    SI
+	JNZ     high
+	VZEROUPPER
+	RET
+
+// func addProductAVX512(c *[16]float64, a *[16]float64, b *[16]float64, depth int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·addProductAVX512(SB), NOSPLIT, $0-32
 	MOVQ c+0(FP), AX
@@ -86,7 +217,7 @@ TEXT ·addProductAVX512(SB), NOSPLIT, $0-32
 	MOVQ $0x00000002, SI
 
 band:
-	XORQ DI, DI
+	MOVQ $0x00000000, DI
 	MOVQ $0x00000001, R8
 
 tile:
@@ -184,92 +315,72 @@ step:
 	VZEROUPPER
 	RET
 
-// func multiplyAboveAVX2(dst *float64, by *float64, least float64, rows int)
-// Requires: AVX, AVX2, SSE2
-TEXT ·multiplyAboveAVX2(SB), NOSPLIT, $0-32
+// func multiplyAboveAVX512(dst *[16]float64, by *[16]float64, least float64, rows int)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·multiplyAboveAVX512(SB), NOSPLIT, $0-32
 	MOVQ         dst+0(FP), AX
 	MOVQ         by+8(FP), CX
 	MOVSD        least+16(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD X0, Z0
 	MOVQ         rows+24(FP), DX
 
 row:
-	VMOVUPS (CX), Y1
-	VMOVUPS 32(CX), Y2
-	VMOVUPS 64(CX), Y3
-	VMOVUPS 96(CX), Y4
-	VMULPD  (AX), Y1, Y1
-	VCMPPD  $0x05, Y0, Y1, Y5
-	VANDPD  Y5, Y1, Y1
-	VMOVUPD Y1, (AX)
-	VMULPD  32(AX), Y2, Y1
-	VCMPPD  $0x05, Y0, Y1, Y2
-	VANDPD  Y2, Y1, Y1
-	VMOVUPD Y1, 32(AX)
-	VMULPD  64(AX), Y3, Y1
-	VCMPPD  $0x05, Y0, Y1, Y2
-	VANDPD  Y2, Y1, Y1
-	VMOVUPD Y1, 64(AX)
-	VMULPD  96(AX), Y4, Y1
-	VCMPPD  $0x05, Y0, Y1, Y2
-	VANDPD  Y2, Y1, Y1
-	VMOVUPD Y1, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	DECQ    DX
-	JNZ     row
+	VMOVUPD   (CX), Z1
+	VMOVUPD   64(CX), Z2
+	VMULPD    (AX), Z1, Z1
+	VCMPPD    $0x05, Z0, Z1, K1
+	VMOVAPD.Z Z1, K1, Z1
+	VMOVUPD   Z1, (AX)
+	VMULPD    64(AX), Z2, Z1
+	VCMPPD    $0x05, Z0, Z1, K1
+	VMOVAPD.Z Z1, K1, Z1
+	VMOVUPD   Z1, 64(AX)
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000080, CX
+	DECQ      DX
+	JNZ       row
 	VZEROUPPER
 	RET
 
-// func kroneckerAVX2(dst *float64, low *float64, high *float64, least float64, lows int, highs int)
-// Requires: AVX, AVX2, SSE2
-TEXT ·kroneckerAVX2(SB), NOSPLIT, $0-48
+// func kroneckerAVX512(dst *[16]float64, low *[16]float64, high *[16]float64, least float64, lows int, highs int)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·kroneckerAVX512(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         low+8(FP), CX
 	MOVQ         high+16(FP), DX
 	MOVQ         lows+32(FP), BX
 	MOVSD        least+24(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD X0, Z0
 	MOVQ         highs+40(FP), SI
 
 high:
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
+	VMOVUPD (DX), Z1
+	VMOVUPD 64(DX), Z2
 	MOVQ    CX, DI
 	MOVQ    BX, R8
 
 low:
-	VMULPD  (DI), Y1, Y5
-	VCMPPD  $0x05, Y0, Y5, Y6
-	VANDPD  Y6, Y5, Y5
-	VMOVUPD Y5, (AX)
-	VMULPD  32(DI), Y2, Y5
-	VCMPPD  $0x05, Y0, Y5, Y6
-	VANDPD  Y6, Y5, Y5
-	VMOVUPD Y5, 32(AX)
-	VMULPD  64(DI), Y3, Y5
-	VCMPPD  $0x05, Y0, Y5, Y6
-	VANDPD  Y6, Y5, Y5
-	VMOVUPD Y5, 64(AX)
-	VMULPD  96(DI), Y4, Y5
-	VCMPPD  $0x05, Y0, Y5, Y6
-	VANDPD  Y6, Y5, Y5
-	VMOVUPD Y5, 96(AX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, DI
-	DECQ    R8
-	JNZ     low
-	ADDQ    $0x00000080, DX
-	DECQ    SI
-	JNZ     high
+	VMULPD    (DI), Z1, Z3
+	VCMPPD    $0x05, Z0, Z3, K1
+	VMOVAPD.Z Z3, K1, Z3
+	VMOVUPD   Z3, (AX)
+	VMULPD    64(DI), Z2, Z3
+	VCMPPD    $0x05, Z0, Z3, K1
+	VMOVAPD.Z Z3, K1, Z3
+	VMOVUPD   Z3, 64(AX)
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000080, DI
+	DECQ      R8
+	JNZ       low
+	ADDQ      $0x00000080, DX
+	DECQ      SI
+	JNZ       high
 	VZEROUPPER
 	RET
 
-// func marginalsAVX2(low *float64, high *float64, joint *float64, lows int, highs int)
-// Requires: AVX
-TEXT ·marginalsAVX2(SB), NOSPLIT, $0-40
+// func marginalsAVX512(low *[16]float64, high *[16]float64, joint *[16]float64, lows int, highs int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·marginalsAVX512(SB), NOSPLIT, $0-40
 	MOVQ low+0(FP), AX
 	MOVQ high+8(FP), CX
 	MOVQ joint+16(FP), DX
@@ -277,38 +388,26 @@ TEXT ·marginalsAVX2(SB), NOSPLIT, $0-40
 	MOVQ highs+32(FP), SI
 
 high:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
 	MOVQ   AX, DI
 	MOVQ   BX, R8
 
 low:
-	VMOVUPS (DX), Y4
-	VMOVUPS 32(DX), Y5
-	VMOVUPS 64(DX), Y6
-	VMOVUPS 96(DX), Y7
-	VADDPD  Y4, Y0, Y0
-	VADDPD  (DI), Y4, Y4
-	VMOVUPD Y4, (DI)
-	VADDPD  Y5, Y1, Y1
-	VADDPD  32(DI), Y5, Y5
-	VMOVUPD Y5, 32(DI)
-	VADDPD  Y6, Y2, Y2
-	VADDPD  64(DI), Y6, Y6
-	VMOVUPD Y6, 64(DI)
-	VADDPD  Y7, Y3, Y3
-	VADDPD  96(DI), Y7, Y7
-	VMOVUPD Y7, 96(DI)
+	VMOVUPD (DX), Z2
+	VMOVUPD 64(DX), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  (DI), Z2, Z2
+	VMOVUPD Z2, (DI)
+	VADDPD  Z3, Z1, Z1
+	VADDPD  64(DI), Z3, Z3
+	VMOVUPD Z3, 64(DI)
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, DI
 	DECQ    R8
 	JNZ     low
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
 	ADDQ    $0x00000080, CX
 	DECQ    SI
 	JNZ     high

@@ -16,12 +16,8 @@ func smallIntegers(rng *rand.Rand, rows int) Panel {
 }
 
 func TestEveryFormOfAddProductAddsTheMatrixProduct(t *testing.T) {
-	forms := map[string]func(c, a, b Panel){"chosen": AddProduct, "go": addProductGo}
-	if useAVX2 {
-		forms["avx2"] = func(c, a, b Panel) { addProductAVX2(&c[0][0], &a[0][0], &b[0][0], len(a)) }
-	}
 	rng := rand.New(rand.NewPCG(1, 2))
-	for name, addProduct := range forms {
+	for f, form := range panelForms {
 		for _, depth := range []int{1, 2, 27, 131} {
 			a, b, got := smallIntegers(rng, depth), smallIntegers(rng, depth), smallIntegers(rng, Lanes+1)
 			want := slices.Clone(got)
@@ -30,36 +26,36 @@ func TestEveryFormOfAddProductAddsTheMatrixProduct(t *testing.T) {
 					want[at/Lanes][at%Lanes] += a[k][at/Lanes] * b[k][at%Lanes]
 				}
 			}
-			if addProduct(got, a, b); !slices.Equal(got, want) {
-				t.Errorf("%s, depth %d: got %v, want %v", name, depth, got, want)
+			if form.addProduct(&got[0], &a[0], &b[0], depth); !slices.Equal(got, want) {
+				t.Errorf("form %d, depth %d: got %v, want %v", f, depth, got, want)
 			}
 		}
 	}
 }
 
-func TestEntrywiseKernelsAgreeWithTheirTwins(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 4))
-	const least = 6
-	for _, shape := range [][2]int{{1, 1}, {1, 5}, {4, 1}, {3, 9}} {
-		lows, highs := shape[0], shape[1]
-		low, high, joint := smallIntegers(rng, lows), smallIntegers(rng, highs), smallIntegers(rng, lows*highs)
-		got := smallIntegers(rng, lows*highs+lows+highs)
-		want := slices.Clone(got)
-		expectEqual := func(name string) {
-			if !slices.Equal(got, want) {
-				t.Fatalf("%s at %v: got %v, want %v", name, shape, got, want)
+func TestEveryFormOfTheEntrywiseKernelsAgreesWithItsTwin(t *testing.T) {
+	results := func(form panelKernels, lows, highs int) Panel {
+		const least = 6
+		rng := rand.New(rand.NewPCG(3, 4))
+		low, high, joint, product := smallIntegers(rng, lows), smallIntegers(rng, highs), smallIntegers(rng, lows*highs), smallIntegers(rng, lows*highs+1)
+		form.kronecker(&product[0], &low[0], &high[0], least, lows, highs)
+		form.marginals(&low[0], &high[0], &joint[0], lows, highs)
+		form.multiplyAbove(&joint[0], &product[0], least, lows*highs)
+		return slices.Concat(product, low, high, joint)
+	}
+	for f, form := range panelForms {
+		for _, shape := range [][2]int{{1, 1}, {1, 5}, {4, 1}, {3, 9}} {
+			if got, want := results(form, shape[0], shape[1]), results(panelsInGo, shape[0], shape[1]); !slices.Equal(got, want) {
+				t.Errorf("form %d at %v: got %v, want %v", f, shape, got, want)
 			}
 		}
-		MultiplyAbove(got, joint, least)
-		multiplyAboveGo(want, joint, least)
-		expectEqual("MultiplyAbove")
-		Kronecker(got, low, high, least)
-		kroneckerGo(want, low, high, least)
-		expectEqual("Kronecker")
-		Marginals(got[:lows], got[lows:][:highs], joint)
-		clear(want[:lows])
-		marginalsGo(want[:lows], want[lows:][:highs], joint)
-		expectEqual("Marginals")
+	}
+}
+
+func TestMarginalsSumEachIndexOut(t *testing.T) {
+	low, high := Panel{{9}, {9}}, Panel{{9}, {9}}
+	if Marginals(low, high, Panel{{1}, {2}, {4}, {8}}); !slices.Equal(slices.Concat(low, high), Panel{{5}, {10}, {3}, {12}}) {
+		t.Errorf("got %v and %v", low, high)
 	}
 }
 

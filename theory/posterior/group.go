@@ -91,7 +91,7 @@ func (g *group) findPull(pull kernel.Panel, other *group, t pairTables, table, s
 
 // setMarginalsWith reverses findPull: from the mass of each state of g with each cell of the other group, it finds that of each two cells.
 func (g *group) setMarginalsWith(other *group, t pairTables, masses, table, spare kernel.Panel) {
-	var total [1][lanes]float64
+	total, spare := spare[:1], spare[1:]
 	for first := 0; first < other.cells; first += lanes {
 		width := min(lanes, other.cells-first)
 		for state := range g.states {
@@ -100,7 +100,7 @@ func (g *group) setMarginalsWith(other *group, t pairTables, masses, table, spar
 				table[state][cell%lanes] = column[cell][state%lanes]
 			}
 		}
-		sumByCell(table[:g.states], total[:], g.byCell, g.k, spare)
+		sumByCell(table[:g.states], total, g.byCell, g.k, spare)
 		for cell := range g.byCell {
 			for lane, mass := range g.byCell[cell][:width] {
 				i, j := g.first+cell, other.first+first+lane
@@ -148,10 +148,10 @@ func halves(cells, k int, spare kernel.Panel) (cut int, low, high, rest kernel.P
 	return cut, spare[:lows], spare[lows:][:highs], spare[lows+highs:]
 }
 
-// spareRows is what halves takes, down to single variables.
+// spareRows is what halves takes, down to single variables, and one row more.
 func spareRows(cells, k int) int {
 	if cells <= k {
-		return 0
+		return 1
 	}
 	cut := cells / k / 2 * k
 	return statesOf(cut, k) + statesOf(cells-cut, k) + spareRows(cells-cut, k)

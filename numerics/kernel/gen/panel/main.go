@@ -9,85 +9,78 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/kernel/gen/internal/emit"
 )
 
-const lanes, rowBytes, ymmBytes = 16, 128, 32
+const lanes, rowBytes = 16, 128
 
-// row is one row of a panel, in registers.
-type row [rowBytes / ymmBytes]reg.VecVirtual
+// An extension is a set of vector instructions, for which every kernel is written once.
+type extension struct {
+	name        string
+	vectorBytes int
+	vector      func() reg.VecVirtual
+	// tileRows is half the sums of a tile. Two FMA units of latency 4 keep 8 busy; with 16, the loads no longer hold them up.
+	tileRows int
+}
 
 func main() {
 	build.ConstraintExpr("!purego")
-	// 8 sums are as many as two FMA units of latency 4 keep busy. With 16, the loads no longer hold them up.
-	addProduct("addProductAVX2", 4, ymmBytes, build.YMM)
-	addProduct("addProductAVX512", 8, 2*ymmBytes, build.ZMM)
-	multiplyAbove()
-	kronecker()
-	marginals()
+	for _, x := range []extension{{"AVX2", 32, build.YMM, 4}, {"AVX512", 64, build.ZMM, 8}} {
+		x.addProduct()
+		x.multiplyAbove()
+		x.kronecker()
+		x.marginals()
+	}
 	build.Generate()
 }
 
 // addProduct sums the product in registers, one tile after another. A tile is two vectors wide.
-func addProduct(name string, tileRows, vectorBytes int, vector func() reg.VecVirtual) {
-	build.TEXT(name, build.NOSPLIT, "func(c, a, b *float64, depth int)")
+func (x extension) addProduct() {
+	build.TEXT("addProduct"+x.name, build.NOSPLIT, "func(c, a, b *[16]float64, depth int)")
 	c, a, b, depth := emit.Argument("c"), emit.Argument("a"), emit.Argument("b"), emit.Argument("depth")
-	repeat("band", operand.U32(lanes/tileRows), func() {
-		column := build.GP64()
-		build.XORQ(column, column)
-		repeat("tile", operand.U32(rowBytes/(2*vectorBytes)), func() {
-			sums := make([][2]reg.VecVirtual, tileRows)
-			for i := range sums {
-				for j := range sums[i] {
-					sums[i][j] = vector()
-					build.VXORPD(sums[i][j], sums[i][j], sums[i][j])
-				}
-			}
-			left, right := cursor(a), cursor(b)
+	repeat("band", operand.U32(lanes/x.tileRows), func() {
+		column := cursor(operand.U32(0))
+		repeat("tile", operand.U32(rowBytes/(2*x.vectorBytes)), func() {
+			sums, left, right := x.zeros(2*x.tileRows), cursor(a), cursor(b)
 			build.ADDQ(column, right)
 			repeat("step", depth, func() {
-				factors := [2]reg.VecVirtual{vector(), vector()}
-				for j, factor := range factors {
-					build.VMOVUPD(operand.Mem{Base: right, Disp: j * vectorBytes}, factor)
-				}
-				for i := range sums {
-					entry := vector()
+				factors := x.load(right, 2)
+				for i := range x.tileRows {
+					entry := x.vector()
 					build.VBROADCASTSD(operand.Mem{Base: left, Disp: 8 * i}, entry)
 					for j, factor := range factors {
-						build.VFMADD231PD(factor, entry, sums[i][j])
+						build.VFMADD231PD(factor, entry, sums[2*i+j])
 					}
 				}
 				nextRow(left, right)
 			})
-			for i := range sums {
-				for j, sum := range sums[i] {
-					place := emit.At(c, column, 1).Offset(i*rowBytes + j*vectorBytes)
-					build.VADDPD(place, sum, sum)
-					build.VMOVUPD(sum, place)
-				}
+			for at, sum := range sums {
+				place := emit.At(c, column, 1).Offset(at/2*rowBytes + at%2*x.vectorBytes)
+				build.VADDPD(place, sum, sum)
+				build.VMOVUPD(sum, place)
 			}
-			build.ADDQ(operand.U32(2*vectorBytes), column)
+			build.ADDQ(operand.U32(2*x.vectorBytes), column)
 		})
-		build.ADDQ(operand.U32(8*tileRows), a)
-		build.ADDQ(operand.U32(rowBytes*tileRows), c)
+		build.ADDQ(operand.U32(8*x.tileRows), a)
+		build.ADDQ(operand.U32(rowBytes*x.tileRows), c)
 	})
 	emit.Return()
 }
 
-func multiplyAbove() {
-	build.TEXT("multiplyAboveAVX2", build.NOSPLIT, "func(dst, by *float64, least float64, rows int)")
-	dst, by, least := emit.Argument("dst"), emit.Argument("by"), loadLeast()
+func (x extension) multiplyAbove() {
+	build.TEXT("multiplyAbove"+x.name, build.NOSPLIT, "func(dst, by *[16]float64, least float64, rows int)")
+	dst, by, least := emit.Argument("dst"), emit.Argument("by"), x.loadLeast()
 	repeat("row", emit.Argument("rows"), func() {
-		storeProduct(dst, dst, loadRow(by), least)
+		x.storeProduct(dst, dst, x.load(by, x.perRow()), least)
 		nextRow(dst, by)
 	})
 	emit.Return()
 }
 
-func kronecker() {
-	build.TEXT("kroneckerAVX2", build.NOSPLIT, "func(dst, low, high *float64, least float64, lows, highs int)")
-	dst, firstLow, high, lows, least := emit.Argument("dst"), emit.Argument("low"), emit.Argument("high"), emit.Argument("lows"), loadLeast()
+func (x extension) kronecker() {
+	build.TEXT("kronecker"+x.name, build.NOSPLIT, "func(dst, low, high *[16]float64, least float64, lows, highs int)")
+	dst, firstLow, high, lows, least := emit.Argument("dst"), emit.Argument("low"), emit.Argument("high"), emit.Argument("lows"), x.loadLeast()
 	repeat("high", emit.Argument("highs"), func() {
-		factor, low := loadRow(high), cursor(firstLow)
+		factor, low := x.load(high, x.perRow()), cursor(firstLow)
 		repeat("low", lows, func() {
-			storeProduct(dst, low, factor, least)
+			x.storeProduct(dst, low, factor, least)
 			nextRow(dst, low)
 		})
 		nextRow(high)
@@ -95,21 +88,21 @@ func kronecker() {
 	emit.Return()
 }
 
-func marginals() {
-	build.TEXT("marginalsAVX2", build.NOSPLIT, "func(low, high, joint *float64, lows, highs int)")
+func (x extension) marginals() {
+	build.TEXT("marginals"+x.name, build.NOSPLIT, "func(low, high, joint *[16]float64, lows, highs int)")
 	firstLow, high, joint, lows := emit.Argument("low"), emit.Argument("high"), emit.Argument("joint"), emit.Argument("lows")
 	repeat("high", emit.Argument("highs"), func() {
-		sum, low := row{emit.Zero(), emit.Zero(), emit.Zero(), emit.Zero()}, cursor(firstLow)
+		sums, low := x.zeros(x.perRow()), cursor(firstLow)
 		repeat("low", lows, func() {
-			for j, x := range loadRow(joint) {
-				build.VADDPD(x, sum[j], sum[j])
-				build.VADDPD(part(low, j), x, x)
-				build.VMOVUPD(x, part(low, j))
+			for j, term := range x.load(joint, x.perRow()) {
+				build.VADDPD(term, sums[j], sums[j])
+				build.VADDPD(x.part(low, j), term, term)
+				build.VMOVUPD(term, x.part(low, j))
 			}
 			nextRow(joint, low)
 		})
-		for j := range sum {
-			build.VMOVUPD(sum[j], part(high, j))
+		for j, sum := range sums {
+			build.VMOVUPD(sum, x.part(high, j))
 		}
 		nextRow(high)
 	})
@@ -117,31 +110,51 @@ func marginals() {
 }
 
 // storeProduct writes factor times the row at source to dst, with 0 for the products below least.
-func storeProduct(dst, source reg.Register, factor row, least reg.VecVirtual) {
-	const notLess = 5 // true for NaN too, as in the Go twin
+func (x extension) storeProduct(dst, source reg.Register, factor []reg.VecVirtual, least reg.VecVirtual) {
+	const notLess = operand.U8(5) // true for NaN too, as in the Go twin
 	for j := range factor {
-		product, kept := build.YMM(), build.YMM()
-		build.VMULPD(part(source, j), factor[j], product)
-		build.VCMPPD(operand.U8(notLess), least, product, kept)
-		build.VANDPD(kept, product, product)
-		build.VMOVUPD(product, part(dst, j))
+		product := x.vector()
+		build.VMULPD(x.part(source, j), factor[j], product)
+		if x.name == "AVX512" {
+			kept := build.K()
+			build.VCMPPD(notLess, least, product, kept)
+			build.VMOVAPD_Z(product, kept, product)
+		} else {
+			kept := x.vector()
+			build.VCMPPD(notLess, least, product, kept)
+			build.VANDPD(kept, product, product)
+		}
+		build.VMOVUPD(product, x.part(dst, j))
 	}
 }
 
-func loadLeast() reg.VecVirtual {
-	least := build.YMM()
+func (x extension) loadLeast() reg.VecVirtual {
+	least := x.vector()
 	build.VBROADCASTSD(build.Load(build.Param("least"), build.XMM()), least)
 	return least
 }
 
-func loadRow(base reg.Register) (r row) {
-	for j := range r {
-		r[j] = emit.Load(part(base, j))
+func (x extension) load(base reg.Register, count int) (vectors []reg.VecVirtual) {
+	for j := range count {
+		vectors = append(vectors, x.vector())
+		build.VMOVUPD(x.part(base, j), vectors[j])
 	}
-	return r
+	return vectors
 }
 
-func part(base reg.Register, j int) operand.Mem { return operand.Mem{Base: base, Disp: j * ymmBytes} }
+func (x extension) zeros(count int) (vectors []reg.VecVirtual) {
+	for j := range count {
+		vectors = append(vectors, x.vector())
+		build.VXORPD(vectors[j], vectors[j], vectors[j])
+	}
+	return vectors
+}
+
+func (x extension) perRow() int { return rowBytes / x.vectorBytes }
+
+func (x extension) part(base reg.Register, j int) operand.Mem {
+	return operand.Mem{Base: base, Disp: j * x.vectorBytes}
+}
 
 func nextRow(cursors ...reg.Register) {
 	for _, c := range cursors {
