@@ -74,8 +74,13 @@ func verdictStatus(verdict evidence.Verdict) error {
 
 func main() {
 	postponeFirstCollection()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills the process
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() { // listening starts a thread, which the command need not wait for
+		interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		<-interrupted.Done()
+		stop() // a second Ctrl-C kills the process
+		cancel()
+	}()
 	os.Exit(int(run(ctx, os.Args[1:], os.Stdout, os.Stderr)))
 }
 

@@ -33,6 +33,7 @@ type enumeration struct {
 	// byCell is the marginal of (b, c) summed over the states b that occupy each cell, and mass that of c alone.
 	byCell, mass kernel.Panel
 	bands        []band // one a core
+	bandWidth    int
 }
 
 // A band is the scratch of a few panels of one product.
@@ -48,26 +49,47 @@ func enumerationBytes(n, k int) float64 {
 	sizes, cells := groupSizes(n), float64(n*k)
 	most, next := math.Pow(float64(k), float64(sizes[0]))+lanes, math.Pow(float64(k), float64(sizes[1]))+lanes
 	bands := float64(runtime.GOMAXPROCS(0)) * (2*widestBand + 2) * lanes
-	return 8 * (most*next + (most+next)*cells + most*bands + 4*cells*cells)
+	return 8 * (most*next + (most+2*next)*cells + most*bands + 4*cells*cells)
 }
 
-func newEnumeration(n, k int) *enumeration {
-	e := &enumeration{pairTables: newPairTables(n * k), k: k, bands: make([]band, runtime.GOMAXPROCS(0))}
+// newEnumeration prepares sums that take up to so many cores.
+func newEnumeration(n, k, cores int) *enumeration {
+	e := &enumeration{pairTables: newPairTables(n * k), k: k}
 	first := 0
 	for i, size := range groupSizes(n) {
 		e.groups[i] = newGroup(first, size, k)
 		first += size * k
 	}
 	var leftRows, cellRows int
+	rows := map[*kernel.Panel]int{}
 	for turn := range e.groups {
 		a, b, c := e.roles(turn)
-		b.fromPrevious, c.fromNext = make(kernel.Panel, b.panels*a.cells), make(kernel.Panel, c.panels*a.cells)
+		rows[&b.fromPrevious], rows[&c.fromNext] = b.panels*a.cells, c.panels*a.cells
 		leftRows, cellRows = max(leftRows, a.states*b.panels), max(cellRows, b.cells*c.panels)
 	}
 	largest := &e.groups[0]
-	e.left, e.inner = memory.Large[[lanes]float64](leftRows), make(kernel.Panel, largest.states)
-	e.byCell, e.mass = make(kernel.Panel, cellRows), make(kernel.Panel, largest.panels)
+	height := largest.panels * lanes
+	rows[&e.left], rows[&e.inner], rows[&e.byCell], rows[&e.mass] = leftRows, height, cellRows, largest.panels
+	e.bandWidth, e.bands = min(max(1, leftRows*rowBytes/cachedBytes), widestBand), make([]band, min(cores, largest.panels))
+	for i := range e.bands {
+		scratch := &e.bands[i]
+		rows[&scratch.right], rows[&scratch.joint] = e.bandWidth*height, e.bandWidth*height
+		rows[&scratch.factor], rows[&scratch.spare] = height, spareRows(largest.cells, k)
+	}
+	allocate(rows)
 	return e
+}
+
+// allocate gives each panel its rows, all from one array, which takes fewer page faults.
+func allocate(rows map[*kernel.Panel]int) {
+	total := 0
+	for _, count := range rows {
+		total += count
+	}
+	all := memory.Large[[lanes]float64](total)
+	for panel, count := range rows {
+		*panel, all = all[:count:count], all[count:]
+	}
 }
 
 func (e *enumeration) roles(turn int) (a, b, c *group) {
@@ -76,7 +98,7 @@ func (e *enumeration) roles(turn int) (a, b, c *group) {
 
 // sum fills the marginals, not normalised, and returns the weight of all states but x = 0.
 func (e *enumeration) sum(ctx context.Context) (others float64, err error) {
-	own := e.prepare(&e.bands[0], 1)
+	own := &e.bands[0]
 	for turn := range e.groups {
 		a, b, c := e.roles(turn)
 		a.findInner(e.pairTables)
@@ -87,9 +109,9 @@ func (e *enumeration) sum(ctx context.Context) (others float64, err error) {
 	for turn := range e.groups {
 		a, b, c := e.roles(turn)
 		e.buildLeft(a, b, own.spare)
-		width := min(max(1, a.states*b.panels*rowBytes/cachedBytes), widestBand, (c.panels+1)/2)
+		width := min(e.bandWidth, (c.panels+len(e.bands)-1)/len(e.bands))
 		err := parallel.Reusing(ctx, (c.panels+width-1)/width, e.bands, func(scratch *band, i int) error {
-			e.multiply(turn, e.prepare(scratch, width), i*width, min(width, c.panels-i*width))
+			e.multiply(turn, scratch, i*width, min(width, c.panels-i*width))
 			return nil
 		})
 		if err != nil {
@@ -99,19 +121,6 @@ func (e *enumeration) sum(ctx context.Context) (others float64, err error) {
 		c.setMarginalsWith(b, e.pairTables, e.byCell, own.factor, own.spare)
 	}
 	return others, nil
-}
-
-// prepare gives a band room for so many panels. A core that never gets a task allocates nothing.
-func (e *enumeration) prepare(scratch *band, width int) *band {
-	largest := &e.groups[0]
-	rows := largest.panels * lanes
-	if scratch.factor == nil {
-		scratch.factor, scratch.spare = make(kernel.Panel, rows), make(kernel.Panel, spareRows(largest.cells, e.k))
-	}
-	if len(scratch.right) < width*rows {
-		scratch.right, scratch.joint = make(kernel.Panel, width*rows), make(kernel.Panel, width*rows)
-	}
-	return scratch
 }
 
 // buildLeft multiplies out L, which takes the inner weights of both its groups.

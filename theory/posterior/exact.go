@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/model"
 )
@@ -47,7 +49,12 @@ func eachSum[T any](ctx context.Context, m Model, runs int, one func(context.Con
 	if err := checkRuns(runs); err != nil {
 		return nil, err
 	}
-	return eachRun(ctx, runs, enumerationBytes(m.N, len(m.Prior.Components)), func() *summer { return newSummer(m) }, one)
+	// Many runs keep every core busy by themselves.
+	cores, bytes := runtime.GOMAXPROCS(0), enumerationBytes(m.N, len(m.Prior.Components))
+	if runs >= 4*cores && memory.Fits(2*bytes*float64(cores)) {
+		cores = 1
+	}
+	return eachRun(ctx, runs, bytes, func() *summer { return newSummer(m, cores) }, one)
 }
 
 // A summer turns instances into the weights of an enumeration, and its marginals into a Sum.
@@ -72,10 +79,10 @@ type summer struct {
 	scores        []float64 // at i·N + j, for i ≤ j
 }
 
-func newSummer(m Model) *summer {
+func newSummer(m Model, cores int) *summer {
 	n, k := m.N, len(m.Prior.Components)
 	s := &summer{
-		Model: m, enumeration: newEnumeration(n, k), fourthMoment: m.Prior.Moment(4),
+		Model: m, enumeration: newEnumeration(n, k, cores), fourthMoment: m.Prior.Moment(4),
 		signal: make([]float64, n), atomOf: make([]int, n*k), logRatio: make([]float64, n*k*n*k), scores: make([]float64, n*n),
 	}
 	common, rest := commonAtom(m.Prior)

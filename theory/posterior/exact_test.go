@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -89,6 +90,14 @@ func listEveryState(m Model, seed random.Seed) Sum {
 	return sum
 }
 
+func manyAtoms(count int) string {
+	var atoms []string
+	for i := range count {
+		atoms = append(atoms, fmt.Sprintf("%d/2=1/%d", i-3, count))
+	}
+	return "atoms:" + strings.Join(atoms, ",")
+}
+
 func TestSumsAgreeWithListingEveryState(t *testing.T) {
 	banded, mismatched, student := gaussianModel("rademacher", 8, 0.5), gaussianModel("bernoulli:0.5", 7, 0.2), gaussianModel("community:0.3", 7, 1)
 	banded.Strength = func(i, j int) float64 { return max(0, 0.3-0.1*math.Abs(float64(i-j))) }
@@ -96,7 +105,8 @@ func TestSumsAgreeWithListingEveryState(t *testing.T) {
 	student.Channel = model.Student{Nu: 3, Scale: 0.7}
 	models := []Model{
 		banded, mismatched, student, gaussianModel("bernoulli:0.3", 10, 0.1), gaussianModel("bernoulli:0.3", 9, 1e-4),
-		gaussianModel("atoms:-1=0.2,0.5=0.5,2=0.3", 7, 0.8),
+		gaussianModel("atoms:-1=0.2,0.5=0.5,2=0.3", 7, 0.8), gaussianModel("atoms:-1=0.2,0.5=0.5,2=0.3", 8, 0.8), // several panels, the last one partly filled
+		gaussianModel(manyAtoms(13), 4, 30), // more cells than lanes, and more states than one block
 	}
 	for n := 1; n <= 4; n++ {
 		models = append(models, gaussianModel("atoms:-2=0.1,-1=0.2,0=0.3,1=0.3,3=0.1", n, 2))
@@ -184,7 +194,7 @@ func TestSumsHaveTheSameBitsOnAnyNumberOfCores(t *testing.T) {
 	var results [2][]Sum
 	for i := range results {
 		runtime.GOMAXPROCS(1 + 3*i)
-		results[i], _ = gaussianModel("bernoulli:0.3", 25, 0.1).Sums(t.Context(), 2, 1)
+		results[i], _ = gaussianModel("bernoulli:0.3", 27, 0.1).Sums(t.Context(), 2, 1)
 	}
 	if len(results[0]) != 2 || !slices.Equal(results[0], results[1]) {
 		t.Errorf("one core gave %v, four %v", results[0], results[1])
