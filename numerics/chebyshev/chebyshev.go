@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	terms = 16
+	// Terms is the length of each series, and the number of values it is found from.
+	Terms = 16
 	// maxHalvings stops the refinement where rounding in the function hides the decay of the series.
 	maxHalvings = 8
 )
@@ -15,16 +16,16 @@ const (
 // Interpolant approximates a pair of functions on an interval. It is one series for each, or two halves.
 type Interpolant struct {
 	middle, scale float64
-	series        [terms][2]float64
+	series        [Terms][2]float64
 	halves        *[2]Interpolant
 }
 
 // cosines[k][j] is T_k at node j.
-var cosines = sync.OnceValue(func() *[terms][terms]float64 {
-	var table [terms][terms]float64
-	for k := range terms {
-		for j := range terms {
-			table[k][j] = math.Cos(math.Pi * float64(k*(2*j+1)%(4*terms)) / (2 * terms))
+var cosines = sync.OnceValue(func() *[Terms][Terms]float64 {
+	var table [Terms][Terms]float64
+	for k := range Terms {
+		for j := range Terms {
+			table[k][j] = math.Cos(math.Pi * float64(k*(2*j+1)%(4*Terms)) / (2 * Terms))
 		}
 	}
 	return &table
@@ -33,27 +34,42 @@ var cosines = sync.OnceValue(func() *[terms][terms]float64 {
 // Fit halves [a, b] until the last two coefficients of the value sum to less than tolerance times its
 // least size on the piece. The companion, such as a slope, is fitted on the same pieces.
 func Fit(f func(x float64) (value, companion float64), a, b, tolerance float64) *Interpolant {
-	p := new(Interpolant)
-	p.fit(f, a, b, tolerance, maxHalvings)
+	p := fit(f, a, b, tolerance, maxHalvings)
+	return &p
+}
+
+func fit(f func(float64) (float64, float64), a, b, tolerance float64, halvings int) Interpolant {
+	var values, companions [Terms]float64
+	least := math.Inf(1)
+	for j, node := range Nodes(a, b) {
+		values[j], companions[j] = f(node)
+		least = min(least, math.Abs(values[j]))
+	}
+	p := Through(a, b, &values, &companions)
+	if halvings > 0 && math.Abs(p.series[Terms-1][0])+math.Abs(p.series[Terms-2][0]) > tolerance*least {
+		p.halves = &[2]Interpolant{fit(f, a, p.middle, tolerance, halvings-1), fit(f, p.middle, b, tolerance, halvings-1)}
+	}
 	return p
 }
 
-func (p *Interpolant) fit(f func(float64) (float64, float64), a, b, tolerance float64, halvings int) {
-	p.middle, p.scale = (a+b)/2, 2/(b-a)
-	table, least := cosines(), math.Inf(1)
-	for j, node := range table[1] {
-		value, companion := f(p.middle + node/p.scale)
-		least = min(least, math.Abs(value))
-		for k := range terms {
-			p.series[k][0] += value * table[k][j] * (2.0 / terms)
-			p.series[k][1] += companion * table[k][j] * (2.0 / terms)
+// Nodes returns the places in [a, b] at which [Through] takes its values.
+func Nodes(a, b float64) (nodes [Terms]float64) {
+	for j, cosine := range cosines()[1] {
+		nodes[j] = (a+b)/2 + cosine/(2/(b-a))
+	}
+	return nodes
+}
+
+// Through returns the one piece that has these values at the nodes of [a, b].
+func Through(a, b float64, values, companions *[Terms]float64) Interpolant {
+	p := Interpolant{middle: (a + b) / 2, scale: 2 / (b - a)}
+	for k, row := range cosines() {
+		for j, cosine := range &row {
+			p.series[k][0] += values[j] * cosine * (2.0 / Terms)
+			p.series[k][1] += companions[j] * cosine * (2.0 / Terms)
 		}
 	}
-	if halvings > 0 && math.Abs(p.series[terms-1][0])+math.Abs(p.series[terms-2][0]) > tolerance*least {
-		p.halves = new([2]Interpolant)
-		p.halves[0].fit(f, a, p.middle, tolerance, halvings-1)
-		p.halves[1].fit(f, p.middle, b, tolerance, halvings-1)
-	}
+	return p
 }
 
 // At evaluates both functions by Clenshaw's recurrence.
@@ -67,7 +83,7 @@ func (p *Interpolant) At(x float64) (value, companion float64) {
 	}
 	t := (x - p.middle) * p.scale
 	var a1, a2, b1, b2 float64
-	for k := terms - 1; k > 0; k-- {
+	for k := Terms - 1; k > 0; k-- {
 		a1, a2 = 2*t*a1+(p.series[k][0]-a2), a1
 		b1, b2 = 2*t*b1+(p.series[k][1]-b2), b1
 	}

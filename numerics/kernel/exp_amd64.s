@@ -405,3 +405,113 @@ rival:
 	JLT          rival
 	VZEROUPPER
 	RET
+
+// func weighAVX2(weights *float64, values *float64, logMasses *float64, n int, tilt *[5]float64, floor float64) (top float64, total float64, first float64, second float64)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·weighAVX2(SB), NOSPLIT, $0-80
+	MOVQ         weights+0(FP), AX
+	MOVQ         values+8(FP), CX
+	MOVQ         logMasses+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         tilt+32(FP), SI
+	VBROADCASTSD (SI), Y0
+	VBROADCASTSD 8(SI), Y1
+	VBROADCASTSD 16(SI), Y2
+	VBROADCASTSD 24(SI), Y3
+	VBROADCASTSD 32(SI), Y4
+	MOVSD        floor+40(FP), X5
+	VBROADCASTSD X5, Y5
+	VMOVUPS      constant21<>+0(SB), Y6
+	VMULPD       Y6, Y2, Y2
+	XORQ         SI, SI
+
+exponent:
+	VMOVUPS      (CX)(SI*8), Y7
+	VMOVUPS      (DX)(SI*8), Y10
+	VSUBPD       Y0, Y7, Y8
+	VADDPD       Y0, Y7, Y7
+	VMULPD       Y3, Y7, Y7
+	VMULPD       Y8, Y7, Y7
+	VMOVAPD      Y1, Y9
+	VFNMADD231PD Y8, Y2, Y9
+	VFMADD231PD  Y8, Y9, Y10
+	VMOVAPD      Y4, Y9
+	VFNMADD231PD Y7, Y6, Y9
+	VFMADD231PD  Y7, Y9, Y10
+	VMAXPD       Y5, Y10, Y5
+	VMOVUPD      Y10, (AX)(SI*8)
+	ADDQ         $0x04, SI
+	CMPQ         SI, BX
+	JLT          exponent
+	VEXTRACTF128 $0x01, Y5, X1
+	VMAXPD       X1, X5, X1
+	VUNPCKHPD    X1, X1, X2
+	VMAXPD       X2, X1, X1
+	MOVSD        X1, top+48(FP)
+	VBROADCASTSD X1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	XORQ         DX, DX
+
+moments:
+	VMOVUPS      (AX)(DX*8), Y5
+	VMOVUPS      (CX)(DX*8), Y6
+	VSUBPD       Y1, Y5, Y5
+	VSUBPD       Y0, Y6, Y6
+	VMOVUPS      constant3<>+0(SB), Y7
+	VMOVUPS      constant1<>+0(SB), Y8
+	VMAXPD       Y5, Y8, Y5
+	VMOVUPS      constant2<>+0(SB), Y8
+	VMINPD       Y5, Y8, Y5
+	VFMADD213PD  constant4<>+0(SB), Y5, Y7
+	VSUBPD       constant4<>+0(SB), Y7, Y8
+	VFNMADD231PD constant5<>+0(SB), Y8, Y5
+	VFNMADD231PD constant6<>+0(SB), Y8, Y5
+	VPSLLQ       $0x34, Y7, Y7
+	VMOVUPS      constant20<>+0(SB), Y8
+	VFMADD213PD  constant19<>+0(SB), Y5, Y8
+	VFMADD213PD  constant18<>+0(SB), Y5, Y8
+	VFMADD213PD  constant17<>+0(SB), Y5, Y8
+	VFMADD213PD  constant16<>+0(SB), Y5, Y8
+	VFMADD213PD  constant15<>+0(SB), Y5, Y8
+	VFMADD213PD  constant14<>+0(SB), Y5, Y8
+	VFMADD213PD  constant13<>+0(SB), Y5, Y8
+	VFMADD213PD  constant12<>+0(SB), Y5, Y8
+	VFMADD213PD  constant11<>+0(SB), Y5, Y8
+	VFMADD213PD  constant10<>+0(SB), Y5, Y8
+	VFMADD213PD  constant9<>+0(SB), Y5, Y8
+	VFMADD213PD  constant8<>+0(SB), Y5, Y8
+	VFMADD213PD  constant7<>+0(SB), Y5, Y8
+	VMULPD       Y7, Y8, Y8
+	VMOVUPD      Y8, (AX)(DX*8)
+	VADDPD       Y8, Y2, Y2
+	VMULPD       Y6, Y8, Y8
+	VADDPD       Y8, Y3, Y3
+	VFMADD231PD  Y6, Y8, Y4
+	ADDQ         $0x04, DX
+	CMPQ         DX, BX
+	JLT          moments
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, total+56(FP)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, first+64(FP)
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, second+72(FP)
+	VZEROUPPER
+	RET
+
+DATA constant21<>+0(SB)/8, $0x3fe0000000000000
+DATA constant21<>+8(SB)/8, $0x3fe0000000000000
+DATA constant21<>+16(SB)/8, $0x3fe0000000000000
+DATA constant21<>+24(SB)/8, $0x3fe0000000000000
+GLOBL constant21<>(SB), RODATA|NOPTR, $32

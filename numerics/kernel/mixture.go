@@ -24,7 +24,7 @@ func (m Mixture) At(point float64) (mean, variance float64) {
 	origin := likeliest.Mean + b*likeliest.Variance
 	var total, first, second float64
 	for _, t := range m.Terms {
-		weight, distance := relativeWeight(t.logWeight(b)-top), t.Mean+b*t.Variance-origin
+		weight, distance := weightBelowTop(t.logWeight(b)-top), t.Mean+b*t.Variance-origin
 		total += weight
 		first += weight * distance
 		second += weight * (distance*distance + t.Variance)
@@ -59,7 +59,7 @@ func (m Mixture) LogWeight(point float64) float64 {
 	_, top := m.likeliest(b)
 	total := 0.0
 	for _, t := range m.Terms {
-		total += relativeWeight(t.logWeight(b) - top)
+		total += weightBelowTop(t.logWeight(b) - top)
 	}
 	return top + math.Log(total)
 }
@@ -74,8 +74,8 @@ func (m Mixture) likeliest(b float64) (best Term, logWeight float64) {
 	return best, logWeight
 }
 
-// relativeWeight is eˣ, at no cost for the likeliest term.
-func relativeWeight(x float64) float64 {
+// weightBelowTop is eˣ, at no cost for the likeliest term.
+func weightBelowTop(x float64) float64 {
 	if x == 0 {
 		return 1
 	}

@@ -213,7 +213,8 @@ stored:
 	JLT          point
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X0, X1, X0
-	VHADDPD      X0, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
 	MOVSD        X0, ret+56(FP)
 	VZEROUPPER
 	RET

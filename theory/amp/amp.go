@@ -128,7 +128,7 @@ func (s *State) Denoise(ctx context.Context) error {
 	if !(s.Damping >= 0 && s.Damping < 1) {
 		return errs.Input("the damping is %v: give 0 or more, and less than 1", s.Damping)
 	}
-	denoiser := s.Prior.Denoiser(s.Precision)
+	denoiser := s.Prior.DenoiserFor(s.Precision, len(s.Field))
 	s.Estimate, s.Previous = s.Previous, s.Estimate
 	sums, err := parallel.Spans(ctx, len(s.Estimate), 2, func(lo, hi int, sums []float64) {
 		x := s.Estimate[lo:hi]

@@ -148,10 +148,10 @@ func (c *chain) sweep(at level, rng *rand.Rand) float64 {
 		d := c.deviation[i]
 		otherNorm, otherLean := norm-(s+d)*(s+d), lean-(s+d)*d
 		next, second := c.site.draw(pull{
-			signal:    s,
-			field:     root*(c.onSignal[i]+c.sign[i]*float64(c.onDeviation[i])) - coupling*s*otherLean + sideRoot*float64(c.side[i]),
-			precision: coupling*otherNorm + at.side,
-			ownScale:  ownScale, ownNoise: float64(c.own[i]),
+			Origin:    s,
+			Field:     root*(c.onSignal[i]+c.sign[i]*float64(c.onDeviation[i])) - coupling*s*otherLean + sideRoot*float64(c.side[i]),
+			Precision: coupling*otherNorm + at.side,
+			Scale:     ownScale, Noise: float64(c.own[i]),
 		}, rng)
 		squares += second
 		if next != d {
@@ -194,7 +194,7 @@ func (c *chain) errorIfTold(at level) float64 {
 			noise = c.onSignal[i] / math.Sqrt(rest)
 		}
 		field := math.Sqrt(at.lambda)*noise + math.Sqrt(at.side)*float64(c.side[i])
-		_, second := c.site.condition(pull{signal: s, field: field, precision: at.lambda + at.side})
+		_, second := c.site.condition(pull{Origin: s, Field: field, Precision: at.lambda + at.side})
 		squares += second
 	}
 	return squares / float64(2*c.N)

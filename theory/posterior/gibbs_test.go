@@ -111,7 +111,7 @@ func TestTheShortcutForTwoAtomsHasTheGeneralLaw(t *testing.T) {
 	s := newSite(prior.MustParse("community:0.2"))
 	for _, atom := range s.components {
 		for _, field := range []float64{-3, -0.5, 0, 0.5, 3} {
-			p := pull{signal: atom.Mean, field: field, precision: 1, ownScale: 0.1, ownNoise: 0.7}
+			p := pull{Origin: atom.Mean, Field: field, Precision: 1, Scale: 0.1, Noise: 0.7}
 			wantFirst, wantSecond := s.condition(p)
 			var first, second float64
 			for k := range draws {

@@ -5,97 +5,71 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
 // A site is the law of one variable given all the others. It is written for the deviation d = x − s from
-// the signal, so that nothing cancels at high precision: P(d) ∝ P₀(s + d) exp(bd − Ad²/2), b = B − As.
+// the signal, so that nothing cancels at high Precision: P(d) ∝ P₀(s + d) exp(bd − Ad²/2), b = B − As.
 // Unlike a prior's denoiser it takes a new A at every call, knows the diagonal entry, and draws.
 type site struct {
-	components []siteComponent
-	weights    []float64 // each component's share of the law
+	atoms      kernel.Atoms
+	gaussians  []siteGaussian
+	weights    []float64 // each atom's share of the law, then each Gaussian's
 	top, total float64   // the weights were divided by exp(top), and then sum to total
+	components []prior.Component
 	twoAtoms   bool
 	mirrored   bool // −x is possible whenever x is
 }
 
-type siteComponent struct {
+type siteGaussian struct {
 	prior.Component
 	logMass          float64
 	shift, narrowing float64 // the mean and variance of d within it
 }
 
-// A pull is what acts on one variable.
-type pull struct {
-	signal, field, precision float64 // s, b and A
-	// The diagonal entry is ownScale·s² + ownNoise, in units of the noise. It acts on atoms alone.
-	ownScale, ownNoise float64
-}
+// A pull is what acts on one variable: its Origin is s, its Field b and its Precision A. The diagonal entry
+// is Scale·s² + Noise, in units of the noise, and acts on atoms alone.
+type pull = kernel.Tilt
 
 // newSite returns a site for the prior scaled to v = 1.
 func newSite(p *prior.Prior) *site {
-	s := &site{twoAtoms: p.Discrete && len(p.Components) == 2, mirrored: true, weights: make([]float64, len(p.Components))}
+	s := &site{twoAtoms: p.Discrete && len(p.Components) == 2, mirrored: true}
+	var values, logMasses []float64
 	for k, c := range p.Components {
 		s.mirrored = s.mirrored && (p.Symmetric || p.Discrete && c.Mean == -p.Components[len(p.Components)-1-k].Mean)
 		c.Mean, c.Variance = c.Mean/math.Sqrt(p.V), c.Variance/p.V
-		s.components = append(s.components, siteComponent{Component: c, logMass: math.Log(c.Mass)})
+		if s.components = append(s.components, c); c.Variance == 0 {
+			values, logMasses = append(values, c.Mean), append(logMasses, math.Log(c.Mass))
+		} else {
+			s.gaussians = append(s.gaussians, siteGaussian{Component: c, logMass: math.Log(c.Mass)})
+		}
 	}
+	s.atoms = kernel.NewAtoms(values, logMasses)
+	s.weights = make([]float64, len(s.atoms.Values)+len(s.gaussians))
 	return s
 }
 
 // condition sets the law, and returns the first two moments of d.
 func (s *site) condition(p pull) (first, second float64) {
-	top, weights := math.Inf(-1), s.weights
+	top, weights := math.Inf(-1), s.weights[len(s.atoms.Values):]
 	for k := range weights {
-		c := &s.components[k]
-		c.shift = c.Mean - p.signal
-		exponent := c.shift * (p.field - p.precision*c.shift/2)
-		if c.Variance == 0 {
-			own := p.ownScale * c.shift * (c.Mean + p.signal)
-			weights[k] = c.logMass + exponent + own*(p.ownNoise-own/2)
-		} else {
-			shrink := 1 / (1 + p.precision*c.Variance)
-			weights[k] = c.logMass + math.Log(shrink)/2 + shrink*(exponent+p.field*p.field*c.Variance/2)
-			c.shift, c.narrowing = shrink*(c.shift+p.field*c.Variance), shrink*c.Variance
-		}
-		if weights[k] > top {
+		c := &s.gaussians[k]
+		gap, shrink := c.Mean-p.Origin, 1/(1+p.Precision*c.Variance)
+		weights[k] = c.logMass + math.Log(shrink)/2 + shrink*(gap*(p.Field-p.Precision*gap/2)+p.Field*p.Field*c.Variance/2)
+		if c.shift, c.narrowing = shrink*(gap+p.Field*c.Variance), shrink*c.Variance; weights[k] > top {
 			top = weights[k]
 		}
 	}
-	exponentiate(weights, top)
-	total := 0.0
-	for k, weight := range weights {
-		c := &s.components[k]
-		total += weight
+	top, total, first, second := s.atoms.Weigh(s.weights, p, top)
+	for k := range weights {
+		c, weight := &s.gaussians[k], kernel.RelativeWeight(weights[k]-top)
+		weights[k], total = weight, total+weight
 		first += weight * c.shift
 		second += weight * (c.shift*c.shift + c.narrowing)
 	}
 	s.top, s.total = top, total
 	return first / total, second / total
-}
-
-// exponentiate replaces each log-weight by exp(it − top). A few are quicker one by one, since most need no exponential.
-func exponentiate(weights []float64, top float64) {
-	// Below e⁻³⁶ of the largest, a weight is lost in the sum.
-	const unseen, few = -36, 8
-	if len(weights) >= few {
-		floats.AddConst(-top, weights)
-		kernel.Exp(weights)
-		return
-	}
-	for k, weight := range weights {
-		switch below := weight - top; {
-		case below == 0:
-			weights[k] = 1
-		case below < unseen:
-			weights[k] = 0
-		default:
-			weights[k] = math.Exp(below)
-		}
-	}
 }
 
 // draw returns a d from the law, and an unbiased estimate of E d² with less spread than its square.
@@ -105,13 +79,13 @@ func (s *site) draw(p pull, rng *rand.Rand) (d, second float64) {
 	}
 	_, second = s.condition(p)
 	reach, k := rng.Float64()*s.total, 0
-	for ; k < len(s.components)-1 && reach >= s.weights[k]; k++ {
+	for ; k < len(s.weights)-1 && reach >= s.weights[k]; k++ {
 		reach -= s.weights[k]
 	}
-	c := &s.components[k]
-	if c.narrowing == 0 {
-		return c.shift, second
+	if k < len(s.atoms.Values) {
+		return s.atoms.Values[k] - p.Origin, second
 	}
+	c := &s.gaussians[k-len(s.atoms.Values)]
 	return c.shift + math.Sqrt(c.narrowing)*rng.NormFloat64(), second
 }
 
@@ -120,10 +94,9 @@ func (s *site) draw(p pull, rng *rand.Rand) (d, second float64) {
 func (s *site) drawOfTwo(p pull, u float64) (d, second float64) {
 	const unlikelyBits = 7
 	const unlikely, logUnlikely = 1.0 / (1 << unlikelyBits), -unlikelyBits * math.Ln2
-	low, high := &s.components[0], &s.components[1]
-	shift := (low.Mean - p.signal) + (high.Mean - p.signal)
-	own := p.ownScale * shift * (low.Mean + high.Mean)
-	logOdds := math.Copysign(1, shift)*(high.logMass-low.logMass) + shift*(p.field-p.precision*shift/2) + own*(p.ownNoise-own/2)
+	values, logMasses := s.atoms.Values[:2], s.atoms.LogMasses[:2]
+	shift := (values[0] - p.Origin) + (values[1] - p.Origin)
+	logOdds := math.Copysign(1, shift)*(logMasses[1]-logMasses[0]) + p.Gain(shift, values[0]+values[1])
 	square := shift * shift
 	if logOdds < logUnlikely {
 		if u >= unlikely {
@@ -144,7 +117,7 @@ func (s *site) mirrorLogOdds(x float64) float64 {
 	for k < last && 2*x > s.components[k].Mean+s.components[k+1].Mean {
 		k++
 	}
-	return s.components[last-k].logMass - s.components[k].logMass
+	return s.atoms.LogMasses[last-k] - s.atoms.LogMasses[k]
 }
 
 // alone returns the information I(S; √γ S + Z) of one variable, and the rise in γ over which its error
@@ -163,7 +136,7 @@ func (s *site) alone(ctx context.Context, snr float64) (information, scale float
 		spread, step := math.Sqrt(snr)*math.Sqrt(1+sharpness), coarsest/min(mostRefined, math.Sqrt(1+sharpness))
 		for t := step/2 - reach; t < reach; t += step {
 			mass := c.Mass * step * math.Exp(-t*t/2) / math.Sqrt(2*math.Pi)
-			first, second := s.condition(pull{signal: c.Mean + sharpness*t/spread, field: snr * t / spread, precision: snr})
+			first, second := s.condition(pull{Origin: c.Mean + sharpness*t/spread, Field: snr * t / spread, Precision: snr})
 			sigma := max(0, second-first*first)
 			information -= mass * (s.top + math.Log(s.total))
 			variance, varianceSquared = variance+mass*sigma, varianceSquared+mass*sigma*sigma

@@ -11,11 +11,20 @@ import (
 type Denoiser struct {
 	centre  float64
 	mixture kernel.Mixture
+	table   *table
 }
 
 // Denoiser returns the posterior at a precision A ≥ 0.
 func (p *Prior) Denoiser(precision float64) *Denoiser {
-	return &Denoiser{p.Mean, p.tilted(make([]kernel.Term, 0, len(p.Components)), precision)}
+	return &Denoiser{centre: p.Mean, mixture: p.tilted(make([]kernel.Term, 0, len(p.Components)), precision)}
+}
+
+// DenoiserFor is Denoiser for about so many fields of the form A·S + √A·Z. Where that is quicker, Apply then
+// interpolates, to rounding, at a cost that does not grow with the number of atoms.
+func (p *Prior) DenoiserFor(precision float64, fields int) *Denoiser {
+	d := p.Denoiser(precision)
+	d.table = p.tabulate(d.mixture, precision, fields)
+	return d
 }
 
 // Denoise returns η(B,A) and σ(B,A) for a single field. Many fields of one precision are faster through Denoiser.
@@ -46,7 +55,20 @@ func (d *Denoiser) At(field float64) (mean, variance float64) { return d.mixture
 // Apply sets means to η of each field and variances, unless it is nil, to σ. It returns the sum of σ.
 // means may be fields itself.
 func (d *Denoiser) Apply(means, variances, fields []float64) float64 {
-	return d.mixture.Apply(means, variances, fields)
+	if d.table == nil {
+		return d.mixture.Apply(means, variances, fields)
+	}
+	sum := 0.0
+	for i, field := range fields {
+		mean, variance, covered := d.table.at(field)
+		if !covered {
+			mean, variance = d.At(field)
+		}
+		if means[i], sum = mean, sum+variance; variances != nil {
+			variances[i] = variance
+		}
+	}
+	return sum
 }
 
 // LogEvidence returns ln E exp(BS − AS²/2): the log-likelihood of the field under B = AS + √A Z, against pure noise.

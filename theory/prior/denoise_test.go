@@ -68,6 +68,40 @@ func TestASharpPosteriorKeepsTheDigitsOfItsVariance(t *testing.T) {
 	}
 }
 
+func evenAtoms(count int, first, rareMass float64) *prior.Prior {
+	components := make([]prior.Component, count)
+	for k := range components {
+		components[k] = prior.Component{Mass: rareMass, Mean: first + float64(k)/float64(count)}
+	}
+	components[0].Mass = 1 - float64(count-1)*rareMass
+	return prior.MustParse(prior.Format(components))
+}
+
+func TestInterpolationGivesTheDenoiserToRounding(t *testing.T) {
+	const count = 200_000
+	for _, p := range []*prior.Prior{evenAtoms(32, 0, 1.0/32), evenAtoms(40, 0, 1e-12), evenAtoms(200, -0.5, 1e-3), evenAtoms(32, 100, 0.01)} {
+		for _, precision := range []float64{1e-9, 1, 30, 1000} {
+			low, high := p.Components[0].Mean, p.Components[len(p.Components)-1].Mean
+			fields := floats.Span(make([]float64, 2001), precision*low-12*math.Sqrt(precision), precision*high+12*math.Sqrt(precision))
+			means, variances, exact := make([]float64, len(fields)), make([]float64, len(fields)), p.Denoiser(precision)
+			p.DenoiserFor(precision, count).Apply(means, variances, fields)
+			for i, field := range fields {
+				// A log-weight is of size |B| + A, and its rounding is the relative error of a weight.
+				mean, variance := exact.At(field)
+				tolerance := 1e-14 * (10 + math.Abs(field) + precision)
+				if !(math.Abs(means[i]-mean) <= tolerance*(math.Abs(mean)+math.Sqrt(variance)) && math.Abs(variances[i]-variance) <= tolerance*variance) {
+					t.Fatalf("%d atoms at A = %v, B = %v: got %v and %v, want %v and %v", len(p.Components), precision, field, means[i], variances[i], mean, variance)
+				}
+			}
+			direct := make([]float64, len(fields))
+			exact.Apply(direct, nil, fields)
+			if floats.Equal(direct, means) {
+				t.Errorf("%d atoms at A = %v: nothing was interpolated", len(p.Components), precision)
+			}
+		}
+	}
+}
+
 func ExamplePrior_Denoise() {
 	mean, variance := prior.MustParse("gaussian").Denoise(2, 3)
 	fmt.Println(mean, variance)
@@ -76,16 +110,15 @@ func ExamplePrior_Denoise() {
 
 func BenchmarkDenoiser(b *testing.B) {
 	fields, means := floats.Span(make([]float64, 4096), -5, 5), make([]float64, 4096)
-	for _, atoms := range []int{2, 16, 200} {
-		components := make([]prior.Component, atoms)
-		for k := range components {
-			components[k] = prior.Component{Mass: 1 / float64(atoms), Mean: float64(k) / float64(atoms)}
+	for _, atoms := range []int{2, 8, 16, 200} {
+		p := evenAtoms(atoms, 0, 1/float64(atoms))
+		for _, count := range []int{1, 1e6} {
+			d := p.DenoiserFor(2, count)
+			b.Run(fmt.Sprint(atoms, " atoms, for ", count), func(b *testing.B) {
+				for b.Loop() {
+					d.Apply(means, nil, fields)
+				}
+			})
 		}
-		d := prior.MustParse(prior.Format(components)).Denoiser(2)
-		b.Run(fmt.Sprint(atoms, " atoms"), func(b *testing.B) {
-			for b.Loop() {
-				d.Apply(means, nil, fields)
-			}
-		})
 	}
 }

@@ -14,7 +14,8 @@ const MismatchAccuracy = 1e-6
 // overlap and power, which a finite instance meets only to order n^−½.
 func (c *Channel) MismatchedStep(overlap, power, delta float64) float64 {
 	strength, precision := overlap/delta, power/delta
-	denoiser, mse := c.Prior.Denoiser(precision), 0.0
+	const leastNodes = 73 // of the first two trapezoid rules
+	denoiser, mse := c.Prior.DenoiserFor(precision, leastNodes*len(c.Prior.Components)), 0.0
 	for _, part := range c.Prior.Components {
 		mse += part.Mass * componentError(denoiser, part, strength, precision, c.Prior.Variance)
 	}

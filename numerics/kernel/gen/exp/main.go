@@ -1,4 +1,4 @@
-// Command exp writes the AVX2 forms of Exp and AddPowerSums, for four values at a time.
+// Command exp writes the AVX2 forms of Exp, AddPowerSums and Atoms.Weigh, for four values at a time.
 package main
 
 import (
@@ -23,6 +23,7 @@ func main() {
 	})
 	emit.Return()
 	powerSums(exp)
+	weigh(exp)
 	build.Generate()
 }
 

@@ -78,11 +78,7 @@ func main() {
 		build.Label("stored")
 	})
 
-	low, high := sum.AsX(), build.XMM()
-	build.VEXTRACTF128(operand.U8(1), sum, high)
-	build.VADDPD(high, low, high)
-	build.VHADDPD(high, high, high)
-	build.Store(high, build.ReturnIndex(0))
+	build.Store(emit.Fold(sum, build.VADDPD), build.ReturnIndex(0))
 	emit.Return()
 	build.Generate()
 }

@@ -42,6 +42,16 @@ func At(base, index reg.Register, size uint8) operand.Mem {
 	return operand.Mem{Base: base, Index: index, Scale: size}
 }
 
+// Fold combines the four float64 of a vector, into the lowest lane of the result.
+func Fold(v reg.VecVirtual, combine func(...operand.Op)) reg.VecVirtual {
+	result, upper := build.XMM(), build.XMM()
+	build.VEXTRACTF128(operand.U8(1), v, result)
+	combine(result, v.AsX(), result)
+	build.VUNPCKHPD(result, result, upper)
+	combine(upper, result, result)
+	return result
+}
+
 // Return ends a function that has used vector registers.
 func Return() {
 	build.VZEROUPPER()
