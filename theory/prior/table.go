@@ -21,7 +21,7 @@ func (p *Prior) tabulate(mixture kernel.Mixture, precision float64, fields int) 
 	const (
 		leastAtoms = 16   // cost as much as one reading of the table
 		mostPieces = 4096 // fill the second-level cache
-		reach      = 8    // standard deviations of the noise
+		reach      = 10   // standard deviations of the noise
 	)
 	if !p.Discrete || len(p.Components) < leastAtoms {
 		return nil
