@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -60,7 +59,11 @@ func (c posteriorCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	r := posteriorResult{priorReading: readingOf(curve), Delta: delta, N: c.N, Runs: c.Runs, Method: c.Method, Predicted: optional(math.NaN())}
+	limit, err := curve.Solve(delta)
+	if err != nil {
+		return err
+	}
+	r := posteriorResult{priorReading: readingOf(curve), Delta: delta, N: c.N, Runs: c.Runs, Method: c.Method, Predicted: optional(limit.Best.Potential)}
 	if c.Method == "auto" {
 		if r.Method = "gibbs"; curve.Prior.Discrete && c.N <= posterior.LargestN(curve.Prior, autoStateBits) {
 			r.Method = "exact"
@@ -78,10 +81,6 @@ func (c posteriorCommand) Run(s *session) error {
 	}
 	mean := evidence.MeanOf(values)
 	r.MutualInformation, r.StandardError = mean.Value, optional(mean.StandardError)
-	// Exact sums reach noise levels at which the potential cannot be solved.
-	if solution, err := curve.Solve(delta); err == nil {
-		r.Predicted = optional(solution.Best.Potential)
-	}
 	return c.print(s, r)
 }
 
