@@ -12,6 +12,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/posterior"
+	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/ring"
 )
@@ -192,6 +193,11 @@ func planRingSums(t *Trial) (int, error) {
 	return block, checkAtomsAreSeen(t, m.N)
 }
 
+// varianceOfSquare returns E S⁴ − v² from central moments, since for a prior far from 0 that difference loses every digit.
+func varianceOfSquare(p *prior.Prior) float64 {
+	return max(0, 4*p.Mean*(p.Mean*p.Variance+p.CentralMoment(3))+p.CentralMoment(4)-p.Variance*p.Variance)
+}
+
 // compareRingSums checks what interpolation in Λ gives at every block size n, with ε = (E S⁴ − v²)/(2Δn):
 //
 //	I_alone − (1 − Λ₀)ε ≤ I_ring ≤ I_whole + (Λ₀ − ¼)ε.
@@ -206,7 +212,7 @@ func compareRingSums(t *Trial, sizes []int, alone, onRing, whole [][]float64) Co
 	for k, size := range sizes {
 		differences[k] = evidence.MeanOf(floats.SubTo(make([]float64, len(whole[k])), onRing[k], whole[k]))
 		levels[k] = math.Abs(evidence.MeanOf(whole[k]).Value)
-		diagonal := max(0, t.P0.Moment(4)-t.P0.V*t.P0.V) / (2 * t.Delta * float64(size))
+		diagonal := varianceOfSquare(t.P0) / (2 * t.Delta * float64(size))
 		allowance := unseenEvents(t.Runs, levels[k])
 		upper.AddEstimate(float64(size), differences[k], (ownWeight-1.0/measuredBlocks)*diagonal, allowance)
 		lower.AddEstimate(float64(size), combine([]float64{1, -1}, evidence.MeanOf(onRing[k]), evidence.MeanOf(alone[k])), -(1-ownWeight)*diagonal, allowance)

@@ -72,6 +72,12 @@ func TestScalingThePriorChangesNoVerdict(t *testing.T) {
 	}
 }
 
+func TestARingOfAPriorFarFromZeroKeepsItsDiagonalTerm(t *testing.T) {
+	if result := verifyOne(t, coupledInformation(), evidence.Setting{Prior: "atoms:1e9=0.5,1000000003=0.5", Delta: 2e19, N: 2, Runs: 400}); result.Verdict != evidence.Holds {
+		t.Errorf("%s: %s", result.Verdict, result.Reason)
+	}
+}
+
 func TestPlainAMPIsStuckOnlyBehindTheBarrierThatIsPredicted(t *testing.T) {
 	curve, err := replica.Analyse(t.Context(), prior.MustParse(communityPrior))
 	if err != nil {
@@ -104,12 +110,18 @@ func TestAMPIsNotMeasuredWhereItStaysAtZero(t *testing.T) {
 	}
 }
 
-func TestNoiseThatRoundingSwampsIsInconclusiveNotViolated(t *testing.T) {
-	for _, claim := range []*Claim{seTracksAMP(), coupledSETracksAMP()} {
-		for _, delta := range []float64{2e-24, 1e-90} {
-			if result := verifyOne(t, claim, evidence.Setting{Prior: "community:0.3", Delta: delta, N: 2000, Runs: 16}); result.Verdict == evidence.Violated {
-				t.Errorf("%s: %s", claim.ID, result.Reason)
-			}
+func TestRoundingAtATinyNoiseIsNoViolation(t *testing.T) {
+	for _, c := range []struct {
+		claim *Claim
+		given evidence.Setting
+	}{
+		{seTracksAMP(), evidence.Setting{Prior: "atoms:-1=0.2,0=0.3,1=0.5", Delta: 1e-24, N: 200_000, Runs: 16}},
+		{seTracksAMP(), evidence.Setting{Prior: "community:0.3", Delta: 1e-90}},
+		{coupledSETracksAMP(), evidence.Setting{Prior: "community:0.3", Delta: 2e-24, N: 2000, Runs: 16}},
+		{coupledSETracksAMP(), evidence.Setting{Prior: "community:0.3", Delta: 1e-90}},
+	} {
+		if result := verifyOne(t, c.claim, c.given); result.Verdict == evidence.Violated {
+			t.Errorf("%s: %s", c.claim.ID, result.Reason)
 		}
 	}
 }

@@ -230,19 +230,21 @@ func (k tracking) compareStepwise(ctx context.Context, runs trackedRuns, delta f
 }
 
 // compareField allows for one more term of order 1/n. The overlap fluctuates with the noise, and where the denoiser
-// passes a share γ·mmse of that on, the next field magnifies its variance by γ·Var S.
+// passes a share γ·mmse of that on, the next field magnifies its variance by γ·Var S. And x·s, a sum of n
+// terms, may be off by n·2⁻⁵³ of itself, which leaves that share of the signal in the noise: it is √(γv) times as large.
 func (k tracking) compareField(runs trackedRuns, path []replica.Point) (comparisons Comparisons) {
 	for i, step := range k.fieldSteps() {
 		comparison := evidence.Comparison{
 			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order",
-			Origin: secondOrderOrigin + ", and what the overlap's own fluctuation feeds back, of order 1/n",
+			Origin: secondOrderOrigin + ", what the overlap's own fluctuation feeds back, of order 1/n, and its rounding",
 		}
 		before := evidence.MeanOf(errorsAt(runs.traces, step-1))
 		share := secondOrder * runs.fluctuation(spreadOf(before), before.Value)
 		feedback := secondOrder * (1 + path[step].SNR*k.P0.Variance) * (path[step-1].SNR * path[step-1].MMSE) / float64(runs.n)
+		rounding := float64(runs.n) * 0x1p-53 * math.Sqrt(path[step].SNR*k.P0.V)
 		for order := range len(stats.HermiteMoments{}) {
 			moment := evidence.MeanOf(column(runs.moments, func(h []stats.HermiteMoments) float64 { return h[i][order] }))
-			comparison.AddEstimate(float64(order+1), moment, 0, share*spreadOf(moment)+feedback)
+			comparison.AddEstimate(float64(order+1), moment, 0, share*spreadOf(moment)+feedback+max(rounding, math.Pow(rounding, float64(order+1))))
 		}
 		comparisons = append(comparisons, comparison)
 	}
