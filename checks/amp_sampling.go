@@ -66,6 +66,9 @@ func ampWork(p *prior.Prior, delta float64, steps int) float64 {
 	return lazyWork(p, steps, 0)
 }
 
+// unreachableN is more variables than it is worth asking a user for.
+const unreachableN = 1e9
+
 // sizing is what a check asks of its instances.
 type sizing struct {
 	variables float64 // over all runs: what the check can afford
@@ -78,7 +81,7 @@ type sizing struct {
 // too small or a large enough one would cost too much.
 func (s sizing) choose(t *Trial) error {
 	const fewestRuns, mostOverspending = 16, 4
-	if t.N == 0 && s.leastN > 1e9 {
+	if t.N == 0 && s.leastN > unreachableN {
 		return errs.Convergence("this case needs n ≥ %.2g, which is out of reach: take a prior that is less sparse or less nearly centred", s.leastN)
 	}
 	if t.N == 0 {

@@ -137,6 +137,13 @@ func TestTheRunsThatARemedyAsksForSettleTheCaseWithoutWaste(t *testing.T) {
 	}
 }
 
+func TestASpikeBeyondTheChannelsRangeIsNotBlamedOnSparsity(t *testing.T) {
+	result := verifyOne(t, channelUniversality(), evidence.Setting{Prior: "bernoulli:0.3", Delta: 1e-12})
+	if result.Verdict != evidence.Inconclusive || !strings.Contains(result.Reason, "take a larger Δ") {
+		t.Errorf("%s: %s", result.Verdict, result.Reason)
+	}
+}
+
 func TestSizesBeyondAnyMemoryAreRefused(t *testing.T) {
 	for _, claim := range slices.DeleteFunc(Catalogue(), func(c *Claim) bool { return !c.Samples() }) {
 		for _, given := range []evidence.Setting{{Prior: "community:0.3", N: 1e15}, {Prior: "community:0.3", Runs: 1e15}} {

@@ -69,7 +69,7 @@ func checkSpectrum(ctx context.Context, t *Trial) (Compare[spectralVersion], err
 		t.Delta = t.Curve.Thresholds.Spectral / 2
 	}
 	leastN := max(200, 10*t.P0.Moment(4)/t.P0.V/t.P0.V) // ten entries or so carry the signal's norm
-	work := lazyWork(t.P0, steps, amp.SpectralSteps(t.P0, t.Delta, int(min(max(typicalN, leastN), 1e9))))
+	work := lazyWork(t.P0, steps, amp.SpectralSteps(t.P0, t.Delta, int(min(max(typicalN, leastN), unreachableN))))
 	err := sizing{variables: ByEffort(t.Effort, 5e7, 5e8, 4e9) / work, runs: ByEffort(t.Effort, 16, 48, 128), leastN: leastN}.choose(t)
 	if err != nil {
 		return nil, err

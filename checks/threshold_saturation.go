@@ -75,7 +75,11 @@ func iterateRing(ctx context.Context, c *replica.Curve, r ring.Ring, threshold, 
 	passes := evidence.Comparison{Name: "worst error on the ring below its threshold, against E_good", Relation: evidence.AtMost, Axis: "Δ", Origin: origin}
 	sticks := evidence.Comparison{Name: "worst error of a ring that should stick, against the error at the spinodal", Relation: evidence.AtLeast, Axis: "Δ", Origin: origin}
 	if !c.Jumps() {
-		for _, delta := range []float64{0.6 * c.NoiseScale(), 1.5 * c.NoiseScale()} {
+		noisier := 1.5
+		if c.Prior.Centred { // above v², E_good is v, which no ring could exceed
+			noisier = 0.9
+		}
+		for _, delta := range []float64{0.6 * c.NoiseScale(), noisier * c.NoiseScale()} {
 			if err := restRing(ctx, c, r, delta, &passes); err != nil {
 				return nil, err
 			}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -54,7 +55,11 @@ func sizeThroughChannel(t *Trial, entries float64) error {
 		return NotApplicable("for a centred prior at Δ ≥ v², AMP stays at x = 0 on every channel: give a Δ below %g", t.Curve.Thresholds.Spectral)
 	}
 	runs := ByEffort(t.Effort, 16, 32, 64)
-	leastN := max(leastEffectiveN*startRarity(t.Curve, t.Delta), nonlinearity(t.P0, 1, t.Delta)/mostNonlinearity)
+	limitN, linearN := leastEffectiveN*startRarity(t.Curve, t.Delta), nonlinearity(t.P0, 1, t.Delta)/mostNonlinearity
+	if t.N == 0 && limitN <= unreachableN && linearN > unreachableN {
+		return errs.Convergence("the spike stays in the channel's linear range only for n ≥ %.2g, which is out of reach: take a larger Δ, or a prior nearer to zero", linearN)
+	}
+	leastN := max(limitN, linearN)
 	// A stored matrix has n/2 entries for each variable. The floor pays for n = 4000, which a density of 0.05 needs.
 	n := max(float64(t.N), leastN, math.Sqrt(2*entries/float64(runs)))
 	return sizing{variables: max(2*entries/n, ByEffort(t.Effort, 0, 16e3, 48e3)), runs: runs, leastN: leastN, amplyN: leastN}.choose(t)
