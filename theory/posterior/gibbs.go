@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
@@ -92,15 +93,19 @@ func (g Gibbs) Errors(ctx context.Context, runs int, seed random.Seed) (vector, 
 	v := g.Prior.V
 	results, err := g.settle(ctx, runs, seed, allowedDrift, func(ctx context.Context, c *chain, _ float64, seed random.Seed) ([]reading, error) {
 		vector, matrix, err := c.run(ctx, level{lambda: g.lambda()}, seed)
-		scaled := make([]reading, 2)
-		scaled[0].add(v, vector)
-		scaled[1].add(v*v, matrix)
-		return scaled, err
+		return []reading{vector, matrix}, err
 	})
 	if err != nil {
 		return vector, matrix, err
 	}
-	return results[0], results[1], nil
+	return results[0].times(v), results[1].times(v * v), nil
+}
+
+// times leaves the scale v = 1, which is done last because the spread of errors of size v² could leave float64.
+func (s Sampled) times(factor float64) Sampled {
+	floats.Scale(factor, s.Runs)
+	s.Drift *= factor
+	return s
 }
 
 // MirrorTerm bounds how much too high Information may come out because chains from the signal miss a second

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -136,6 +138,22 @@ func TestChainsAreLengthenedWhileTheyDrift(t *testing.T) {
 	g.Sweeps = 0
 	if settled, _, err := g.Errors(t.Context(), 8, 1); err != nil || settled.Sweeps <= firstSweeps {
 		t.Errorf("settled after %d sweeps: %v", settled.Sweeps, err)
+	}
+}
+
+func TestSampledErrorsAndTheirDriftFollowAnyScale(t *testing.T) {
+	measure := func(atom float64) []float64 {
+		p := prior.MustParse(fmt.Sprintf("atoms:%v=0.5,%v=0.5", -atom, atom))
+		_, matrix, err := Gibbs{Prior: p, Delta: 0.65 * p.V * p.V, N: 200, Start: FromPrior, Sweeps: 8}.Errors(t.Context(), 8, 1)
+		if err != nil || matrix.Drift == 0 {
+			t.Fatalf("atoms at ±%v: drift %v, %v", atom, matrix.Drift, err)
+		}
+		return []float64{matrix.Runs[0] / p.V / p.V, matrix.Drift / p.V / p.V}
+	}
+	for _, atom := range []float64{1e-70, 1e70} {
+		if got, want := measure(atom), measure(1); !floats.EqualApprox(got, want, 1e-9) {
+			t.Errorf("atoms at ±%v: got %v, want %v", atom, got, want)
+		}
 	}
 }
 
