@@ -39,7 +39,7 @@ func (p *prover) crossing(rival, good *branch, bounds enclosure) enclosure {
 			return 0, slope
 		}
 		return excess.Mid(), slope
-	}, roots.Bracket{A: bounds.Lo, B: bounds.Hi, FA: -1, FB: 1}, 1e-14)
+	}, roots.Bracket{A: bounds.Lo, B: bounds.Hi, FA: -3, FB: 1}, 1e-14) // Most crossings lie high in the loop.
 	return found
 }
 

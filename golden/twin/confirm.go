@@ -42,10 +42,13 @@ func (v value) inverse() value {
 	return v
 }
 
+// firstBits is the precision of confirm's first run.
+func firstBits(digits int) int { return int(float64(digits)*math.Log2(10)) + 12 }
+
 // confirm repeats run, which aims at a relative error of 2^−bits, with ever more bits, until two runs in
 // a row leave no doubt about any rounded digit.
 func confirm(digits int, run func(bits int) ([]value, error)) ([]Decimal, error) {
-	bits := int(float64(digits)*math.Log2(10)) + 12
+	bits := firstBits(digits)
 	coarse, err := run(bits)
 	if err != nil {
 		return nil, err

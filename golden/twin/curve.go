@@ -30,12 +30,13 @@ type curve struct {
 	precision bigfloat.Precision
 
 	// Set by refine. Stretch i runs from knots[i] to knots[i+1], or to ∞.
-	knots   []knot
-	guesses map[int]*big.Float // the latest fixed point on each stretch
+	knots []knot
 }
 
 // knot is the start of the curve or a turning point.
 type knot struct{ gamma, delta *big.Float }
+
+func byDelta(a, b knot) int { return a.delta.Cmp(b.delta) }
 
 // point is the channel at one γ.
 type point struct {
@@ -46,7 +47,7 @@ type point struct {
 
 func newCurve(ctx context.Context, p *prior) (*curve, error) {
 	for bits := scanBits; bits <= maxScanBits; bits *= 2 {
-		c := &curve{prior: p, guesses: map[int]*big.Float{}}
+		c := &curve{prior: p}
 		c.aimAt(bits)
 		if err := c.scan(ctx); !errors.Is(err, errUnresolved) {
 			c.lostBits = bits - scanBits
@@ -184,8 +185,8 @@ func (c *curve) refine(ctx context.Context, bits int) error {
 func (c *curve) falls(stretch int) bool { return (len(c.turns)-stretch)%2 == 0 }
 
 // fixedPoint returns the γ inside a stretch at which Δ(γ) = delta or, if there is none, the end that comes
-// nearest. Stretch −1 is the single point γ = 0.
-func (c *curve) fixedPoint(ctx context.Context, stretch int, delta *big.Float) (gamma *big.Float, inside bool, err error) {
+// nearest. Stretch −1 is the single point γ = 0. The search starts at guess, if that is not nil.
+func (c *curve) fixedPoint(stretch int, delta, guess *big.Float, evaluate func(gamma *big.Float) (point, error)) (gamma *big.Float, inside bool, err error) {
 	prec, falls := c.precision, c.falls(stretch)
 	left, right := c.knots[max(stretch, 0)], knot{prec.Shift(prec.Quo(prec.Rat(c.v), delta), 1), new(big.Float)}
 	if stretch < len(c.turns) {
@@ -202,12 +203,11 @@ func (c *curve) fixedPoint(ctx context.Context, stretch int, delta *big.Float) (
 		return right.gamma, false, nil
 	}
 	gamma, err = prec.Root(func(gamma *big.Float) (value, slope *big.Float, err error) {
-		at, err := c.at(ctx, gamma, false)
+		at, err := evaluate(gamma)
 		if err != nil {
 			return nil, nil, err
 		}
 		return prec.Sub(prec.Mul(gamma, delta), at.overlap), prec.Sub(delta, at.slope), nil
-	}, bigfloat.Bracket{Low: left.gamma, High: right.gamma, Rising: falls, Guess: c.guesses[stretch]}, c.bits)
-	c.guesses[stretch] = gamma
+	}, bigfloat.Bracket{Low: left.gamma, High: right.gamma, Rising: falls, Guess: guess}, c.bits)
 	return gamma, true, err
 }

@@ -35,10 +35,12 @@ func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues,
 		return ThresholdValues{}, err
 	}
 	step()
-	solver := &thresholdSolver{curve: c, crossings: map[[2]int]*big.Float{}}
-	// A cheap run leaves good starting points for the costly ones.
-	if _, err := solver.run(ctx, scanBits); err != nil {
-		return ThresholdValues{}, err
+	solver := &thresholdSolver{curve: c, crossings: map[[2]int]*crossing{}}
+	// Cheap runs leave starting points from which a costly one needs a single Newton step.
+	for _, bits := range slices.Compact([]int{scanBits, max(scanBits, firstBits(digits)/2+8)}) {
+		if _, err := solver.run(ctx, bits); err != nil {
+			return ThresholdValues{}, err
+		}
 	}
 	step()
 	rounded, err := confirm(digits, func(bits int) ([]value, error) { return solver.run(ctx, bits) })
@@ -53,8 +55,14 @@ func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues,
 
 type thresholdSolver struct {
 	*curve
-	crossings map[[2]int]*big.Float // the latest estimate for each pair of stretches
+	crossings map[[2]int]*crossing // by pair of stretches
 	jumpCount int
+}
+
+// crossing is the latest estimate of where two stretches have the same least potential.
+type crossing struct {
+	delta  *big.Float
+	gammas [2]*big.Float
 }
 
 // run returns Δ_AMP, Δ_RS, Δ_spinodal, Δ_spectral, their inverses, and then the transitions.
@@ -70,7 +78,6 @@ func (t *thresholdSolver) run(ctx context.Context, bits int) ([]value, error) {
 	var jumps []value
 	final := 0 // the stretch on which the minimiser ends
 	if len(t.turns) > 0 {
-		byDelta := func(a, b knot) int { return a.delta.Cmp(b.delta) }
 		lowest, highest := slices.MinFunc(t.knots, byDelta), slices.MaxFunc(t.knots[1:], byDelta)
 		var err error
 		if jumps, final, err = t.jumps(ctx, lowest.delta, highest.delta); err != nil {
@@ -100,13 +107,17 @@ func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) (jump
 		next := 0
 		for rival := current - 2; rival >= -1; rival -= 2 {
 			pair := [2]int{rival, current}
+			if t.crossings[pair] == nil { // Start high in the loop between them: from far below, Newton only doubles Δ.
+				top := slices.MaxFunc(t.knots[rival+1:current+1], byDelta).delta
+				t.crossings[pair] = &crossing{delta: t.precision.Sub(top, t.precision.Shift(t.precision.Sub(top, low), -2))}
+			}
 			delta, err := t.precision.Root(func(delta *big.Float) (value, slope *big.Float, err error) {
 				return t.excess(ctx, pair, delta)
-			}, bigfloat.Bracket{Low: low, High: high, Rising: true, Guess: t.crossings[pair]}, t.bits)
+			}, bigfloat.Bracket{Low: low, High: high, Rising: true, Guess: t.crossings[pair].delta}, t.bits)
 			if err != nil {
 				return nil, 0, err
 			}
-			if t.crossings[pair] = delta; first == nil || delta.Cmp(first) <= 0 {
+			if t.crossings[pair].delta = delta; first == nil || delta.Cmp(first) <= 0 {
 				first, next = delta, rival
 			}
 		}
@@ -118,80 +129,22 @@ func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) (jump
 // excess returns the least potential on the second stretch minus that on the first, and its slope in Δ.
 // Up to a term in Δ alone, the potential is γ²Δ/4 − Ψ(γ).
 func (t *thresholdSolver) excess(ctx context.Context, pair [2]int, delta *big.Float) (value, slope *big.Float, err error) {
-	prec := t.precision
+	prec, gammas := t.precision, &t.crossings[pair].gammas
 	var ends [2]point
 	for i, stretch := range pair {
-		gamma, _, err := t.fixedPoint(ctx, stretch, delta)
-		if err != nil {
-			return nil, nil, err
+		// The potential is stationary at a fixed point, so the last iterate gives it in full. In the
+		// first run the iterates are too many to each take the area.
+		gammas[i], _, err = t.fixedPoint(stretch, delta, gammas[i], func(gamma *big.Float) (_ point, err error) {
+			ends[i], err = t.at(ctx, gamma, t.bits > scanBits+t.lostBits)
+			return ends[i], err
+		})
+		if err == nil && ends[i].area == nil {
+			ends[i], err = t.at(ctx, gammas[i], true)
 		}
-		if ends[i], err = t.at(ctx, gamma, true); err != nil {
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	slope = prec.Shift(prec.Mul(prec.Sub(ends[1].gamma, ends[0].gamma), prec.Add(ends[1].gamma, ends[0].gamma)), -2)
 	return prec.Sub(prec.Mul(slope, delta), prec.Sub(ends[1].area, ends[0].area)), slope, nil
-}
-
-// StationaryPoint is a fixed point E of state evolution, with i_RS(E; Δ).
-type StationaryPoint struct {
-	E         Decimal `json:"e"`
-	Potential Decimal `json:"potential"`
-}
-
-// StationaryPoints returns all the stationary points of the potential at Δ = delta, by rising E.
-func StationaryPoints(ctx context.Context, s *spec.Spec, delta *big.Rat, digits int) ([]StationaryPoint, error) {
-	p, err := newPrior(s, digits)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkDelta(delta); err != nil {
-		return nil, err
-	}
-	ctx, step := progress.Start(ctx, 2)
-	defer step()
-	c, err := newCurve(ctx, p)
-	if step(); err != nil {
-		return nil, err
-	}
-	rounded, err := confirm(digits, func(bits int) ([]value, error) {
-		return c.stationaryPoints(ctx, quotient(delta, product(p.unit, p.unit)), bits)
-	})
-	var points []StationaryPoint
-	for pair := range slices.Chunk(rounded, 2) {
-		points = append(points, StationaryPoint{pair[0], pair[1]})
-	}
-	return points, err
-}
-
-// stationaryPoints returns each E followed by its potential.
-func (c *curve) stationaryPoints(ctx context.Context, exactDelta *big.Rat, bits int) ([]value, error) {
-	if err := c.refine(ctx, bits); err != nil {
-		return nil, err
-	}
-	prec, delta := c.precision, c.precision.Rat(exactDelta)
-	var values []value
-	for stretch := len(c.turns); stretch >= 0; stretch-- {
-		gamma, inside, err := c.fixedPoint(ctx, stretch, delta)
-		if err != nil {
-			return nil, err
-		}
-		if !inside {
-			continue
-		}
-		exactGamma, _ := gamma.Rat(nil)
-		at, err := c.channel(ctx, exactGamma, bits)
-		if err != nil {
-			return nil, err
-		}
-		potential := at.information
-		if energy := prec.Shift(prec.Quo(prec.Mul(at.mmse, at.mmse), delta), -2); energy.MantExp(nil) > potential.MantExp(nil)-int(prec) {
-			potential = prec.Add(potential, energy)
-		}
-		values = append(values, value{rest: at.mmse}.times(c.unit), value{rest: potential})
-	}
-	if c.centred {
-		values = append(values, value{exact: product(c.v, c.unit)}, value{exact: energy(c.v, exactDelta)})
-	}
-	return values, nil
 }

@@ -1,12 +1,14 @@
 package twin
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/big"
 
 	"github.com/spikecheck/spikecheck/numerics/bigfloat"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
 )
 
@@ -27,7 +29,14 @@ type integrals struct {
 	information *big.Float // H(P₀) − E H(posterior)
 }
 
-// trapezoid sums the integrands. Its scratch numbers are never both source and target, which would allocate.
+// block is the nodes of a window from number first on, up to blockNodes of them.
+type block struct {
+	window
+	first int
+}
+
+// trapezoid sums the integrands over one block at a time, each times √(2π). Its scratch numbers are never both
+// source and target, which would allocate.
 type trapezoid struct {
 	prior                                *prior
 	precision                            bigfloat.Precision
@@ -40,36 +49,55 @@ type trapezoid struct {
 
 // integrate returns mmse at γ > 0, with m′ and m″ if derivatives is set, and the information if it has a tolerance.
 func (p *prior) integrate(ctx context.Context, gamma *big.Float, allowed tolerance, derivatives bool) (integrals, error) {
-	windows := p.windows(bigfloat.LogAbs(gamma), allowed)
-	nats, blocks := max(32, -allowed.information), 0
-	for _, w := range windows {
+	var blocks []block
+	nats := max(32, -allowed.information)
+	for _, w := range p.windows(bigfloat.LogAbs(gamma), allowed) {
 		// Central moments are taken from raw ones, and the exponents are as large as the floor.
-		nats = max(nats, w.peak-w.floor+math.Log1p(math.Abs(w.floor)))
-		blocks += (w.nodes + blockNodes - 1) / blockNodes
+		if nats = max(nats, w.peak-w.floor+math.Log1p(math.Abs(w.floor))); nats > maxNats {
+			break
+		}
+		for first := 0; first < w.nodes; first += blockNodes {
+			blocks = append(blocks, block{w, first})
+		}
 	}
 	if nats > maxNats {
 		return integrals{}, errs.Limit("the integrals would need %.0f digits of work: give a signal-to-noise ratio nearer the prior's scale", nats/math.Ln10)
 	}
 	prec := bigfloat.Precision(nats/math.Ln2) + guardBits
-	t := &trapezoid{prior: p, precision: prec, rootGamma: prec.Sqrt(gamma), derivatives: derivatives}
-	allocate(prec, &t.mmse, &t.slope, &t.curvature, &t.equivocation, &t.a, &t.b, &t.c, &t.spare)
+	rootGamma := prec.Sqrt(gamma)
+	var logarithm *bigfloat.Logarithm
 	if !math.IsInf(allowed.information, 1) {
-		t.logarithm = bigfloat.NewLogarithm(prec)
+		logarithm = bigfloat.NewLogarithm(prec)
 	}
-	_, step := progress.Start(ctx, blocks)
-	for _, w := range windows {
-		for first := 0; first < w.nodes; first += blockNodes {
-			if err := ctx.Err(); err != nil {
-				return integrals{}, err
-			}
-			t.addBlock(w, first, allowed.information)
-			step()
+	_, step := progress.Start(ctx, len(blocks))
+	parts, err := parallel.Map(ctx, len(blocks), func(i int) (*trapezoid, error) {
+		defer step()
+		t := &trapezoid{prior: p, precision: prec, rootGamma: rootGamma, derivatives: derivatives}
+		if logarithm != nil {
+			t.logarithm = logarithm.Fork()
 		}
+		allocate(prec, &t.mmse, &t.slope, &t.curvature, &t.equivocation, &t.a, &t.b, &t.c, &t.spare)
+		t.addBlock(blocks[i], allowed.information)
+		return t, nil
+	})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return integrals{}, err
 	}
 	norm := prec.Sqrt(prec.Shift(prec.Pi(), 1))
-	sums := integrals{mmse: prec.Quo(t.mmse, norm), slope: prec.Quo(t.slope, norm), curvature: prec.Quo(t.curvature, norm)}
-	if t.logarithm != nil {
-		sums.information = prec.Sub(t.entropy(), prec.Quo(t.equivocation, norm))
+	total := func(of func(*trapezoid) *big.Float) *big.Float {
+		sum := prec.New()
+		for _, t := range parts {
+			sum.Add(sum, of(t))
+		}
+		return sum.Quo(sum, norm)
+	}
+	sums := integrals{
+		mmse:      total(func(t *trapezoid) *big.Float { return t.mmse }),
+		slope:     total(func(t *trapezoid) *big.Float { return t.slope }),
+		curvature: total(func(t *trapezoid) *big.Float { return t.curvature }),
+	}
+	if logarithm != nil {
+		sums.information = prec.Sub(p.entropy(prec, logarithm), total(func(t *trapezoid) *big.Float { return t.equivocation }))
 	}
 	return sums, nil
 }
@@ -80,11 +108,11 @@ func allocate(prec bigfloat.Precision, numbers ...**big.Float) {
 	}
 }
 
-func (t *trapezoid) entropy() *big.Float {
-	entropy := t.precision.New()
-	for _, exact := range t.prior.mass {
-		mass := t.precision.Rat(exact)
-		entropy.Sub(entropy, t.b.Mul(mass, t.logarithm.Log(t.a, mass)))
+func (p *prior) entropy(prec bigfloat.Precision, logarithm *bigfloat.Logarithm) *big.Float {
+	entropy := prec.New()
+	for _, exact := range p.mass {
+		mass := prec.Rat(exact)
+		entropy.Sub(entropy, prec.Mul(mass, logarithm.Log(prec.New(), mass)))
 	}
 	return entropy
 }
@@ -120,8 +148,9 @@ func (t *trapezoid) atoms(w window, first int, from, to float64) []atom {
 	return atoms
 }
 
-// addBlock adds the nodes from number first on. Weights under e^negligible add nothing to the information.
-func (t *trapezoid) addBlock(w window, first int, negligible float64) {
+// addBlock adds the nodes of a block. Weights under e^negligible add nothing to the information.
+func (t *trapezoid) addBlock(b block, negligible float64) {
+	w, first := b.window, b.first
 	nodes := min(blockNodes, w.nodes-first)
 	from, to := w.start+float64(first)*w.step, w.start+float64(first+nodes-1)*w.step
 	atoms := t.atoms(w, first, from, to)

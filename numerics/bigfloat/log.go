@@ -5,10 +5,10 @@ import "math/big"
 // knots is the denominator of the tabulated arguments, which run from ½ to 1.
 const knots = 128
 
-// Logarithm takes many logarithms at one precision. It is not safe for concurrent use.
+// Logarithm takes many logarithms at one precision. Each goroutine needs its own [Logarithm.Fork].
 type Logarithm struct {
-	table        [knots + 1]*big.Float // ln(j/knots), for j ≥ knots/2
-	coefficients []*big.Float          // 2/(2i+1)
+	table        []*big.Float // ln(j/knots), for j ≥ knots/2
+	coefficients []*big.Float // 2/(2i+1)
 	mantissa     *big.Float
 	knot         big.Float
 	scratch      [4]*big.Float
@@ -17,7 +17,8 @@ type Logarithm struct {
 // NewLogarithm prepares logarithms with an error of about 2^−p · (1 + |ln x|).
 func NewLogarithm(p Precision) *Logarithm {
 	p += 8
-	l := &Logarithm{mantissa: p.New(), scratch: [4]*big.Float{p.New(), p.New(), p.New(), p.New()}}
+	l := withScratch(p)
+	l.table = make([]*big.Float, knots+1)
 	for i := range int(p)/14 + 1 { // Each term gains 14 bits, as |u| < 2^−7.
 		l.coefficients = append(l.coefficients, p.Quo(big.NewFloat(2), big.NewFloat(float64(2*i+1))))
 	}
@@ -26,6 +27,17 @@ func NewLogarithm(p Precision) *Logarithm {
 		l.table[j] = p.Add(l.table[j+1], l.ofRatio(big.NewFloat(float64(j)), big.NewFloat(float64(j+1))))
 	}
 	return l
+}
+
+func withScratch(p Precision) *Logarithm {
+	return &Logarithm{mantissa: p.New(), scratch: [4]*big.Float{p.New(), p.New(), p.New(), p.New()}}
+}
+
+// Fork returns a Logarithm that shares only l's constants.
+func (l *Logarithm) Fork() *Logarithm {
+	fork := withScratch(Precision(l.table[knots].Prec()))
+	fork.table, fork.coefficients = l.table, l.coefficients
+	return fork
 }
 
 // Log sets z to ln x, for x > 0, and returns z.
