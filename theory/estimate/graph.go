@@ -3,6 +3,7 @@ package estimate
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
@@ -14,29 +15,32 @@ type Edge [2]int32
 type Graph struct {
 	starts     []int // node i's neighbours are neighbours[starts[i]:starts[i+1]]
 	neighbours []int32
+	// adjacent stands in for neighbours in a dense graph: a row of bits for each node.
+	adjacent [][]uint64
 }
 
 // Nodes returns the number of nodes.
 func (g *Graph) Nodes() int { return len(g.starts) - 1 }
 
 // Edges returns the number of distinct edges.
-func (g *Graph) Edges() int { return len(g.neighbours) / 2 }
+func (g *Graph) Edges() int { return g.ends() / 2 }
 
-func (g *Graph) around(i int) []int32 { return g.neighbours[g.starts[i]:g.starts[i+1]] }
+// ends returns the sum of the degrees.
+func (g *Graph) ends() int { return g.starts[g.Nodes()] }
 
 func (g *Graph) degree(i int) float64 { return float64(g.starts[i+1] - g.starts[i]) }
 
 // loop returns the probability that the degrees alone give a loop at i. The graph has none, and that says nothing of
 // the groups, so each sum over all nodes puts this share back.
 func (g *Graph) loop(i int) float64 {
-	return min(1, g.degree(i)*g.degree(i)/float64(len(g.neighbours)))
+	return min(1, g.degree(i)*g.degree(i)/float64(g.ends()))
 }
 
 // sweep runs task on ranges of nodes with about equally many edges, and adds up the width sums that they fill.
 // The ranges depend on the graph alone, so the totals have the same bits on any number of cores.
 func (g *Graph) sweep(ctx context.Context, width int, task func(lo, hi int, sums []float64)) ([]float64, error) {
 	const leastWork = 1 << 16
-	count := 1 + len(g.neighbours)/leastWork
+	count := 1 + g.ends()/leastWork
 	bound := func(k int) int {
 		if k == count {
 			return g.Nodes()
@@ -58,12 +62,32 @@ func (g *Graph) sweep(ctx context.Context, width int, task func(lo, hi int, sums
 	return totals, err
 }
 
+// sweepEdges is sweep for a task that reads the neighbours of its nodes, which it is given end to end.
+func (g *Graph) sweepEdges(ctx context.Context, width int, task func(lo, hi int, neighbours []int32, sums []float64)) ([]float64, error) {
+	lists := sync.Pool{New: func() any { return new([]int32) }}
+	return g.sweep(ctx, width, func(lo, hi int, sums []float64) {
+		if g.adjacent == nil {
+			task(lo, hi, g.neighbours[g.starts[lo]:g.starts[hi]], sums)
+			return
+		}
+		list := lists.Get().(*[]int32)
+		defer lists.Put(list)
+		*list = appendNeighbours((*list)[:0], g.adjacent[lo:hi])
+		task(lo, hi, *list, sums)
+	})
+}
+
+// around returns node i's part of the neighbours of the nodes from lo on.
+func (g *Graph) around(i, lo int, neighbours []int32) []int32 {
+	return neighbours[g.starts[i]-g.starts[lo] : g.starts[i+1]-g.starts[lo]]
+}
+
 // density returns the mean over edges of the probability d_i d_j/2m that the degrees alone give them.
 func (g *Graph) density(ctx context.Context) (float64, error) {
-	ends := float64(len(g.neighbours))
-	sums, err := g.sweep(ctx, 1, func(lo, hi int, sums []float64) {
+	ends := float64(g.ends())
+	sums, err := g.sweepEdges(ctx, 1, func(lo, hi int, neighbours []int32, sums []float64) {
 		for i := lo; i < hi; i++ {
-			for _, j := range g.around(i) {
+			for _, j := range g.around(i, lo, neighbours) {
 				sums[0] += min(ends, g.degree(i)*g.degree(int(j)))
 			}
 		}
@@ -77,5 +101,5 @@ func (g *Graph) branching() float64 {
 	for i := range g.Nodes() {
 		sum += g.degree(i) * (g.degree(i) - 1)
 	}
-	return sum / float64(len(g.neighbours))
+	return sum / float64(g.ends())
 }

@@ -83,8 +83,7 @@ func (j *graphJob) start(ctx context.Context) (err error) {
 	}
 	j.share = j.volume
 	j.bound()
-	j.believe(j.outlier, scale, snr/j.branching())
-	return ctx.Err()
+	return j.believe(ctx, j.outlier, scale, snr/j.branching())
 }
 
 // standsOut applies the Tracy–Widom bound of noiseEdge to a walk's growth, with 5% for a walk that has not settled.
@@ -130,7 +129,7 @@ func (j *graphJob) propagate(ctx context.Context) (err error) {
 		drift := (j.coupling - before) / before
 		settled = p.settled(j.last.change+drift*drift*j.last.variance/100, j.last.variance) && p.steps > warmUp
 	}
-	switch j.Steps, j.messages = p.steps, nil; {
+	switch j.Steps, j.messages, j.held = p.steps, nil, nil; {
 	case !(j.last.evidence > leastEvidence) && j.standsOut(j.outlier) && (j.options.Delta > 0 || j.options.Prior != nil):
 		j.doubt(Misfit, "the graph has groups, but not those of the given prior and Δ: drop them, to have them learnt")
 	case !(j.last.evidence > leastEvidence):
@@ -216,7 +215,7 @@ func (j *graphJob) predict(ctx context.Context) error {
 func (j *graphJob) evolve(channel *replica.Channel) float64 {
 	var nodes []float64 // by degree
 	for i := range j.Nodes() {
-		d := len(j.around(i))
+		d := int(j.degree(i))
 		nodes = append(nodes, make([]float64, max(0, d+1-len(nodes)))...)
 		nodes[d]++
 	}
@@ -230,7 +229,7 @@ func (j *graphJob) evolve(channel *replica.Channel) float64 {
 				next, total = next+count*float64(d)*sent, total+count*held
 			}
 		}
-		next, mse = next/float64(len(j.neighbours)), max(0, 1-total/float64(j.Nodes()))
+		next, mse = next/float64(j.ends()), max(0, 1-total/float64(j.Nodes()))
 		if math.Abs(next-overlap) < 1e-9*overlap {
 			break
 		}

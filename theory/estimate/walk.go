@@ -44,10 +44,10 @@ func (g *Graph) walk(ctx context.Context, density, shift float64, steps int, oth
 			return &walk{in: w.in, out: w.out}, nil
 		}
 		kernel.Narrow(narrow, w.in, 1/length)
-		_, err := g.sweep(ctx, 0, func(lo, hi int, _ []float64) {
+		_, err := g.sweepEdges(ctx, 0, func(lo, hi int, neighbours []int32, _ []float64) {
 			for i := lo; i < hi; i++ {
 				var sum float32
-				for _, j := range g.around(i) {
+				for _, j := range g.around(i, lo, neighbours) {
 					sum += narrow[j]
 				}
 				in, out := w.in[i]/length, w.out[i]/length
@@ -75,7 +75,7 @@ func (g *Graph) walk(ctx context.Context, density, shift float64, steps int, oth
 
 // project takes the uniform message out of w, and the eigenvector other if it is set.
 func (g *Graph) project(w *walk, density float64, other *walk) {
-	uniform := floats.Sum(w.in) / float64(len(g.neighbours))
+	uniform := floats.Sum(w.in) / float64(g.ends())
 	for i := range w.in {
 		w.in[i], w.out[i] = w.in[i]-uniform*g.degree(i), w.out[i]-uniform*g.degree(i)*(1-density)
 	}

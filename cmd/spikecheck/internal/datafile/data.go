@@ -7,6 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/table"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/theory/estimate"
 	"github.com/spikecheck/spikecheck/theory/model"
 )
@@ -64,46 +65,37 @@ func (s source) data(ctx context.Context, options DataOptions) (*Data, error) {
 
 // adjacency turns a matrix whose entries off the diagonal are 0 and one other value into its graph.
 func (d *Data) adjacency(ctx context.Context, options DataOptions) error {
-	m, edges := d.Matrix, 0
-	var weight float32
-	for i := range m.Dim() {
-		for j, entry := range m.Upper(i)[1:] {
-			if entry == 0 {
-				continue
-			}
-			if edges++; entry < 0 || edges > 1 && entry != weight && !options.IgnoreWeights {
-				if options.Kind == AsGraph {
-					return errs.Input("row %d, column %d is %.6g, so the edges have weights: give --as matrix to use them, or --ignore-weights if none is negative",
-						i+1, i+j+2, m.At(i, i+j+1))
-				}
-				return nil
-			}
-			weight = entry
+	if err := checkUnweighted(ctx, d.Matrix, options.IgnoreWeights); err != nil {
+		if options.Kind == AsGraph {
+			return err
 		}
+		return ctx.Err()
 	}
-	if options.Kind != AsGraph && (edges == 0 || edges == m.Dim()*(m.Dim()-1)/2) {
-		return nil
+	g, err := estimate.GraphOf(ctx, d.Matrix)
+	if n := d.Size(); err == nil && (options.Kind == AsGraph || g.Edges() > 0 && g.Edges() < n*(n-1)/2) {
+		d.Matrix, d.Graph, d.Notes = nil, g, append(d.Notes, "the matrix was read as the adjacency matrix of a graph")
 	}
-	if err := estimate.CheckGraphSize(float64(m.Dim()), float64(edges)); err != nil {
-		return err
-	}
-	lists := make([][]estimate.Edge, m.Dim())
-	var list []estimate.Edge
-	for i := range lists {
-		list = list[:0]
-		for j, entry := range m.Upper(i)[1:] {
-			if entry != 0 {
-				list = append(list, estimate.Edge{int32(i), int32(i + j + 1)})
-			}
-		}
-		if lists[i] = slices.Clone(list); ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	var err error
-	d.Matrix, d.Notes = nil, append(d.Notes, "the matrix was read as the adjacency matrix of a graph")
-	d.Graph, err = estimate.NewGraph(ctx, len(lists), lists...)
 	return err
+}
+
+// checkUnweighted names the first entry off the diagonal that is negative or, unless weights are ignored, a second weight.
+func checkUnweighted(ctx context.Context, m *model.Symmetric, ignoreWeights bool) error {
+	var weight float32
+	for i := 0; i < m.Dim() && weight == 0; i++ {
+		if j := slices.IndexFunc(m.Upper(i)[1:], func(entry float32) bool { return entry != 0 }); j >= 0 {
+			weight = m.Upper(i)[1+j]
+		}
+	}
+	return parallel.For(ctx, m.Dim(), func(i int) error {
+		for j, entry := range m.Upper(i)[1:] {
+			// One product tests for 0 and the weight, with no branch on which it is.
+			if entry < 0 || !ignoreWeights && entry*(entry-weight) != 0 {
+				return errs.Input("row %d, column %d is %.6g, so the edges have weights: give --as matrix to use them, or --ignore-weights if none is negative",
+					i+1, i+j+2, m.At(i, i+j+1))
+			}
+		}
+		return nil
+	})
 }
 
 // Size returns the number of rows or nodes.
