@@ -17,7 +17,7 @@ const (
 )
 
 // Decimals appends the numbers that start text, as long as each is a [Decimal] followed by the separator, and returns
-// the rest. The separator is one or two bytes that no number holds.
+// the rest. It skips spaces before a number. The separator is one or two bytes that no number holds.
 func Decimals(dst []float64, text []byte, mark byte, separator string) (values []float64, rest []byte) {
 	for {
 		if useAVX2 && hasBitCounts() && len(text) >= decimalReach {
@@ -25,6 +25,9 @@ func Decimals(dst []float64, text []byte, mark byte, separator string) (values [
 			free := dst[len(dst):cap(dst)]
 			count, taken := decimalsAVX2(&free[0], len(free), &text[0], len(text)-decimalReach, len(separator), mark, separator[0], separator[len(separator)-1])
 			dst, text = dst[:len(dst)+count], text[taken:]
+		}
+		for len(text) > 0 && text[0] == ' ' {
+			text = text[1:]
 		}
 		value, end := Decimal(text, mark)
 		next := end + len(separator)

@@ -192,6 +192,12 @@ DATA constant5<>+24(SB)/4, $0x00012710
 DATA constant5<>+28(SB)/4, $0x00012710
 GLOBL constant5<>(SB), RODATA|NOPTR, $32
 
+DATA constant6<>+0(SB)/8, $0x2020202020202020
+DATA constant6<>+8(SB)/8, $0x2020202020202020
+DATA constant6<>+16(SB)/8, $0x2020202020202020
+DATA constant6<>+24(SB)/8, $0x2020202020202020
+GLOBL constant6<>(SB), RODATA|NOPTR, $32
+
 // func decimalsAVX2(dst *float64, room int, text *byte, latest int, gap int, mark byte, first byte, last byte) (count int, taken int)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, POPCNT
 TEXT ·decimalsAVX2(SB), NOSPLIT, $0-64
@@ -203,10 +209,21 @@ TEXT ·decimalsAVX2(SB), NOSPLIT, $0-64
 	MOVQ         DX, latest+24(FP)
 
 next:
-	CMPQ         AX, latest+24(FP)
-	JHI          stop
-	CMPQ         CX, room+8(FP)
-	JGE          stop
+	CMPQ      AX, latest+24(FP)
+	JHI       stop
+	CMPQ      CX, room+8(FP)
+	JGE       stop
+	CMPB      (AX), $0x20
+	JNE       number
+	VMOVUPS   constant6<>+0(SB), Y1
+	VPCMPEQB  (AX), Y1, Y1
+	VPMOVMSKB Y1, DX
+	NOTQ      DX
+	TZCNTQ    DX, DX
+	ADDQ      DX, AX
+	JMP       next
+
+number:
 	VMOVUPS      (AX), Y1
 	VPCMPEQB     Y0, Y1, Y2
 	VPMOVMSKB    Y2, DX

@@ -15,8 +15,8 @@ func readsAsStrconv(t *testing.T, field string) (taken bool) {
 	// What lies past the end of a text must not count.
 	twin, end := Decimal([]byte(field + strings.Repeat("1e", DecimalSlack))[:len(field)], '.')
 	taken = end == len(field)
-	for _, separator := range []string{",", "\r\n"} {
-		values, rest := Decimals(nil, []byte(field+separator+strings.Repeat("x", decimalReach)), '.', separator)
+	for k, separator := range []string{",", "\r\n"} {
+		values, rest := Decimals(nil, []byte(strings.Repeat(" ", 35*k)+field+separator+strings.Repeat("x", decimalReach)), '.', separator)
 		if taken != (len(values) == 1) || taken != (len(rest) == decimalReach) {
 			t.Fatalf("%q is read as %v, and by the twin as %v up to byte %d", field, values, twin, end)
 		}
@@ -43,7 +43,7 @@ func TestDecimalsReadEveryUsualFormAsStrconvDoes(t *testing.T) {
 }
 
 func TestDecimalsLeaveWhatIsNoNumber(t *testing.T) {
-	const letters = "0019.-+eE x/:"
+	const letters = "0019.-+eE_x/:"
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 50_000 {
 		field := make([]byte, rng.IntN(8))

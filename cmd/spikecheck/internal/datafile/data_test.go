@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -61,6 +62,7 @@ func TestABadMatrixIsRefusedWithItsPlace(t *testing.T) {
 		"1.5,2\n2.1,1\n":                                            "row 2, column 1 is 2.1, and row 1, column 2 is 2",
 		"1.5,2\nNaN,1\n":                                            "row 2, column 1 is NaN",
 		",2.5,3.5,1\n2.5,1,0,1\n3.5,0,1,1\n1,1,1,1\n":               "line 1, column 1",
+		"1.5,2\n1e300,1\n":                                          "row 2, column 1 is 1e+300, and row 1, column 2 is 2",
 		"1.5,2\n2,1e30\n":                                           "row 2, column 2",
 		array([]float64{1, math.Inf(1), 1, 1}, 2, 2):                "row 1, column 2 is +Inf",
 		array([]float64{1, 2}, 2):                                   "shape [2]",
@@ -118,26 +120,101 @@ func sampled(t testing.TB, n int, format Format) (*model.Symmetric, string) {
 	return m, text.String()
 }
 
+// marketText lists a matrix column by column, with coordinates or without, and all of it or its lower triangle.
+func marketText(m *model.Symmetric, layout, symmetry string) string {
+	var entries []byte
+	count := 0
+	for j := range m.Dim() {
+		for i := range m.Dim() {
+			if i < j && symmetry == "symmetric" {
+				continue
+			}
+			if count++; layout == "coordinate" {
+				entries = fmt.Appendf(entries, "%d %d ", i+1, j+1)
+			}
+			entries = fmt.Appendf(entries, "%v\r\n", m.At(i, j))
+		}
+	}
+	sizes := map[string][]any{"array": {m.Dim(), m.Dim()}, "coordinate": {m.Dim(), m.Dim(), count}}[layout]
+	return fmt.Sprintln(banner, layout, "real", symmetry) + fmt.Sprintln(sizes...) + string(entries)
+}
+
 func TestAMatrixOfManyBlocksComesBackBitForBit(t *testing.T) {
-	for _, format := range []Format{{0, 4}, {0, 8}, {',', 8}} {
-		m, text := sampled(t, 530, format)
+	const n = 243
+	m, _ := sampled(t, n, Format{0, 4})
+	texts := []string{marketText(m, "array", "general"), marketText(m, "array", "symmetric"), marketText(m, "coordinate", "general")}
+	for _, format := range []Format{{0, 4}, {0, 8}, {',', 8}, {' ', 4}} {
+		_, text := sampled(t, n, format)
+		texts = append(texts, text)
+	}
+	for _, text := range texts {
 		data, err := ReadData(t.Context(), file(t, text), DataOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		want, got := make([]float64, m.Dim()), make([]float64, m.Dim())
+		want, got := make([]float64, n), make([]float64, n)
 		for i := range want {
 			m.Row(want, i)
 			if data.Matrix.Row(got, i); !slices.Equal(got, want) {
-				t.Fatalf("%v: row %d differs", format, i)
+				t.Fatalf("%.60q: row %d differs", text, i)
 			}
 		}
 	}
 }
 
+func TestAnArrayIsReadFromAPipe(t *testing.T) {
+	_, text := sampled(t, 70, Format{0, 4})
+	read := func(text string) (*Data, error) {
+		return source{Reader: bufio.NewReader(strings.NewReader(text)), size: math.Inf(1)}.npyMatrix(t.Context())
+	}
+	if data, err := read(text); err != nil || data.Matrix.At(69, 69) == 0 {
+		t.Error(err)
+	}
+	if _, err := read(text[:len(text)-4*70-1]); err == nil || !strings.Contains(err.Error(), "ends in row 69") {
+		t.Error(err)
+	}
+}
+
+func TestALongListKeepsEveryEdgeAndNamesALateFault(t *testing.T) {
+	const n, late = 20_000, 19_000
+	// ring joins each node to the next, but has the odd row at line late.
+	ring := func(row, odd string) string {
+		var text strings.Builder
+		for i := 1; i <= n; i++ {
+			if i == late {
+				text.WriteString(odd)
+			} else {
+				fmt.Fprintf(&text, row, i, i%n+1)
+			}
+		}
+		return text.String()
+	}
+	const market = banner + "coordinate integer general\n20000 20000 20000\n"
+	read := reader(func(path string) (string, error) {
+		data, err := ReadData(t.Context(), path, DataOptions{})
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%d edges up to %s", data.Graph.Edges(), data.IDs.Append(nil, data.Size()-1)), nil
+	})
+	read.reads(t, "20000 edges up to 20000", ring("%d %d\n", "1 5\n"), ring("%d,%d,1.5\r\n", "1,5,1.50\n"), ring("%d, %d\n", "1,5\n"), ring("%d\t%d\r", "1\t5\r"),
+		ring("%d %d {'weight': 2}\n", "1 5 {'weight': 2.0}\n"), market+ring("%d %d 1\n", "1 5 1\n"))
+	read.reads(t, "19999 edges up to 20000", ring("%d %d 1\n", "1 5 0\n"), market+ring("%d %d 1\n", "1 5 0\n"))
+	read.reads(t, "20000 edges up to 99999999", ring("%d %d\n", "1 99999999\n"))
+	read.reads(t, "20000 edges up to 20000", ring("%d %d\n", "1 05\n"))
+	read.refuses(t, map[string]string{
+		ring("%d %d 1\n", "1 5 2\n"):                         "line 19000 has the weight 2",
+		ring("%d %d {'weight': 2}\n", "1 5 {'weight': 3}\n"): "line 19000 has the weight 3",
+		ring("%d %d\n", "1\n"):                               "line 19000, column 2",
+		ring("%d %d\n", "1 \x00\n"):                          "line 19000 holds a zero byte",
+		market + ring("%d %d 1\n", "1 20001 1\n"):            "line 19002",
+		market + ring("%d %d 1\n", "0 5 1\n"):                "line 19002",
+	})
+}
+
 func TestOneAsymmetricEntryIsFoundAnywhere(t *testing.T) {
-	const n = 200
-	for _, place := range [][2]int{{1, 0}, {32, 31}, {128, 127}, {129, 128}, {199, 0}, {199, 198}, {160, 130}} {
+	const n = 250
+	for _, place := range [][2]int{{1, 0}, {32, 31}, {208, 207}, {209, 208}, {249, 0}, {249, 248}, {230, 215}, {160, 130}} {
 		values := slices.Repeat([]float64{0.5}, n*n)
 		values[place[0]*n+place[1]] = 0.51
 		dataReader(t, DataOptions{}).refuses(t, map[string]string{array(values, n, n): fmt.Sprintf("row %d, column %d is 0.51", place[0]+1, place[1]+1)})
@@ -183,13 +260,13 @@ func TestASignalFollowsTheNodesThatHaveEdges(t *testing.T) {
 
 func BenchmarkReadData(b *testing.B) {
 	_, binary := sampled(b, 4000, Format{0, 4})
-	_, csv := sampled(b, 1500, Format{',', 8})
+	m, csv := sampled(b, 1500, Format{',', 8})
 	var edges, market strings.Builder
 	fmt.Fprintln(&market, banner+"coordinate pattern general\n200000 200000 2000000")
 	for k := range 2_000_000 {
 		fmt.Fprintln(&edges, k/10+1, k*7919%199_999+1)
 	}
-	for name, text := range map[string]string{"npy": binary, "csv": csv, "edges": edges.String(), "market": market.String() + edges.String()} {
+	for name, text := range map[string]string{"npy": binary, "csv": csv, "edges": edges.String(), "market": market.String() + edges.String(), "array": marketText(m, "array", "general")} {
 		b.Run(name, func(b *testing.B) {
 			path := file(b, text)
 			b.SetBytes(int64(len(text)))

@@ -34,7 +34,7 @@ func (read reader) reads(t *testing.T, want string, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
 		if got, err := read(file(t, text)); got != want || err != nil {
-			t.Errorf("%q is read as %s (%v), want %s", text, got, err, want)
+			t.Errorf("%.200q is read as %s (%v), want %s", text, got, err, want)
 		}
 	}
 }

@@ -90,14 +90,16 @@ func isAlone(lists [][]estimate.Edge) bool {
 
 func (r *edgeReader) parse(part *edgePart, block table.Block, ignoreWeights bool) error {
 	*part = edgePart{edges: part.edges[:0], names: part.names[:0], hashes: part.hashes[:0], weights: weights{ignored: ignoreWeights}}
-	var cells [][]byte
-	plain := r.ends == [2]int{0, 1} && (r.weight == 2 || r.width == 2)
+	var (
+		cells    [][]byte
+		lastRest []byte
+	)
 	for number, line := range block.Lines() {
 		a, b, rest, numbered := r.Pair(line)
-		weight, quick := 1.0, numbered && plain
-		if quick && len(rest) > 0 {
+		numbered = numbered && r.ends == [2]int{0, 1}
+		weight, quick := 1.0, numbered && len(rest) == 0
+		if numbered && !quick && r.weight == 2 {
 			weight, quick = r.Float(rest)
-			quick = quick && r.weight == 2
 		}
 		if !quick {
 			if cells = r.Split(cells[:0], line); len(cells) == 0 {
@@ -107,7 +109,9 @@ func (r *edgeReader) parse(part *edgePart, block table.Block, ignoreWeights bool
 			if weight, err = r.check(table.Row{Line: number, Cells: cells}); err != nil {
 				return err
 			}
-			a, b = r.node(part, cells[r.ends[0]]), r.node(part, cells[r.ends[1]])
+			if !numbered {
+				a, b = r.node(part, cells[r.ends[0]]), r.node(part, cells[r.ends[1]])
+			}
 		}
 		// Loops keep their nodes in the graph, and are dropped from it later.
 		if a != b && weight != part.weights.first || weight == 0 {
@@ -118,9 +122,10 @@ func (r *edgeReader) parse(part *edgePart, block table.Block, ignoreWeights bool
 			}
 		}
 		// Lines that differ from this edge's only in their nodes are edges too.
-		if part.edges = append(part.edges, estimate.Edge{a, b}); numbered && a != b && r.ends == [2]int{0, 1} {
+		if part.edges = append(part.edges, estimate.Edge{a, b}); numbered && a != b && bytes.Equal(rest, lastRest) {
 			part.edges = table.Pairs(part.edges, r.Dialect, &block, rest, 0, mostNumbers)
 		}
+		lastRest = rest
 	}
 	return nil
 }
@@ -160,7 +165,8 @@ func (r *edgeReader) check(row table.Row) (weight float64, err error) {
 func (r *edgeReader) node(part *edgePart, name []byte) int32 {
 	if value, plain := r.Float(name); plain && value >= 0 && value < mostNumbers {
 		whole := math.Round(value)
-		if digitsOnly := len(bytes.Trim(name, "0123456789")) == 0; math.Abs(value-whole) <= 1e-14*whole && (!digitsOnly || name[0] != '0' || len(name) == 1) {
+		padded := len(name) > 1 && name[0] == '0' && !bytes.ContainsFunc(name, func(c rune) bool { return c < '0' || c > '9' }) // as 007 is
+		if math.Abs(value-whole) <= 1e-14*whole && !padded {
 			return int32(whole)
 		}
 	}

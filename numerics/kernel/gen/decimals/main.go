@@ -1,4 +1,4 @@
-// Command decimals writes the AVX2 loop that reads a run of decimal numbers. It has no branch on a number's form,
+// Command decimals writes the AVX2 loop that reads a run of decimal numbers. It has no branch on a number's own form,
 // which cannot be predicted, and finds where the next number starts before it has looked at this one.
 package main
 
@@ -38,6 +38,7 @@ func main() {
 		nines:  emit.Constant(operand.U64(0x0909090909090909)),
 		joins:  [3]operand.Mem{emit.Constant(operand.U32(0x010a010a)), emit.Constant(operand.U32(1<<16 | 100)), emit.Constant(operand.U32(1<<16 | 10000))},
 	}
+	spaces := emit.Constant(operand.U64(0x2020202020202020))
 	build.TEXT("decimalsAVX2", build.NOSPLIT, "func(dst *float64, room int, text *byte, latest, gap int, mark, first, last byte) (count, taken int)")
 	s.text = emit.Argument("text")
 	count, separators := zero(), build.YMM()
@@ -51,6 +52,7 @@ func main() {
 	build.JHI(stop)
 	build.CMPQ(count, argument("room"))
 	build.JGE(stop)
+	s.skipSpaces(spaces)
 	length, others := s.classify(separators)
 	value := s.number(length, others)
 	build.ADDQ(argument("gap"), length)
@@ -100,6 +102,20 @@ func is(place operand.Mem, character operand.Op) reg.GPVirtual {
 	build.CMPB(place, character)
 	build.SETEQ(flag.As8())
 	return flag
+}
+
+// skipSpaces starts again after any spaces. A file has them before all its numbers or before none, so this branches.
+func (s scanner) skipSpaces(spaces operand.Mem) {
+	build.CMPB(operand.Mem{Base: s.text}, operand.U8(' '))
+	build.JNE(operand.LabelRef("number"))
+	found, count := emit.Load(spaces), build.GP64()
+	build.VPCMPEQB(operand.Mem{Base: s.text}, found, found)
+	build.VPMOVMSKB(found, count.As32())
+	build.NOTQ(count)
+	build.TZCNTQ(count, count)
+	build.ADDQ(count, s.text)
+	build.JMP(operand.LabelRef("next"))
+	build.Label("number")
 }
 
 // classify returns the number's length, and a bit for each of its bytes that is no digit, and for the separator.
