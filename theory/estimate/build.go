@@ -29,7 +29,7 @@ func NewGraph(ctx context.Context, nodes int, lists ...[]Edge) (*Graph, error) {
 	for _, list := range lists {
 		listed += float64(len(list))
 	}
-	if err := CheckGraphSize(float64(nodes), listed); err != nil {
+	if err := cmp.Or(errs.AtLeast("the number of nodes", nodes, 0), CheckGraphSize(float64(nodes), listed)); err != nil {
 		return nil, err
 	}
 	b := newBuckets(nodes, 2*listed)

@@ -52,6 +52,7 @@ func TestAMatrixIsReadHoweverItWasSaved(t *testing.T) {
 	read.reads(t, "0|1|2| 1 2 3 5 6 9", "1,2,3\n2,5,6\n3,6,9\n")
 	read.reads(t, "0|1| 1e-100 2e-100 3e-100", "1e-100,2e-100\n2e-100,3e-100\n")
 	dataReader(t, DataOptions{Kind: AsMatrix}).reads(t, "1|2|3| 0 -2 0 0 0 0", banner+"coordinate real general\n3 3 2\n1 2 -2\n2 1 -2\n")
+	dataReader(t, DataOptions{Kind: AsMatrix}).reads(t, "1|2|3| 0 1 0 0 0 0", banner+"coordinate pattern symmetric\n3 3 1\n2 1\n")
 }
 
 func TestABadMatrixIsRefusedWithItsPlace(t *testing.T) {
@@ -90,6 +91,7 @@ func TestAGraphIsReadHoweverItWasSaved(t *testing.T) {
 	read.reads(t, "u|v|w| 3 edges", "u v\nv w\nw u\n")
 	read.reads(t, "99999999|5|12345678901| 2 edges", "99999999 5\n5 12345678901\n5 5\n")
 	read.reads(t, "1|2|3|4| 2 edges", banner+"coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n", banner+"coordinate integer general\n4 4 4\n2 1 1\n1 2 1\n3 2 1\n4 4 7\n")
+	read.reads(t, "5|99999999| 1 edges", "99999999 5\n5 99999999\n5 5\n")
 	read.reads(t, "0|1|2| 2 edges", "0,1,0\n1,0,1\n0,1,0\n")
 	dataReader(t, DataOptions{IgnoreWeights: true}).reads(t, "0|1|2| 2 edges", "0 1 0.5\n1 2 3\n", "0 1 {'weight': 4}\n1 2 {'weight': 5}\n")
 	dataReader(t, DataOptions{Kind: AsGraph}).reads(t, "0|1|2| 2 edges", "0 1\n1 2\n")
@@ -108,6 +110,13 @@ func TestABadGraphIsRefusedWithItsPlace(t *testing.T) {
 		"a,b\n\"b\nc\",d\na,d\n":                     "line 2",
 		"source,target\n":                            "no row holds an edge",
 	})
+}
+
+func TestAWeightedMatrixIsAGraphOnlyIfWeightsAreIgnored(t *testing.T) {
+	const weighted = "0,2,0,0\n2,0,3,0\n0,3,0,0\n0,0,0,9\n"
+	dataReader(t, DataOptions{}).reads(t, "0|1|2|3| 0 2 0 0 0 3 0 0 0 9", weighted)
+	dataReader(t, DataOptions{IgnoreWeights: true}).reads(t, "0|1|2|3| 2 edges", weighted)
+	dataReader(t, DataOptions{Kind: AsGraph}).refuses(t, map[string]string{weighted: "row 2, column 3 is 3"})
 }
 
 func sampled(t testing.TB, n int, format Format) (*model.Symmetric, string) {
