@@ -88,6 +88,7 @@ func TestAGraphIsReadHoweverItWasSaved(t *testing.T) {
 		"0 1 {}\n1 2 {'weight': 1}\n2 7 {'colour': 'dark red'}\n", "0.0e+00 1.0e+00\n1.0e+00 2.0e+00\n2.0e+00 7.0e+00\n",
 		"0,1,2\n1,2,2\n2,7,2\n0,7,0\n", "Type;Target;Source\nUndirected;1;0\nUndirected;2;1\nUndirected;7;2\n", "a,b,calls\n0,1,1\n1,2,1\n2,7,1\n7,2,1\n", ",from,to,time\n0,0,1,5\n1,1,2,6\n2,2,7,9\n")
 	read.reads(t, "1|2|Ann Lee|007|#go| 3 edges", "1,2\n2,Ann Lee\n007,#go\n", "from,to\n1,2\n2,\"Ann\u00a0Lee\"\n007,#go\n", "1 2\n2 \"Ann Lee\"\n007 #go\n")
+	read.reads(t, "1000|1e3|1E3| 3 edges", "1000 1e3\n1e3 1E3\n1E3 1.0e+03\n")
 	read.reads(t, "u|v|w| 3 edges", "u v\nv w\nw u\n")
 	read.reads(t, "99999999|5|12345678901| 2 edges", "99999999 5\n5 12345678901\n5 5\n")
 	read.reads(t, "1|2|3|4| 2 edges", banner+"coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n", banner+"coordinate integer general\n4 4 4\n2 1 1\n1 2 1\n3 2 1\n4 4 7\n")

@@ -165,8 +165,7 @@ func (r *edgeReader) check(row table.Row) (weight float64, err error) {
 func (r *edgeReader) node(part *edgePart, name []byte) int32 {
 	if value, plain := r.Float(name); plain && value >= 0 && value < mostNumbers {
 		whole := math.Round(value)
-		padded := len(name) > 1 && name[0] == '0' && !bytes.ContainsFunc(name, func(c rune) bool { return c < '0' || c > '9' }) // as 007 is
-		if math.Abs(value-whole) <= 1e-14*whole && !padded {
+		if math.Abs(value-whole) <= 1e-14*whole && !isCode(name) {
 			return int32(whole)
 		}
 	}
@@ -175,6 +174,14 @@ func (r *edgeReader) node(part *edgePart, name []byte) int32 {
 	}
 	part.names, part.hashes = append(part.names, name), append(part.hashes, r.index.hash(name))
 	return -int32(len(part.names))
+}
+
+// isCode reports a number that is spelt as no program writes a node's: 007, or 1e5 with no sign after the e.
+func isCode(number []byte) bool {
+	if e := max(bytes.IndexByte(number, 'e'), bytes.IndexByte(number, 'E')); e >= 0 {
+		return number[e+1] != '+' && number[e+1] != '-'
+	}
+	return len(number) > 1 && number[0] == '0' && !bytes.ContainsAny(number, ".,")
 }
 
 // gather keeps list, which is a copy of the part's edges.
