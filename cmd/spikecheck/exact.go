@@ -18,12 +18,6 @@ type digitsFlag struct {
 
 func (f digitsFlag) wantsDigits() bool { return f.Digits != nil }
 
-type certifyFlag struct {
-	Certify bool `help:"Prove intervals for the thresholds, and the number of turning points, for a discrete prior. Exits 3 if it cannot decide."`
-}
-
-func (f certifyFlag) wantsCertificate() bool { return f.Certify }
-
 type exactChannelResult struct {
 	priorReading
 	SNR string `json:"snr"`
@@ -73,7 +67,7 @@ func (c thresholdsCommand) runExact(s *session, curve *replica.Curve) error {
 		}
 		exact.ThresholdValues, exact.A3 = values, values.TurningPoints <= 2
 	}
-	if c.wantsCertificate() {
+	if c.Certify {
 		certificate, err := certify.Prove(s.ctx, curve.Prior.Spec)
 		if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 type thresholdsCommand struct {
 	priorFlag
 	digitsFlag
-	certifyFlag
+	Certify bool `help:"Prove intervals for the thresholds, and the number of turning points, for a discrete prior. Exits 3 if it cannot decide."`
 	jsonFlag
 }
 
@@ -56,7 +56,7 @@ func (c thresholdsCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if c.wantsDigits() || c.wantsCertificate() {
+	if c.wantsDigits() || c.Certify {
 		return c.runExact(s, curve)
 	}
 	return c.print(s, thresholdsOf(curve))

@@ -125,6 +125,9 @@ func TestEachBoundOnACellHoldsAtItsPoints(t *testing.T) {
 			if growth, splits := p.thirdByGrowth(a, b), p.thirdBySplits(a, b); !(at.spread.Lo <= min(growth, splits)) {
 				t.Fatalf("E Q² is %v at γ = %g, past the bound %g or %g", at.spread, at.gamma, growth, splits)
 			}
+			if greatest := p.greatestTurnFrom(a); !(at.turn.Lo <= greatest) {
+				t.Fatalf("G is %v at γ = %g, past the bound %g", at.turn, at.gamma, greatest)
+			}
 			if least := leastSlope(a, b); !(least.Lo <= at.slope.Hi) {
 				t.Fatalf("m′ is %v at γ = %g, under the bound %v", at.slope, at.gamma, least)
 			}
@@ -141,6 +144,14 @@ func TestACellsEnclosuresReachTheExtremaInsideIt(t *testing.T) {
 		mustMeet(t, "m″", at.curvature, curvatureBetween(a, b, third))
 		mustMeet(t, "m′", at.slope, interpolate(a, b, a.slope, b.slope, third))
 		mustMeet(t, "G", at.turn, turnBetween(a, b, third))
+	}
+}
+
+func TestALooseCellStillEnclosesTheDeltaOfItsTurningPoint(t *testing.T) {
+	p := newProver(t.Context(), prior.MustParse("bernoulli:0.02").Spec, workBudget)
+	for _, tight := range p.turningPoints() {
+		loose := p.encloseTurn(p.at(0.99*tight.before.gamma, p.origin), p.at(1.001*tight.after.gamma, p.origin))
+		mustMeet(t, "Δ", loose.delta, tight.delta)
 	}
 }
 

@@ -12,14 +12,24 @@ type turn struct {
 	delta         enclosure
 }
 
-// turningPoints returns every zero of G = γm′ − m on (0, ∞), by rising γ. There is none past 4/v: (C3).
+// turningPoints returns every zero of G = γm′ − m on (0, ∞), by rising γ.
 func (p *prover) turningPoints() []turn {
 	if p.sign(p.origin) == 0 {
 		p.giveUp("the prior is at a tricritical point, where (E S³)² = 2v³ and Δ(γ) starts flat; move it off that point")
 		return nil
 	}
-	end := p.at(exactly(5).Div(p.v).Hi, p.origin)
+	end := p.at(5, p.origin)
+	for p.err == nil && !(p.greatestTurnFrom(end) < 0) {
+		end = p.at(2*end.gamma, end)
+	}
 	return p.isolate(nil, p.origin, end)
+}
+
+// greatestTurnFrom bounds G from above, at a point and all beyond it: (C3).
+func (p *prover) greatestTurnFrom(a point) float64 {
+	level := exactly(max(3, 2*math.Log(200/(a.gamma*a.overlap.Mid())))) // L
+	tail := level.Sqrt().Mul(level.Scale(-0.5).Exp()).Scale(3).Div(exactly(a.gamma))
+	return level.Mul(p.v.Sub(a.overlap)).Add(tail).Sub(a.overlap).Hi
 }
 
 // at evaluates the channel, past the point below, and spares no work to prove the sign of G.
@@ -111,13 +121,28 @@ func leastSlope(a, b point) enclosure {
 	return a.slope.Sqrt().Mul(b.slope.Sqrt()).Mul(halfWidth(a, b).Scale(-1).Exp())
 }
 
-// narrowTurn closes in on the one zero of G between a and b. There Δ = m′: (C12).
+// narrowTurn closes in on the one zero of G between a and b.
 func (p *prover) narrowTurn(a, b point) turn {
+	// Near γ = 0, where the sign of G costs most, m′ may already be as narrow as rounding allows.
+	if whole := p.encloseTurn(a, b); whole.delta.Hi-whole.delta.Lo < 2*(b.slope.Hi-b.slope.Lo) {
+		return whole
+	}
 	direction := float64(p.sign(b))
-	before, after := p.pin(a, b, (a.gamma+b.gamma)/2, func(at point) (enclosure, float64) {
+	return p.encloseTurn(p.pin(a, b, (a.gamma+b.gamma)/2, func(at point) (enclosure, float64) {
 		return p.resolveTurn(at).turn.Scale(direction), direction * at.gamma * at.curvature.Mid()
-	})
-	return turn{before, after, interpolate(before, after, before.slope, after.slope, p.thirdDerivative(before, after))}
+	}))
+}
+
+// encloseTurn encloses Δ at the zero of G between a and b, both as m′ and as m/γ: (C12).
+func (p *prover) encloseTurn(a, b point) turn {
+	third, start := p.thirdDerivative(a, b), exactly(a.gamma)
+	delta := interpolate(a, b, a.slope, b.slope, third)
+	if a.gamma > 0 {
+		// ∫ dγ/γ² from a to the zero is at most 2t/(ab).
+		reach := halfWidth(a, b).Scale(2).Div(start).Div(exactly(b.gamma)).Hull(exactly(0))
+		delta = delta.Intersect(a.overlap.Div(start).Add(turnBetween(a, b, third).Mul(reach)))
+	}
+	return turn{a, b, delta}
 }
 
 // pin returns two close points from low to high. The first is low, or f is proved negative there; the

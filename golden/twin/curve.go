@@ -94,14 +94,13 @@ func (c *curve) at(ctx context.Context, gamma *big.Float, withArea bool) (point,
 	return at, nil
 }
 
-// scan brackets the zeros of G. There are none beyond γ = 4/v, as m′ ≤ 3/γ² and mmse ≤ 1/γ.
+// scan brackets the zeros of G.
 func (c *curve) scan(ctx context.Context) error {
 	left, err := c.at(ctx, new(big.Float), false)
 	if err != nil {
 		return err
 	}
-	v, _ := c.v.Float64()
-	for gamma := scanStart; gamma == scanStart || gamma < scanRatio*4/v; gamma *= scanRatio {
+	for gamma := scanStart; gamma == scanStart || !c.fallsBeyond(left); gamma *= scanRatio {
 		right, err := c.resolved(ctx, big.NewFloat(gamma))
 		if err != nil {
 			return err
@@ -115,6 +114,16 @@ func (c *curve) scan(ctx context.Context) error {
 		left = right
 	}
 	return nil
+}
+
+// fallsBeyond reports whether G < 0 from a point on. For any L ≥ 3, γm′ ≤ L·mmse + 3√L exp(−L/2)/γ, which
+// falls with γ while m rises. docs/certificates.md has the proof, as (C3).
+func (c *curve) fallsBeyond(at point) bool {
+	gamma, _ := at.gamma.Float64()
+	overlap, _ := at.overlap.Float64()
+	mmse, _ := c.precision.Sub(c.precision.Rat(c.v), at.overlap).Float64()
+	level := max(3, 2*math.Log(200/(gamma*overlap)))
+	return level*mmse+3*math.Sqrt(level)*math.Exp(-level/2)/gamma < 0.9*overlap
 }
 
 func (c *curve) resolved(ctx context.Context, gamma *big.Float) (point, error) {
