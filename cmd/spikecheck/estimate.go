@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/datafile"
@@ -55,8 +56,11 @@ type estimateResult struct {
 }
 
 func (c estimateCommand) Run(s *session) (err error) {
-	// The data take nearly all the memory and hold no pointers: collecting often is cheap, and lowers the peak.
-	defer debug.SetGCPercent(debug.SetGCPercent(15))
+	// Large data take nearly all the memory and hold no pointers: collecting often is cheap, and lowers the peak.
+	const smallBytes = 4 << 20
+	if info, err := os.Stat(c.File); err == nil && (!info.Mode().IsRegular() || info.Size() > smallBytes) {
+		defer debug.SetGCPercent(debug.SetGCPercent(15))
+	}
 	options := estimate.Options{Seed: random.Seed(c.Seed)}
 	var curve *replica.Curve
 	if options.Delta, err = c.optionalDelta(); err == nil && c.Prior != "" {

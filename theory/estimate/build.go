@@ -121,7 +121,11 @@ func (b *buckets) graph(ctx context.Context) (*Graph, error) {
 		keys, spare := b.keys[b.starts[k]:b.starts[k+1]], spares.Get().(*[]int32)
 		defer spares.Put(spare)
 		*spare = slices.Grow((*spare)[:0], len(keys))[:len(keys)]
-		kept[k] = b.unpack(keys, radixSort(keys, *spare, b.span+b.width), g.starts[k<<b.span+1:min(b.nodes, (k+1)<<b.span)+1])
+		ends, from := g.starts[k<<b.span+1:min(b.nodes, (k+1)<<b.span)+1], uint(0)
+		if b.ascend(keys, ends) {
+			from = b.width
+		}
+		kept[k] = b.unpack(keys, radixSort(keys, *spare, from, b.span+b.width), ends)
 		return nil
 	})
 	total := 0
@@ -140,6 +144,20 @@ func (b *buckets) graph(ctx context.Context) (*Graph, error) {
 	return g, err
 }
 
+// ascend reports whether each node's neighbours come in order already, as they do from a sorted list. It needs a
+// zero for each node, and leaves them so.
+func (b *buckets) ascend(keys []int32, last []int) bool {
+	defer clear(last)
+	width := b.width & 31
+	for _, key := range keys {
+		if int(key) < last[key>>width] {
+			return false
+		}
+		last[key>>width] = int(key)
+	}
+	return true
+}
+
 // unpack writes the neighbours of the distinct keys to dst, and returns how many there are. For each node that has
 // any, it notes where they end.
 func (b *buckets) unpack(dst, sorted []int32, ends []int) (count int) {
@@ -153,17 +171,18 @@ func (b *buckets) unpack(dst, sorted []int32, ends []int) (count int) {
 	return count
 }
 
-// radixSort returns the keys, which have so many bits, in order: in their own place or in spare.
-func radixSort(keys, spare []int32, length uint) []int32 {
+// radixSort returns the keys in order, in their own place or in spare. They must be below 2^to, and in order
+// wherever their bits from the given one on are equal.
+func radixSort(keys, spare []int32, from, to uint) []int32 {
 	const mostBits, fewKeys = 11, 256
-	if len(keys) < fewKeys || slices.IsSorted(keys) {
+	if len(keys) < fewKeys {
 		slices.Sort(keys)
 		return keys
 	}
-	passes := (length + mostBits - 1) / mostBits
-	digit := (length + passes - 1) / passes
+	passes := max(1, (to-from+mostBits-1)/mostBits)
+	digit := (to - from + passes - 1) / passes
 	mask := int32(1)<<digit - 1
-	for shift := uint(0); shift < length; shift += digit {
+	for shift := from; shift < to; shift += digit {
 		var places [1 << mostBits]int
 		for _, key := range keys {
 			places[key>>(shift&31)&mask&(1<<mostBits-1)]++

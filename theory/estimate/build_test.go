@@ -46,7 +46,15 @@ func TestEveryWayToBuildAGraphGivesSortedDistinctNeighbours(t *testing.T) {
 				t.Errorf("%+v: the neighbours differ", c)
 			}
 		}
-		if check(NewGraph(t.Context(), c.nodes, slices.Collect(slices.Chunk(edges, 7000))...)); c.nodes > 2000 {
+		check(NewGraph(t.Context(), c.nodes, slices.Collect(slices.Chunk(edges, 7000))...))
+		var sorted []Edge
+		for i, neighbours := range want {
+			later, _ := slices.BinarySearch(neighbours, int32(i))
+			for _, j := range neighbours[later:] {
+				sorted = append(sorted, Edge{int32(i), j})
+			}
+		}
+		if check(NewGraph(t.Context(), c.nodes, sorted)); c.nodes > 2000 {
 			continue
 		}
 		m, _ := model.NewSymmetric(c.nodes)
