@@ -144,9 +144,10 @@ func (b *buckets) graph(ctx context.Context) (*Graph, error) {
 	return g, err
 }
 
-// ascend reports whether each node's neighbours come in order already, as they do from a sorted list. It needs a
-// zero for each node, and leaves them so.
+// ascend reports whether each node's neighbours come in order already, as they do from a sorted list. It works
+// in last, an entry for each node, and leaves it zero.
 func (b *buckets) ascend(keys []int32, last []int) bool {
+	clear(last) // fresh memory faults twice if it is read before it is written
 	defer clear(last)
 	width := b.width & 31
 	for _, key := range keys {
