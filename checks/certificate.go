@@ -17,7 +17,7 @@ func citeCertificate(ctx context.Context, t *Trial) (Comparisons, error) {
 	if t.Effort == Quick || !t.P0.Discrete {
 		return nil, nil
 	}
-	if atoms := len(t.P0.Components); t.Effort == Standard && atoms > 32 {
+	if atoms := len(t.P0.Components); t.Effort == Standard && atoms > 200 {
 		t.Notef("A certificate for %d atoms is slow, and is left to --thorough.", atoms)
 		return nil, nil
 	}
