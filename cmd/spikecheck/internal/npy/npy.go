@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 )
 
 // Magic starts every .npy file.
@@ -141,7 +142,11 @@ func AppendHeader(dst []byte, size int, shape ...int) []byte {
 func Append[T float32 | float64](dst []byte, size int, values []T, scale float64) []byte {
 	dst = slices.Grow(dst, size*len(values))
 	free := dst[len(dst):][:size*len(values)]
-	if size == 4 {
+	narrow, stored := any(values).([]float32)
+	if wide := View[float64](Header{kind: 'f', Size: size}, free); stored && wide != nil {
+		clear(wide)
+		kernel.AddWidened(wide, narrow, scale)
+	} else if size == 4 {
 		for i, value := range values {
 			binary.LittleEndian.PutUint32(free[4*i:4*i+4], math.Float32bits(float32(scale*float64(value))))
 		}
