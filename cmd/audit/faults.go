@@ -41,7 +41,7 @@ var faults = []fault{
 	{"the coupled Onsager term is not averaged", "theory/amp/coupled.go", "e.Ring.Average(onsagers, mu)", "onsagers[mu]"},
 	{"the measured matrix error is doubled", "theory/amp/measure.go", "excess*excess) / 2", "excess*excess)"},
 
-	{"the likelihood lacks its ½", "theory/posterior/exact.go", "(z - shift/2)", "(z - shift)"},
-	{"the free energy drops the prior", "theory/posterior/exact.go", "surprisal + logPrior + againstNoise", "surprisal + againstNoise"},
+	{"the likelihood lacks its ½", "theory/posterior/summer.go", "(z - shift/2)", "(z - shift)"},
+	{"the free energy drops the prior", "theory/posterior/exact.go", "surprisal + s.logPrior + s.againstNoise", "surprisal + s.againstNoise"},
 	{"pairs are scaled by n + 1", "theory/posterior/model.go", "1 / float64(m.N)", "1 / float64(m.N+1)"},
 }

@@ -13,7 +13,7 @@ import (
 type instanceControls [8]float64
 
 // controls describes how untypical the signal is, and how the noise leans on it and on the prior's mean.
-func (s *summer) controls(curvature float64) instanceControls {
+func (s *summer) controls() instanceControls {
 	n, size, unit := s.N, float64(s.N), math.Sqrt(s.Prior.V)
 	var alongSignal, alongMean, across, fields, weighted float64
 	for i, own := range s.signal {
@@ -31,7 +31,7 @@ func (s *summer) controls(curvature float64) instanceControls {
 	excess := floats.Dot(s.signal, s.signal)/(size*s.Prior.V) - 1
 	return instanceControls{
 		excess, excess*excess - (s.fourthMoment/s.Prior.V/s.Prior.V-1)/size,
-		alongSignal, alongMean, across, fields, weighted, curvature,
+		alongSignal, alongMean, across, fields, weighted, s.curvature,
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"math"
 	"runtime"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
@@ -30,6 +32,8 @@ type enumeration struct {
 	groups [3]group
 	left   kernel.Panel // L, one panel after another
 	inner  kernel.Panel // the inner weight of each state a, in every lane
+	// The weight between each cell of the first group named and each state of the second.
+	pullAB, pullAC, pullBC kernel.Panel
 	// byCell is the marginal of (b, c) summed over the states b that occupy each cell, and mass that of c alone.
 	byCell, mass kernel.Panel
 	bands        []band // one a core
@@ -49,7 +53,7 @@ func enumerationBytes(n, k int) float64 {
 	sizes, cells := groupSizes(n), float64(n*k)
 	most, next := math.Pow(float64(k), float64(sizes[0]))+lanes, math.Pow(float64(k), float64(sizes[1]))+lanes
 	bands := float64(runtime.GOMAXPROCS(0)) * (2*widestBand + 2) * lanes
-	return 8 * (most*next + (most+2*next)*cells + most*bands + 4*cells*cells)
+	return 8 * (most*next + 4*most*float64(sizes[0]*k) + most*bands + 4*cells*cells)
 }
 
 // newEnumeration prepares sums that take up to so many cores.
@@ -60,16 +64,16 @@ func newEnumeration(n, k, cores int) *enumeration {
 		e.groups[i] = newGroup(first, size, k)
 		first += size * k
 	}
-	var leftRows, cellRows int
-	rows := map[*kernel.Panel]int{}
+	largest := &e.groups[0]
+	leftRows, cellRows, height := 0, 0, largest.panels*lanes
 	for turn := range e.groups {
 		a, b, c := e.roles(turn)
-		rows[&b.fromPrevious], rows[&c.fromNext] = b.panels*a.cells, c.panels*a.cells
-		leftRows, cellRows = max(leftRows, a.states*b.panels), max(cellRows, b.cells*c.panels)
+		leftRows, cellRows = max(leftRows, a.states*b.panels), max(cellRows, a.cells*b.panels, a.cells*c.panels)
 	}
-	largest := &e.groups[0]
-	height := largest.panels * lanes
-	rows[&e.left], rows[&e.inner], rows[&e.byCell], rows[&e.mass] = leftRows, height, cellRows, largest.panels
+	rows := map[*kernel.Panel]int{
+		&e.left: leftRows, &e.inner: height, &e.mass: largest.panels,
+		&e.pullAB: cellRows, &e.pullAC: cellRows, &e.pullBC: cellRows, &e.byCell: cellRows,
+	}
 	e.bandWidth, e.bands = min(max(1, leftRows*rowBytes/cachedBytes), widestBand), make([]band, min(cores, largest.panels))
 	for i := range e.bands {
 		scratch := &e.bands[i]
@@ -96,31 +100,52 @@ func (e *enumeration) roles(turn int) (a, b, c *group) {
 	return &e.groups[turn], &e.groups[(turn+1)%3], &e.groups[(turn+2)%3]
 }
 
-// sum fills the marginals, not normalised, and returns the weight of all states but x = 0.
-func (e *enumeration) sum(ctx context.Context) (others float64, err error) {
-	own := &e.bands[0]
-	for turn := range e.groups {
-		a, b, c := e.roles(turn)
-		a.findInner(e.pairTables)
-		a.findPull(a.fromNext, b, e.pairTables, own.factor, own.spare)
-		a.findPull(a.fromPrevious, c, e.pairTables, own.factor, own.spare)
+// total returns the weight of all states but x = 0, which takes one product.
+func (e *enumeration) total(ctx context.Context) (others float64, err error) {
+	for i := range e.groups {
+		e.groups[i].findInner(e.pairTables)
 	}
+	if err := e.product(ctx, 0); err != nil {
+		return 0, err
+	}
+	for p := range e.groups[2].panels {
+		others += floats.Sum(e.mass[p][:])
+	}
+	return others, nil
+}
+
+// findMarginals is total, and fills the marginals too. They are not normalised.
+func (e *enumeration) findMarginals(ctx context.Context) (others float64, err error) {
 	clear(e.marginal)
 	for turn := range e.groups {
-		a, b, c := e.roles(turn)
-		e.buildLeft(a, b, own.spare)
-		width := min(e.bandWidth, (c.panels+len(e.bands)-1)/len(e.bands))
-		err := parallel.Reusing(ctx, (c.panels+width-1)/width, e.bands, func(scratch *band, i int) error {
-			e.multiply(turn, scratch, i*width, min(width, c.panels-i*width))
-			return nil
-		})
+		if turn == 0 {
+			others, err = e.total(ctx)
+		} else {
+			err = e.product(ctx, turn)
+		}
 		if err != nil {
 			return 0, err
 		}
-		others = c.addInnerMarginals(e.pairTables, e.mass)
-		c.setMarginalsWith(b, e.pairTables, e.byCell, own.factor, own.spare)
+		_, b, c := e.roles(turn)
+		c.addInnerMarginals(e.pairTables, e.mass)
+		c.setMarginalsWith(b, e.pairTables, e.byCell, &e.bands[0])
 	}
 	return others, nil
+}
+
+// product sums group a out, into e.byCell and e.mass.
+func (e *enumeration) product(ctx context.Context, turn int) error {
+	a, b, c := e.roles(turn)
+	own := &e.bands[0]
+	b.findPull(e.pullAB, a, e.pairTables, own)
+	c.findPull(e.pullAC, a, e.pairTables, own)
+	c.findPull(e.pullBC, b, e.pairTables, own)
+	e.buildLeft(a, b, own.spare)
+	width := min(e.bandWidth, (c.panels+len(e.bands)-1)/len(e.bands))
+	return parallel.Reusing(ctx, (c.panels+width-1)/width, e.bands, func(scratch *band, i int) error {
+		e.multiply(turn, scratch, i*width, min(width, c.panels-i*width))
+		return nil
+	})
 }
 
 // buildLeft multiplies out L, which takes the inner weights of both its groups.
@@ -134,7 +159,7 @@ func (e *enumeration) buildLeft(a, b *group, spare kernel.Panel) {
 	}
 	for p := range b.panels {
 		left := nth(e.left, p, a.states)
-		expand(left, b.inner[p:p+1], nth(b.fromPrevious, p, a.cells), e.k, spare)
+		expand(left, b.inner[p:p+1], nth(e.pullAB, p, a.cells), e.k, spare)
 		kernel.MultiplyAbove(left, inner, negligible)
 	}
 }
@@ -144,7 +169,7 @@ func (e *enumeration) multiply(turn int, scratch *band, first, count int) {
 	a, b, c := e.roles(turn)
 	height := b.panels * lanes
 	for p := range count {
-		expand(nth(scratch.right, p, a.states), ones, nth(c.fromNext, first+p, a.cells), e.k, scratch.spare)
+		expand(nth(scratch.right, p, a.states), ones, nth(e.pullAC, first+p, a.cells), e.k, scratch.spare)
 	}
 	clear(scratch.joint[:count*height])
 	for top := 0; top < a.states; top += blockDepth {
@@ -164,7 +189,7 @@ func (e *enumeration) multiply(turn int, scratch *band, first, count int) {
 	}
 	for p := first; p < first+count; p++ {
 		joint, factor := scratch.joint[(p-first)*height:][:b.states], scratch.factor[:b.states]
-		expand(factor, c.inner[p:p+1], nth(c.fromPrevious, p, b.cells), e.k, scratch.spare)
+		expand(factor, c.inner[p:p+1], nth(e.pullBC, p, b.cells), e.k, scratch.spare)
 		kernel.MultiplyAbove(joint, factor, 0)
 		sumByCell(joint, e.mass[p:p+1], nth(e.byCell, p, b.cells), e.k, scratch.spare)
 	}

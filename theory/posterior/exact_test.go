@@ -128,6 +128,31 @@ func TestSumsAgreeWithListingEveryState(t *testing.T) {
 	}
 }
 
+func TestTwoTotalsGiveTheInformationThatTheMarginalsGive(t *testing.T) {
+	const runs = 20
+	for _, text := range []string{"bernoulli:0.3", "rademacher", "community:0.1", "atoms:-1=0.2,0.5=0.799999,9=1e-6"} {
+		for _, delta := range []float64{1e-3, 0.03, 0.3, 1, 10, 1e4} {
+			gaussian := gaussianModel(text, 1, delta)
+			gaussian.N = LargestN(gaussian.Prior, 18)
+			student := gaussian
+			student.Channel = model.Student{Nu: 3, Scale: math.Sqrt(delta)}
+			for _, m := range []Model{gaussian, student} {
+				values, err := m.Information(t.Context(), runs, 3)
+				sums, sumsErr := m.Sums(t.Context(), runs, 3)
+				if err != nil || sumsErr != nil {
+					t.Fatal(err, sumsErr)
+				}
+				for run, sum := range sums {
+					want := m.blend().of(sum)
+					if !(math.Abs(values[run]-want) <= min(1e-10, 1e-7*math.Abs(want))) {
+						t.Errorf("%s, %v at Δ = %v: got %v, want %v", text, m.Channel, delta, values[run], want)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestWithoutNoiseTheInformationIsTheEntropyButForTheSign(t *testing.T) {
 	for _, text := range []string{"bernoulli:0.3", "bernoulli:1e-9", "bernoulli:1e-60", "rademacher", "atoms:1e30=0.5,3e30=0.5"} {
 		for _, ratio := range []float64{1e-6, 1e-100} {

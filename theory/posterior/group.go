@@ -26,7 +26,6 @@ type group struct {
 	k, first, cells, states, panels int
 	occupied                        [][]int      // the cells of each state
 	inner                           kernel.Panel // the weight of a state on its own; 0 in the lanes past the last
-	fromPrevious, fromNext          kernel.Panel // the weight between a state and each cell of another group
 	byCell                          kernel.Panel // scratch: one row a cell
 }
 
@@ -57,11 +56,10 @@ func (g *group) findInner(t pairTables) {
 	}
 }
 
-// addInnerMarginals spreads the mass of each state over its pairs, and returns the total.
-func (g *group) addInnerMarginals(t pairTables, masses kernel.Panel) (total float64) {
+// addInnerMarginals spreads the mass of each state over its pairs.
+func (g *group) addInnerMarginals(t pairTables, masses kernel.Panel) {
 	for state, occupied := range g.occupied {
 		mass := masses[state/lanes][state%lanes]
-		total += mass
 		for i, cell := range occupied {
 			row := t.marginal[cell*t.cells:]
 			for _, other := range occupied[i:] {
@@ -69,11 +67,11 @@ func (g *group) addInnerMarginals(t pairTables, masses kernel.Panel) (total floa
 			}
 		}
 	}
-	return total
 }
 
 // findPull fills pull with the weight between each state of g and each cell of the other group.
-func (g *group) findPull(pull kernel.Panel, other *group, t pairTables, table, spare kernel.Panel) {
+func (g *group) findPull(pull kernel.Panel, other *group, t pairTables, scratch *band) {
+	table, spare := scratch.factor, scratch.spare
 	for first := 0; first < other.cells; first += lanes {
 		width := min(lanes, other.cells-first)
 		for cell := range g.byCell {
@@ -90,8 +88,8 @@ func (g *group) findPull(pull kernel.Panel, other *group, t pairTables, table, s
 }
 
 // setMarginalsWith reverses findPull: from the mass of each state of g with each cell of the other group, it finds that of each two cells.
-func (g *group) setMarginalsWith(other *group, t pairTables, masses, table, spare kernel.Panel) {
-	total, spare := spare[:1], spare[1:]
+func (g *group) setMarginalsWith(other *group, t pairTables, masses kernel.Panel, scratch *band) {
+	table, total, spare := scratch.factor, scratch.spare[:1], scratch.spare[1:]
 	for first := 0; first < other.cells; first += lanes {
 		width := min(lanes, other.cells-first)
 		for state := range g.states {

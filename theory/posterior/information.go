@@ -24,20 +24,23 @@ func (m Model) Information(ctx context.Context, runs int, seed random.Seed) ([]f
 	if _, rest := commonAtom(m.Prior); float64(m.N)*rest < 0.5 {
 		return m.sparseInformation(ctx, runs, seed)
 	}
+	form := m.blend()
+	if runs < leastControlledRuns && m.pairwiseBound() > leastFromTotals {
+		return eachSum(ctx, m, runs, func(ctx context.Context, s *summer, run int) (float64, error) {
+			s.drawSignal(seed.At(run))
+			return form.fromTotals(ctx, s, seed.At(run))
+		})
+	}
 	sums, err := m.Sums(ctx, runs, seed)
 	if err != nil {
 		return nil, err
 	}
-	// The divergence is the steadier form while little has been learnt, and the entropy once much has.
-	entropy := m.Prior.Entropy()
-	share := min(1, 4*m.pairwiseBound()/entropy)
-	gap := func(s Sum) float64 { return entropy - s.Entropy - s.Divergence }
 	values := make([]float64, runs)
 	for run, s := range sums {
-		values[run] = s.Divergence + share*gap(s)
+		values[run] = form.of(s)
 	}
 	return withoutControls(sums, values, func(s Sum, row []float64) []float64 {
-		return append(append(row, s.controls[:]...), gap(s), s.Entropy-s.Surprisal) // two more of mean zero, by Nishimori's identity
+		return append(append(row, s.controls[:]...), form.gap(s), s.Entropy-s.Surprisal) // two more of mean zero, by Nishimori's identity
 	}), nil
 }
 
