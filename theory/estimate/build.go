@@ -82,7 +82,7 @@ func (b *buckets) fill(ctx context.Context, lists [][]Edge) error {
 			own[k], total = total, total+own[k]
 		}
 	}
-	b.keys = make([]int32, total)
+	b.keys = memory.Large[int32](total)
 	return each(b.put)
 }
 

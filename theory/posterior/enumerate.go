@@ -70,30 +70,14 @@ func newEnumeration(n, k, cores int) *enumeration {
 		a, b, c := e.roles(turn)
 		leftRows, cellRows = max(leftRows, a.states*b.panels), max(cellRows, a.cells*b.panels, a.cells*c.panels)
 	}
-	rows := map[*kernel.Panel]int{
-		&e.left: leftRows, &e.inner: height, &e.mass: largest.panels,
-		&e.pullAB: cellRows, &e.pullAC: cellRows, &e.pullBC: cellRows, &e.byCell: cellRows,
+	panel := func(rows int) kernel.Panel { return memory.Large[[lanes]float64](rows) }
+	e.left, e.inner, e.mass = panel(leftRows), panel(height), panel(largest.panels)
+	e.pullAB, e.pullAC, e.pullBC, e.byCell = panel(cellRows), panel(cellRows), panel(cellRows), panel(cellRows)
+	e.bandWidth = min(max(1, leftRows*rowBytes/cachedBytes), widestBand)
+	for range min(cores, largest.panels) {
+		e.bands = append(e.bands, band{panel(e.bandWidth * height), panel(e.bandWidth * height), panel(height), panel(spareRows(largest.cells, k))})
 	}
-	e.bandWidth, e.bands = min(max(1, leftRows*rowBytes/cachedBytes), widestBand), make([]band, min(cores, largest.panels))
-	for i := range e.bands {
-		scratch := &e.bands[i]
-		rows[&scratch.right], rows[&scratch.joint] = e.bandWidth*height, e.bandWidth*height
-		rows[&scratch.factor], rows[&scratch.spare] = height, spareRows(largest.cells, k)
-	}
-	allocate(rows)
 	return e
-}
-
-// allocate gives each panel its rows, all from one array, which takes fewer page faults.
-func allocate(rows map[*kernel.Panel]int) {
-	total := 0
-	for _, count := range rows {
-		total += count
-	}
-	all := memory.Large[[lanes]float64](total)
-	for panel, count := range rows {
-		*panel, all = all[:count:count], all[count:]
-	}
 }
 
 func (e *enumeration) roles(turn int) (a, b, c *group) {
