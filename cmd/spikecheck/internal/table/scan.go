@@ -67,3 +67,8 @@ func (d Dialect) Column(dst []float64, b *Block) []float64 {
 	b.line += len(dst) - before
 	return dst
 }
+
+// Plain appends the plain decimals that start text, one a line, and returns the rest of it.
+func (d Dialect) Plain(dst []float64, text []byte) (values []float64, rest []byte) {
+	return kernel.Decimals(dst, text, d.mark, "\n")
+}
