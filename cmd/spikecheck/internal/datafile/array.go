@@ -110,7 +110,7 @@ func (s source) npyMatrix(ctx context.Context) (*Data, error) {
 			return rows.decoded, nil
 		})
 	})
-	return &Data{Matrix: f.Symmetric}, err
+	return &Data{filler: f}, err
 }
 
 // npyRows is the rows of a .npy matrix that one core has in hand.

@@ -34,13 +34,18 @@ type Data struct {
 	Graph  *estimate.Graph
 	IDs    IDs
 	Notes  []string
+
+	filler *filler // of the matrix, while it is read
 }
 
 // ReadData reads a matrix or a graph: .npy, Matrix Market, a table of numbers, or a list of edges.
 func ReadData(ctx context.Context, path string, options DataOptions) (*Data, error) {
 	return read(path, func(s source) (*Data, error) {
 		data, err := s.data(ctx, options)
-		if err != nil || data.Matrix == nil || options.Kind == AsMatrix {
+		if err != nil || data.filler == nil {
+			return data, err
+		}
+		if data.Matrix, err = data.filler.finish(); err != nil || options.Kind == AsMatrix {
 			return data, err
 		}
 		return data, data.adjacency(ctx, options)
@@ -73,7 +78,7 @@ func (d *Data) adjacency(ctx context.Context, options DataOptions) error {
 	}
 	g, err := estimate.GraphOf(ctx, d.Matrix)
 	if n := d.Size(); err == nil && (options.Kind == AsGraph || g.Edges() > 0 && g.Edges() < n*(n-1)/2) {
-		d.Matrix, d.Graph, d.Notes = nil, g, append(d.Notes, "the matrix was read as the adjacency matrix of a graph")
+		d.Matrix, d.filler, d.Graph, d.Notes = nil, nil, g, append(d.Notes, "the matrix was read as the adjacency matrix of a graph")
 	}
 	return err
 }

@@ -82,6 +82,16 @@ func TestABadMatrixIsRefusedWithItsPlace(t *testing.T) {
 	})
 }
 
+func TestAHugeFirstEntryDoesNotTurnTheOthersIntoZeros(t *testing.T) {
+	const cause = "would be lost"
+	dataReader(t, DataOptions{}).refuses(t, map[string]string{
+		"1.5,1e36,3\n1e36,1,2\n3,2,1\n":                                       cause,
+		array([]float64{-1e36, 2, 3, 2, 1, 2, 3, 2, 1}, 3, 3):                 cause,
+		banner + "array real symmetric\n2 2\n1e36\n2\n3\n":                    cause,
+		banner + "coordinate real symmetric\n2 2 3\n1 1 1\n2 1 2\n2 2 1e60\n": cause,
+	})
+}
+
 func TestAGraphIsReadHoweverItWasSaved(t *testing.T) {
 	read := dataReader(t, DataOptions{})
 	read.reads(t, "0|1|2|7| 3 edges", "0 1\n1 2\n2 7\n", "# Nodes: 4\n# From\tTo\n0\t1\n1\t0\n1\t2\n2\t2\n7\t2\n0\t1", "My graph\n0 1\n1 2\n2 7\n",

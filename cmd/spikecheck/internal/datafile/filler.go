@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/spikecheck/spikecheck/cmd/spikecheck/internal/pipeline"
 	"github.com/spikecheck/spikecheck/numerics/errs"
@@ -20,6 +21,7 @@ type filler struct {
 	scaled     bool // Unit has been chosen
 	filled     int
 	tick       func()
+	losses     atomic.Int64 // in a sample of the entries that are not 0, how many more were flushed than kept
 }
 
 const (
@@ -135,6 +137,7 @@ func storeRow[T float32 | float64](f *filler, b *band, k int, row []T) error {
 func store[T float32 | float64](f *filler, unit float64, i, j int, entries []T) error {
 	stored := f.Upper(min(i, j))[max(i-j, j-i):][:len(entries)]
 	if kernel.Rescale(stored, entries, 1/unit) <= mostStored {
+		noteLosses(f, entries, stored)
 		return nil
 	}
 	bad := slices.IndexFunc(stored, func(x float32) bool { return !(max(x, -x) <= mostStored) })
@@ -145,6 +148,29 @@ func store[T float32 | float64](f *filler, unit float64, i, j int, entries []T) 
 	row, column := f.place(i, j+bad)
 	return errs.Input("row %d, column %d is %v, and the first entries are of size %.2g: give entries within a factor %.0g of those",
 		row, column, entry, unit*firstStored, mostStored/firstStored)
+}
+
+// noteLosses samples a run of entries as they were stored.
+func noteLosses[T float32 | float64](f *filler, entries []T, stored []float32) {
+	const samples = 16
+	var losses int64
+	for k := len(entries) - 1; k >= 0; k -= 1 + len(entries)/samples {
+		if stored[k] != 0 {
+			losses--
+		} else if entries[k] != 0 {
+			losses++
+		}
+	}
+	f.losses.Add(losses)
+}
+
+// finish returns the matrix, unless a huge entry among the first set a unit in which most of the others are 0.
+func (f *filler) finish() (*model.Symmetric, error) {
+	if f.losses.Load() > 0 {
+		return nil, errs.Input("one of the first entries is of size %.2g, and most others are under 1e-17 of that, so they would be lost: "+
+			"if it marks a missing value, give 0 in its place", f.Unit*firstStored)
+	}
+	return f.Symmetric, nil
 }
 
 // firstAsymmetry compares the band's entries left of the diagonal with those stored above it.

@@ -13,7 +13,7 @@ func (m *market) array(ctx context.Context, data *Data) error {
 	if err != nil {
 		return err
 	}
-	data.Matrix, f.transposed = f.Symmetric, true
+	data.filler, f.transposed = f, true
 	type columns struct {
 		band
 		values []float64

@@ -19,7 +19,7 @@ func (m *market) scattered(ctx context.Context, data *Data) error {
 	if err != nil {
 		return err
 	}
-	data.Matrix = f.Symmetric
+	data.filler = f
 	s := scatterer{filler: f, given: make([]uint8, (m.n*(m.n+1)/2+3)/4)}
 	err = eachBlock(ctx, m, func(c *coordinates, block table.Block, turn *pipeline.Turn) error {
 		if err := c.read(m, block); err != nil {
@@ -86,6 +86,7 @@ func (s *scatterer) add(c *coordinates) error {
 	chooseUnit(s.filler, c.values)
 	c.stored = slices.Grow(c.stored[:0], len(c.values))[:len(c.values)]
 	inRange := kernel.Rescale(c.stored, c.values, 1/s.Unit) <= mostStored
+	noteLosses(s.filler, c.values, c.stored)
 	for k, place := range c.places {
 		row, column, value := int(place[0]), int(place[1]), c.values[k]
 		i, j, side := row, column, uint8(givenAbove)

@@ -99,7 +99,7 @@ func (s source) textMatrix(ctx context.Context, t *table.Table) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	data.Matrix = f.Symmetric
+	data.filler = f
 	return data, nil
 }
 
