@@ -187,7 +187,7 @@ func TestAnArrayIsReadFromAPipe(t *testing.T) {
 	read := func(text string) (*Data, error) {
 		return source{Reader: bufio.NewReader(strings.NewReader(text)), size: math.Inf(1)}.npyMatrix(t.Context())
 	}
-	if data, err := read(text); err != nil || data.Matrix.At(69, 69) == 0 {
+	if data, err := read(text); err != nil || data.filler.At(69, 69) == 0 {
 		t.Error(err)
 	}
 	if _, err := read(text[:len(text)-4*70-1]); err == nil || !strings.Contains(err.Error(), "ends in row 69") {
