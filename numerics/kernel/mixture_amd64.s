@@ -121,9 +121,9 @@ TEXT ·mixtureAVX2(SB), NOSPLIT, $0-64
 	MOVQ         terms+32(FP), BX
 	MOVQ         count+40(FP), SI
 	IMUL3Q       $0x00000020, SI, SI
-	VXORPS       Y1, Y1, Y1
 	MOVSD        shift+48(FP), X0
 	VBROADCASTSD X0, Y0
+	VXORPS       Y1, Y1, Y1
 	MOVQ         n+24(FP), DI
 	XORQ         R8, R8
 

@@ -79,15 +79,6 @@ func symmetricGo(y, packed, x []float32, count, columns int) {
 	}
 }
 
-// Narrow sets dst to scale · src. Results below 2⁻⁴⁰ become zero, since subnormal products are slow.
-func Narrow(dst []float32, src []float64, scale float64) {
-	done := vectorised(len(src), widenStep)
-	narrowGo(dst[done:], src[done:], scale)
-	if done > 0 {
-		narrowAVX2(&dst[0], &src[0], scale, done)
-	}
-}
-
 // AddWidened adds scale · src to dst.
 func AddWidened(dst []float64, src []float32, scale float64) {
 	done := vectorised(len(dst), widenStep)
@@ -109,15 +100,6 @@ func axpyGo(dst, row []float32, weight float32) {
 	row = row[:len(dst)]
 	for i := range dst {
 		dst[i] += weight * row[i]
-	}
-}
-
-func narrowGo(dst []float32, src []float64, scale float64) {
-	for i, x := range src {
-		if x *= scale; -0x1p-40 < x && x < 0x1p-40 {
-			x = 0
-		}
-		dst[i] = float32(x)
 	}
 }
 

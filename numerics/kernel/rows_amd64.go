@@ -18,7 +18,4 @@ func addRows4AVX2(dst *float32, rows *[]float32, offset int, weights *float64, n
 func symmetricAVX2(y, packed, x *float32, stride, column, n int)
 
 //go:noescape
-func narrowAVX2(dst *float32, src *float64, scale float64, n int)
-
-//go:noescape
 func addWidenedAVX2(dst *float64, src *float32, scale float64, n int)

@@ -278,41 +278,6 @@ next:
 	VZEROUPPER
 	RET
 
-DATA constant1<>+0(SB)/8, $(0.0000000000009094947017729282)
-DATA constant1<>+8(SB)/8, $(0.0000000000009094947017729282)
-DATA constant1<>+16(SB)/8, $(0.0000000000009094947017729282)
-DATA constant1<>+24(SB)/8, $(0.0000000000009094947017729282)
-GLOBL constant1<>(SB), RODATA|NOPTR, $32
-
-DATA constant2<>+0(SB)/8, $0x7fffffffffffffff
-DATA constant2<>+8(SB)/8, $0x7fffffffffffffff
-DATA constant2<>+16(SB)/8, $0x7fffffffffffffff
-DATA constant2<>+24(SB)/8, $0x7fffffffffffffff
-GLOBL constant2<>(SB), RODATA|NOPTR, $32
-
-// func narrowAVX2(dst *float32, src *float64, scale float64, n int)
-// Requires: AVX, AVX2, SSE2
-TEXT ·narrowAVX2(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVSD        scale+16(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVQ         n+24(FP), DX
-	XORQ         BX, BX
-
-next:
-	VMULPD     (CX)(BX*8), Y0, Y1
-	VANDPD     constant2<>+0(SB), Y1, Y2
-	VCMPPD     $0x05, constant1<>+0(SB), Y2, Y2
-	VANDPD     Y2, Y1, Y1
-	VCVTPD2PSY Y1, X1
-	VMOVUPS    X1, (AX)(BX*4)
-	ADDQ       $0x04, BX
-	CMPQ       BX, DX
-	JLT        next
-	VZEROUPPER
-	RET
-
 // func addWidenedAVX2(dst *float64, src *float32, scale float64, n int)
 // Requires: AVX, AVX2, FMA3, SSE2
 TEXT ·addWidenedAVX2(SB), NOSPLIT, $0-32

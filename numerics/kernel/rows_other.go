@@ -22,10 +22,6 @@ func symmetricAVX2(y, packed, x *float32, stride, column, n int) {
 	panic("unreachable: useAVX2 is false")
 }
 
-func narrowAVX2(dst *float32, src *float64, scale float64, n int) {
-	panic("unreachable: useAVX2 is false")
-}
-
 func addWidenedAVX2(dst *float64, src *float32, scale float64, n int) {
 	panic("unreachable: useAVX2 is false")
 }

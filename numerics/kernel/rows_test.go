@@ -62,8 +62,8 @@ func TestConversionsScaleAndFlushTinyValues(t *testing.T) {
 	src := []float64{1, -3, 1e-20, 0.1, -1e-20, 7, 0x1p-41, 0x1p-42, 5}
 	want := []float32{2, -6, 0, 0.2, 0, 14, 0x1p-40, 0, 10}
 	got, twin := make([]float32, len(src)), make([]float32, len(src))
-	Narrow(got, src, 2)
-	narrowGo(twin, src, 2)
+	Rescale(got, src, 2)
+	rescaleGo(twin, src, 2)
 	wide, wideTwin := append([]float64(nil), src...), append([]float64(nil), src...)
 	AddWidened(wide, want, 0.5)
 	addWidenedGo(wideTwin, want, 0.5)

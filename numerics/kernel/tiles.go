@@ -7,7 +7,8 @@ import "math"
 // The assembly takes tileStep entries at a time, and fetches packed rows lookAhead rows before it needs them.
 const tileStep, lookAhead = 8, 16
 
-// Rescale is [Narrow] from either precision. It returns the largest magnitude, which is NaN if any entry is.
+// Rescale sets dst to scale · src. Results below 2⁻⁴⁰ become zero, since subnormal products are slow.
+// It returns the largest magnitude, which is NaN if any entry is.
 func Rescale[T float32 | float64](dst []float32, src []T, scale float64) (largest float32) {
 	done := vectorised(len(src), tileStep)
 	if largest = rescaleGo(dst[done:len(src)], src[done:], scale); done == 0 {

@@ -29,9 +29,9 @@ GLOBL constant2<>(SB), RODATA|NOPTR, $32
 TEXT ·rescale32AVX2(SB), NOSPLIT, $0-36
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
-	VXORPS       Y1, Y1, Y1
 	MOVSD        scale+16(FP), X0
 	VBROADCASTSD X0, Y0
+	VXORPS       Y1, Y1, Y1
 	MOVQ         n+24(FP), DX
 	XORQ         BX, BX
 
@@ -66,9 +66,9 @@ next:
 TEXT ·rescale64AVX2(SB), NOSPLIT, $0-36
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
-	VXORPS       Y1, Y1, Y1
 	MOVSD        scale+16(FP), X0
 	VBROADCASTSD X0, Y0
+	VXORPS       Y1, Y1, Y1
 	MOVQ         n+24(FP), DX
 	XORQ         BX, BX
 

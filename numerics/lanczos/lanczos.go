@@ -70,7 +70,7 @@ func Top(ctx context.Context, m Operator, options Options) (Pair, error) {
 		}
 		floats.Scale(1/length, current)
 		basis = append(basis, make([]float32, n))
-		kernel.Narrow(basis[len(basis)-1], current, 1)
+		kernel.Rescale(basis[len(basis)-1], current, 1)
 		if err := m.Apply(ctx, next, current); err != nil {
 			return Pair{}, err
 		}

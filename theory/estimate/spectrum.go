@@ -56,7 +56,7 @@ func residuals(ctx context.Context, m *model.Symmetric, top lanczos.Pair) (squar
 	n := m.Dim()
 	u := [][]float32{make([]float32, n)}
 	if top.Value != 0 {
-		kernel.Narrow(u[0], top.Vector, 1)
+		kernel.Rescale(u[0], top.Vector, 1)
 	}
 	// Entry n of a group's sums is the sum of fourth powers.
 	parts, err := parallel.Map(ctx, groups, func(g int) ([]float64, error) {

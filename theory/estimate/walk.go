@@ -43,7 +43,7 @@ func (g *Graph) walk(ctx context.Context, density, shift float64, steps int, oth
 		if !(length > 1e-9) { // every walk has come to an end
 			return &walk{in: w.in, out: w.out}, nil
 		}
-		kernel.Narrow(narrow, w.in, 1/length)
+		kernel.Rescale(narrow, w.in, 1/length)
 		_, err := g.sweepEdges(ctx, 0, func(lo, hi int, neighbours []int32, _ []float64) {
 			for i := lo; i < hi; i++ {
 				var sum float32

@@ -58,7 +58,7 @@ func (b *block) query(ctx context.Context, x []float64, norm float64, store *are
 	}
 	rest, fresh := spare[0], spare[1:]
 	along, err := parallel.Spans(ctx, len(x), known, func(lo, hi int, sums []float64) {
-		kernel.Narrow(rest[lo:hi], x[lo:hi], 1/norm)
+		kernel.Rescale(rest[lo:hi], x[lo:hi], 1/norm)
 		kernel.AddDots(sums, b.rows, lo, rest[lo:hi])
 	})
 	if err != nil {

@@ -54,7 +54,7 @@ func (m *Symmetric) Observe(ctx context.Context, signal []float64, channel Chann
 func (c Gaussian) drawScores(dst []float32, y []float64, unit float64, seed random.Seed) {
 	seed.FillNormal(dst)
 	kernel.AddWidened(y, dst, math.Sqrt(c.Variance))
-	kernel.Narrow(dst, y, 1/unit)
+	kernel.Rescale(dst, y, 1/unit)
 }
 
 // With w/Scale = y/Scale + ln(u/(1−u)), tanh(w/(2 Scale)) is a rational function of u and exp(y/Scale).

@@ -106,7 +106,7 @@ func (m *Symmetric) Apply(ctx context.Context, dst, x []float64) error {
 	if err != nil || norm == 0 {
 		return err
 	}
-	kernel.Narrow(m.query, x, 1/norm)
+	kernel.Rescale(m.query, x, 1/norm)
 	err = parallel.For(ctx, len(m.panels), func(k int) error {
 		p := m.panels[k]
 		clear(p.product)

@@ -35,11 +35,7 @@ func powerSums(exp func(reg.VecVirtual) reg.VecVirtual) {
 	sums, nodes, rivals, end := emit.Argument("sums"), emit.Argument("nodes"), emit.Argument("rivals"), emit.Argument("count")
 	build.IMUL3Q(operand.U32(rivalSize), end, end)
 	emit.Loop("rival", end, rivalSize, func(k reg.Register) {
-		field := func(offset int) reg.VecVirtual {
-			v := build.YMM()
-			build.VBROADCASTSD(emit.At(rivals, k, 1).Offset(offset), v)
-			return v
-		}
+		field := func(offset int) reg.VecVirtual { return emit.Broadcast(emit.At(rivals, k, 1).Offset(offset)) }
 		constant, linear, slope, within := field(odds0), field(odds1), field(rate), field(variance)
 		for at := 0; at < rowSize; at += 32 {
 			add := func(row int, weight, term reg.VecVirtual) {

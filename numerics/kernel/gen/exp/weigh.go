@@ -11,14 +11,9 @@ import (
 func weigh(exp func(reg.VecVirtual) reg.VecVirtual) {
 	build.TEXT("weighAVX2", build.NOSPLIT, "func(weights, values, logMasses *float64, n int, tilt *[5]float64, floor float64) (top, total, first, second float64)")
 	weights, values, logMasses, n, tilt := emit.Argument("weights"), emit.Argument("values"), emit.Argument("logMasses"), emit.Argument("n"), emit.Argument("tilt")
-	broadcast := func(from operand.Op) reg.VecVirtual {
-		v := build.YMM()
-		build.VBROADCASTSD(from, v)
-		return v
-	}
-	member := func(index int) reg.VecVirtual { return broadcast(operand.Mem{Base: tilt, Disp: 8 * index}) }
+	member := func(index int) reg.VecVirtual { return emit.Broadcast(operand.Mem{Base: tilt, Disp: 8 * index}) }
 	origin, field, precision, scale, noise := member(0), member(1), member(2), member(3), member(4)
-	top, half := broadcast(build.Load(build.Param("floor"), build.XMM())), emit.Load(number(0.5))
+	top, half := emit.BroadcastArgument("floor"), emit.Load(number(0.5))
 	build.VMULPD(half, precision, precision)
 
 	emit.Loop("exponent", n, 4, func(i reg.Register) {
@@ -39,7 +34,7 @@ func weigh(exp func(reg.VecVirtual) reg.VecVirtual) {
 	})
 	largest := emit.Fold(top, build.VMAXPD)
 	build.Store(largest, build.ReturnIndex(0))
-	top = broadcast(largest)
+	top = emit.Broadcast(largest)
 
 	total, first, second := emit.Zero(), emit.Zero(), emit.Zero()
 	emit.Loop("moments", n, 4, func(i reg.Register) {

@@ -24,18 +24,13 @@ func main() {
 	means, variances, points := emit.Argument("means"), emit.Argument("variances"), emit.Argument("points")
 	terms, end := emit.Argument("terms"), emit.Argument("count")
 	build.IMUL3Q(operand.U32(termSize), end, end)
-	shift, sum := build.YMM(), emit.Zero()
-	build.VBROADCASTSD(build.Load(build.Param("shift"), build.XMM()), shift)
+	shift, sum := emit.BroadcastArgument("shift"), emit.Zero()
 
 	emit.Loop("point", emit.Argument("n"), 4, func(i reg.Register) {
 		b := emit.Load(emit.At(points, i, 8))
 		build.VSUBPD(shift, b, b)
 		evaluate := func(k reg.Register) (logWeight, centre, spread reg.VecVirtual) {
-			field := func(offset int) reg.VecVirtual {
-				v := build.YMM()
-				build.VBROADCASTSD(emit.At(terms, k, 1).Offset(offset), v)
-				return v
-			}
+			field := func(offset int) reg.VecVirtual { return emit.Broadcast(emit.At(terms, k, 1).Offset(offset)) }
 			centre, spread, logWeight = field(mean), field(variance), build.YMM()
 			build.VMULPD(b, spread, logWeight)
 			build.VADDPD(logWeight, centre, centre)

@@ -23,7 +23,6 @@ func main() {
 		addRows(count)
 	}
 	symmetric()
-	narrow()
 	addWidened()
 	build.Generate()
 }
@@ -140,32 +139,9 @@ func symmetric() {
 	emit.Return()
 }
 
-func broadcastScale() reg.VecVirtual {
-	scale := build.YMM()
-	build.VBROADCASTSD(build.Load(build.Param("scale"), build.XMM()), scale)
-	return scale
-}
-
-func narrow() {
-	const notLess = 5
-	least, magnitude := emit.Constant(operand.F64(0x1p-40)), emit.Constant(operand.U64(1<<63-1))
-	build.TEXT("narrowAVX2", build.NOSPLIT, "func(dst *float32, src *float64, scale float64, n int)")
-	dst, src, scale := emit.Argument("dst"), emit.Argument("src"), broadcastScale()
-	emit.Loop("next", emit.Argument("n"), 4, func(i reg.Register) {
-		x, keep := build.YMM(), build.YMM()
-		build.VMULPD(emit.At(src, i, 8), scale, x)
-		build.VANDPD(magnitude, x, keep)
-		build.VCMPPD(operand.U8(notLess), least, keep, keep)
-		build.VANDPD(keep, x, x)
-		build.VCVTPD2PSY(x, x.AsX())
-		build.VMOVUPS(x.AsX(), emit.At(dst, i, 4))
-	})
-	emit.Return()
-}
-
 func addWidened() {
 	build.TEXT("addWidenedAVX2", build.NOSPLIT, "func(dst *float64, src *float32, scale float64, n int)")
-	dst, src, scale := emit.Argument("dst"), emit.Argument("src"), broadcastScale()
+	dst, src, scale := emit.Argument("dst"), emit.Argument("src"), emit.BroadcastArgument("scale")
 	emit.Loop("next", emit.Argument("n"), 4, func(i reg.Register) {
 		x := build.YMM()
 		build.VCVTPS2PD(emit.At(src, i, 4), x)

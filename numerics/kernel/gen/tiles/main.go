@@ -39,8 +39,7 @@ func returnLargest(v reg.VecVirtual) {
 
 func rescale(size uint8, magnitude, least operand.Mem) {
 	build.TEXT(fmt.Sprintf("rescale%dAVX2", 8*size), build.NOSPLIT, fmt.Sprintf("func(dst *float32, src *float%d, scale float64, n int) float32", 8*size))
-	dst, src, scale, largest := emit.Argument("dst"), emit.Argument("src"), build.YMM(), emit.Zero()
-	build.VBROADCASTSD(build.Load(build.Param("scale"), build.XMM()), scale)
+	dst, src, scale, largest := emit.Argument("dst"), emit.Argument("src"), emit.BroadcastArgument("scale"), emit.Zero()
 	emit.Loop("next", emit.Argument("n"), lanes, func(i reg.Register) {
 		halves := []reg.VecVirtual{build.YMM(), build.YMM()}
 		for k, half := range halves {

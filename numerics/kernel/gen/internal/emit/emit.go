@@ -26,6 +26,18 @@ func Load(place operand.Mem) reg.VecVirtual {
 	return v
 }
 
+// Broadcast returns a register with one float64, from memory or the lowest lane of a register, in every lane.
+func Broadcast(from operand.Op) reg.VecVirtual {
+	v := build.YMM()
+	build.VBROADCASTSD(from, v)
+	return v
+}
+
+// BroadcastArgument is Broadcast for a float64 parameter.
+func BroadcastArgument(name string) reg.VecVirtual {
+	return Broadcast(build.Load(build.Param(name), build.XMM()))
+}
+
 // Loop repeats body for index = 0, step, 2·step, … below end, and at least once.
 func Loop(label string, end reg.Register, step uint8, body func(index reg.Register)) {
 	index := build.GP64()
