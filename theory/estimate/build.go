@@ -8,7 +8,6 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/memory"
@@ -116,10 +115,8 @@ func (b *buckets) put(list []Edge, places []int) error {
 // graph sorts each bucket, drops its repeats, and closes the gaps that they leave.
 func (b *buckets) graph(ctx context.Context) (*Graph, error) {
 	g, kept := &Graph{starts: make([]int, b.nodes+1)}, make([]int, len(b.starts)-1)
-	spares := sync.Pool{New: func() any { return new([]int32) }}
-	err := parallel.For(ctx, len(kept), func(k int) error {
-		keys, spare := b.keys[b.starts[k]:b.starts[k+1]], spares.Get().(*[]int32)
-		defer spares.Put(spare)
+	err := parallel.Reusing(ctx, len(kept), make([][]int32, runtime.GOMAXPROCS(0)), func(spare *[]int32, k int) error {
+		keys := b.keys[b.starts[k]:b.starts[k+1]]
 		*spare = slices.Grow((*spare)[:0], len(keys))[:len(keys)]
 		ends, from := g.starts[k<<b.span+1:min(b.nodes, (k+1)<<b.span)+1], uint(0)
 		if b.ascend(keys, ends) {

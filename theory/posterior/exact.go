@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 
-	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
@@ -43,7 +42,7 @@ func eachSum[T any](ctx context.Context, m Model, runs int, one func(context.Con
 	}
 	// Many runs keep every core busy by themselves.
 	cores, bytes := runtime.GOMAXPROCS(0), enumerationBytes(m.N, len(m.Prior.Components))
-	if runs >= 4*cores && memory.Fits(2*bytes*float64(cores)) {
+	if runs >= 4*cores && sideBySide(runs, bytes) == cores {
 		cores = 1
 	}
 	return eachRun(ctx, runs, bytes, func() *summer { return newSummer(m, cores) }, one)

@@ -10,7 +10,7 @@ import (
 )
 
 // A site is the law of one variable given all the others. It is written for the deviation d = x − s from
-// the signal, so that nothing cancels at high Precision: P(d) ∝ P₀(s + d) exp(bd − Ad²/2), b = B − As.
+// the signal, so that nothing cancels at high precision: P(d) ∝ P₀(s + d) exp(bd − Ad²/2), b = B − As.
 // Unlike a prior's denoiser it takes a new A at every call, knows the diagonal entry, and draws.
 type site struct {
 	atoms      kernel.Atoms
