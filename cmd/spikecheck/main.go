@@ -84,10 +84,18 @@ func main() {
 	os.Exit(int(run(ctx, os.Args[1:], os.Stdout, os.Stderr)))
 }
 
-// postponeFirstCollection lets the heap reach 32 MB, not 4, so that a quick command ends without collecting at all.
+// postponedPercent lets the heap reach 32 MB, not 4, so that a quick command ends without collecting at all.
+const postponedPercent = 800
+
 func postponeFirstCollection() {
-	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	runtime.AddCleanup(new([64]byte), resumeCollecting, debug.SetGCPercent(postponedPercent))
+}
+
+// resumeCollecting restores the usual setting, unless a command has chosen its own meanwhile.
+func resumeCollecting(usual int) {
+	if chosen := debug.SetGCPercent(usual); chosen != postponedPercent {
+		debug.SetGCPercent(chosen)
+	}
 }
 
 func run(ctx context.Context, arguments []string, out, log io.Writer) exitStatus {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -40,6 +41,17 @@ func refuses(t *testing.T, causes map[string]string) {
 		out, log, status := spikecheck(t, line)
 		if status != exitBadInput || out != "" || strings.Count(log, "\n") != 1 || !strings.Contains(log, cause) {
 			t.Errorf("%s: %v, output %q, message %q; want one line with %q", line, status, out, log, cause)
+		}
+	}
+}
+
+func TestTheFirstCollectionKeepsACommandsOwnSetting(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	for before, want := range map[int]int{postponedPercent: 120, 15: 15} {
+		debug.SetGCPercent(before)
+		resumeCollecting(120)
+		if got := debug.SetGCPercent(100); got != want {
+			t.Errorf("from %d: got %d, want %d", before, got, want)
 		}
 	}
 }
