@@ -27,7 +27,7 @@ const leastFromTotals = 1e-3
 //
 // All that it needs of the posterior is ln 𝒵 and the mean of θ = ln P(W | x) + share · ln P₀(x). Those are the value and
 // the slope at 0 of ln Σ_x P₀(x) P(W | x) exp(tθ), and so the mean and the difference of that at t = ±step. This errs by
-// step² Var θ/2, and by some ten units of rounding over step: by 1e-9 nats or so in all, or 1e-10 in I/n.
+// step² Var θ/2, and by some ten units of rounding over step: by 1e-9 nats or so in all, which I/n divides by n.
 func (b blend) fromTotals(ctx context.Context, s *summer, seed random.Seed) (float64, error) {
 	const step = 0x1p-19
 	s.observeSignal(seed)
