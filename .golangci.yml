@@ -39,7 +39,7 @@ linters:
             - { pkg: github.com/spikecheck/spikecheck/theory/posterior, desc: what predicts never imports what measures }
             - { pkg: github.com/spikecheck/spikecheck/theory/estimate, desc: what predicts never imports what measures }
         definitions:
-          files: ["**/theory/prior/**", "**/theory/ring/**", "!$test"]
+          files: ["**/theory/prior/**", "**/theory/ring/**", "**/theory/spike/**", "!$test"]
           deny:
             - { pkg: github.com/spikecheck/spikecheck/theory/replica, desc: both sides import this package }
             - { pkg: github.com/spikecheck/spikecheck/theory/coupled, desc: both sides import this package }
@@ -50,7 +50,7 @@ linters:
         golden:
           files: ["${base-path}/golden/**", "!$test"]
           list-mode: lax
-          allow: [github.com/spikecheck/spikecheck/theory/prior/spec]
+          allow: [github.com/spikecheck/spikecheck/theory/prior/spec, github.com/spikecheck/spikecheck/theory/spike]
           deny:
             - { pkg: github.com/spikecheck/spikecheck/theory, desc: golden values share only the parser with the float64 code }
             - { pkg: github.com/spikecheck/spikecheck/numerics/quadrature, desc: golden values share only the parser with the float64 code }

@@ -74,7 +74,7 @@ func signalStrength(p *prior.Prior, snr float64) string {
 	return "strong signal"
 }
 
-// With -v this prints the figures of docs/accuracy.md.
+// With -v this prints the figures of docs/methods/accuracy.md.
 func TestTheFloat64CodeMatchesTheWholeTable(t *testing.T) {
 	a := &audit{T: t, worst: map[string]float64{}}
 	for _, recipe := range golden.Recipes() {

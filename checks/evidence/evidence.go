@@ -8,9 +8,27 @@ const Format = 1
 // File is the evidence of one run.
 type File struct {
 	Format     int        `json:"format"`
+	Suite      Suite      `json:"suite,omitzero"` // absent for the paper's suite in older files
 	Provenance Provenance `json:"provenance"`
 	Claims     []Claim    `json:"claims"`
 	NotChecked []Omission `json:"not_checked"`
+}
+
+// Suite says whose claims these are. All of it is plain text.
+type Suite struct {
+	Title   string   `json:"title"`
+	Authors []string `json:"authors,omitempty"`
+	Source  string   `json:"source,omitempty"` // a citation or an address
+	// Install is the shell command that gets the program which the repeat commands call.
+	Install string `json:"install,omitempty"`
+	// Terms define the words and symbols that the claims use.
+	Terms []Term `json:"terms,omitempty"`
+}
+
+// Term is one entry of a suite's glossary.
+type Term struct {
+	Name    string `json:"name"`
+	Meaning string `json:"meaning"`
 }
 
 // Provenance says what produced a run.
@@ -40,6 +58,7 @@ type Omission struct {
 // About describes a claim to a reader. All of it is plain text but Formula.
 type About struct {
 	ID          string   `json:"id"`
+	Title       string   `json:"title,omitempty"` // a few plain words
 	Headline    bool     `json:"headline,omitempty"`
 	Statement   string   `json:"statement"`
 	Formula     string   `json:"formula,omitempty"` // TeX, one displayed equation
@@ -55,28 +74,34 @@ type Claim struct {
 	Reason  string  `json:"reason,omitempty"` // for any verdict but Holds
 	Command string  `json:"command"`          // repeats all the cases
 	// BuiltIn tells that these are the claim's own fixed cases, on which every decoy must be rejected.
-	BuiltIn bool    `json:"built_in"`
-	Decoys  []Decoy `json:"decoys"`
-	Cases   []Case  `json:"cases"`
-	Seconds float64 `json:"seconds"`
+	BuiltIn bool `json:"built_in"`
+	// Sensitivity is that of the sharpest case.
+	Sensitivity Number  `json:"sensitivity,omitempty"`
+	Decoys      []Decoy `json:"decoys"`
+	Cases       []Case  `json:"cases"`
+	Seconds     float64 `json:"seconds"`
 }
 
 // Decoy is how one wrong version of a claim fared over all cases.
 type Decoy struct {
-	Name     string `json:"name"`
+	Name string `json:"name"`
+	// Gross marks a dropped term or a factor of 2, which any check worth the name rejects.
+	Gross    bool   `json:"gross,omitempty"`
 	Rejected bool   `json:"rejected"`
 	Margin   Number `json:"margin"` // its largest deviation, in tolerances; above 1 it is rejected
 }
 
 // Setting names a case. A field that the claim does not use is zero.
 type Setting struct {
-	Prior  string  `json:"prior"`
-	Delta  float64 `json:"delta,omitempty"`
-	N      int     `json:"n,omitempty"`
-	Runs   int     `json:"runs,omitempty"`
-	Window int     `json:"window,omitempty"`
-	Length int     `json:"length,omitempty"`
-	Drop   string  `json:"drop,omitempty"` // an assumption that was not insisted on
+	Prior       string  `json:"prior"`
+	Model       string  `json:"model,omitempty"` // empty for the paper's
+	ColumnPrior string  `json:"column_prior,omitempty"`
+	Delta       float64 `json:"delta,omitempty"`
+	N           int     `json:"n,omitempty"`
+	Runs        int     `json:"runs,omitempty"`
+	Window      int     `json:"window,omitempty"`
+	Length      int     `json:"length,omitempty"`
+	Drop        string  `json:"drop,omitempty"` // an assumption that was not insisted on
 }
 
 // Case is the evidence from one setting.
@@ -87,12 +112,19 @@ type Case struct {
 	// Verdict and Reason are what that command gives: the claim judged on this case and nothing else.
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason,omitempty"`
+	// Sensitivity is the least relative change of the prediction that would have been rejected. It is 0 if
+	// the case compares no values.
+	Sensitivity Number `json:"sensitivity,omitempty"`
 
 	NotApplicable string   `json:"not_applicable,omitempty"` // the assumption that fails
 	Undecided     string   `json:"undecided,omitempty"`      // why the check could not finish
 	Remedy        string   `json:"remedy,omitempty"`         // what would give it more power
 	Notes         []string `json:"notes,omitempty"`
 	Remarks       []Remark `json:"remarks,omitempty"`
+	// LeftOut lists the comparisons that the case could not make, each with the reason.
+	LeftOut []Remark `json:"left_out,omitempty"`
+	// Proved lists what a certificate proves of the case. All else is only tested.
+	Proved []string `json:"proved,omitempty"`
 
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 	Decoys      []DecoyTrial `json:"decoys,omitempty"`
@@ -110,43 +142,3 @@ type DecoyTrial struct {
 	Name       string     `json:"name"`
 	Comparison Comparison `json:"comparison"`
 }
-
-// Figure is data to be drawn. It plays no part in a verdict.
-type Figure struct {
-	Name    string   `json:"name"` // lower case and hyphens
-	Title   string   `json:"title"`
-	Caption string   `json:"caption,omitempty"`
-	X       Axis     `json:"x"`
-	Y       Axis     `json:"y"`
-	Series  []Series `json:"series"`
-}
-
-// Axis labels one direction of a figure.
-type Axis struct {
-	Label string `json:"label"`
-	Log   bool   `json:"log,omitempty"`
-}
-
-// Style is how a series is drawn.
-type Style string
-
-// Predictions are lines, measurements are points, and bounds and decoys are dashed.
-const (
-	Line   Style = "line"
-	Dashed Style = "dashed"
-	Points Style = "points"
-)
-
-// Series is one named curve. A value that is not finite leaves a gap.
-type Series struct {
-	Name  string `json:"name"`
-	Style Style  `json:"style"`
-	// Series with the same non-empty Group belong together, as a prediction and its measurement do.
-	Group string  `json:"group,omitempty"`
-	X     Numbers `json:"x"`
-	Y     Numbers `json:"y"`
-	Error Numbers `json:"error,omitempty"` // one standard error of Y
-}
-
-// Add appends a point.
-func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }

@@ -1,7 +1,7 @@
 // Package certify proves, for a discrete prior, how many turning points the curve Δ(γ) = m(γ)/γ has on all
 // of (0, ∞), and encloses Δ_AMP, Δ_RS and the spinodal.
 //
-// docs/certificates.md gives the argument, and the comments here cite its numbered statements as (C1) and so
+// docs/methods/certificates.md gives the argument, and the comments here cite its numbered statements as (C1) and so
 // on. Plain float64 arithmetic only chooses where and how finely to evaluate; every conclusion comes from intervals.
 package certify
 

@@ -117,7 +117,7 @@ func (c *curve) scan(ctx context.Context) error {
 }
 
 // fallsBeyond reports whether G < 0 from a point on. For any L ≥ 3, γm′ ≤ L·mmse + 3√L exp(−L/2)/γ, which
-// falls with γ while m rises. docs/certificates.md has the proof, as (C3).
+// falls with γ while m rises. docs/methods/certificates.md has the proof, as (C3).
 func (c *curve) fallsBeyond(at point) bool {
 	gamma, _ := at.gamma.Float64()
 	overlap, _ := at.overlap.Float64()

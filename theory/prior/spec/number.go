@@ -15,6 +15,9 @@ import (
 // maxNumberLength keeps exact arithmetic on a full list quick, and leaves room for 100-digit fractions.
 const maxNumberLength = 300
 
+// Number reads a decimal, or arithmetic on decimals, exactly.
+func Number(text string) (*big.Rat, error) { return number(text, nil) }
+
 // number evaluates decimals joined by + − * / and parentheses, exactly. rho is nil where there is no parameter.
 func number(text string, rho *big.Rat) (*big.Rat, error) {
 	text = strings.TrimSpace(text)

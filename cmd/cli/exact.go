@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math/big"
+
+	"github.com/spikecheck/spikecheck/golden/certify"
+	"github.com/spikecheck/spikecheck/golden/twin"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+type digitsFlag struct {
+	Digits *int `help:"Print D correctly rounded digits, up to 100, for a discrete prior. JSON then gives them as strings." placeholder:"D"`
+}
+
+func (f digitsFlag) wantsDigits() bool { return f.Digits != nil }
+
+type exactChannelResult struct {
+	priorReading
+	SNR string `json:"snr"`
+	twin.ChannelValues
+}
+
+func (c channelCommand) runExact(s *session, curve *replica.Curve) error {
+	snr, valid := new(big.Rat).SetString(c.SNR)
+	if !valid {
+		return errs.Input("--snr is %.40q: give a decimal within float64's range", c.SNR)
+	}
+	values, err := twin.Channel(s.ctx, curve.Prior.Spec, snr, *c.Digits)
+	if err != nil {
+		return err
+	}
+	return c.print(s, exactChannelResult{readingOf(curve), c.SNR, values})
+}
+
+func (r exactChannelResult) table(w io.Writer) {
+	r.print(w)
+	fmt.Fprintf(w, "snr γ\t%s\nmmse\t%s\noverlap\t%s\ninformation\t%s\n", r.SNR, r.MMSE, r.Overlap, r.Information)
+}
+
+// proof is the part of a result that --certify adds.
+type proof struct {
+	Certificate *certify.Certificate `json:"certificate,omitempty"`
+}
+
+type certifiedResult struct {
+	thresholdsResult
+	proof
+}
+
+type exactThresholdsResult struct {
+	priorReading
+	twin.ThresholdValues
+	proof
+}
+
+func (c thresholdsCommand) runExact(s *session, curve *replica.Curve) error {
+	// Whether A3 holds is taken from the surest source at hand.
+	exact := exactThresholdsResult{priorReading: readingOf(curve)}
+	if c.wantsDigits() {
+		values, err := twin.Thresholds(s.ctx, curve.Prior.Spec, *c.Digits)
+		if err != nil {
+			return err
+		}
+		exact.ThresholdValues, exact.A3 = values, values.TurningPoints <= 2
+	}
+	if c.Certify {
+		certificate, err := certify.Prove(s.ctx, curve.Prior.Spec)
+		if err != nil {
+			return err
+		}
+		exact.Certificate, exact.A3 = &certificate, certificate.SatisfiesA3()
+	}
+	if c.wantsDigits() {
+		return c.print(s, exact)
+	}
+	certified := certifiedResult{thresholdsOf(curve), exact.proof}
+	certified.A3 = exact.A3
+	return c.print(s, certified)
+}
+
+func (r certifiedResult) table(w io.Writer) {
+	r.thresholdsResult.table(w)
+	r.printProof(w)
+}
+
+func (r exactThresholdsResult) table(w io.Writer) {
+	r.print(w)
+	var deltas, lambdas [4]twin.Decimal
+	for i, delta := range [4]twin.Decimal{r.AMP, r.RS, r.Spinodal, r.Spectral} {
+		deltas[i], lambdas[i] = cmp.Or(delta, "none"), cmp.Or(r.Lambda[i], "none")
+	}
+	printThresholds(w, deltas[:], lambdas[:])
+	printTransitions(w, r.TurningPoints, r.Jumps, r.Transitions)
+	r.printProof(w)
+}
+
+func (p proof) printProof(w io.Writer) {
+	c := p.Certificate
+	if c == nil {
+		return
+	}
+	fmt.Fprintf(w, "\nproved: %s\n\n", c.Conclusion())
+	deltas := []*certify.Enclosure{c.AMP, c.RS, c.Spinodal}
+	printThresholds(w, deltas, []*certify.Enclosure{c.AMP.Inverse(), c.RS.Inverse(), c.Spinodal.Inverse()})
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestChannelDigitsTakeTheSNRAsWritten(t *testing.T) {
+	// The nearest float64 to 0.3 would change the 17th digit.
+	got := jsonOf[map[string]any](t, "channel --prior community:0.05 --snr 0.3 --digits 30")
+	if got["mmse"] != "0.496995563684789048640756865978" || got["information"] != "0.112511941374088898583750906933" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestThresholdDigitsAreStringsOrNull(t *testing.T) {
+	got := jsonOf[map[string]any](t, "thresholds --prior sparse-rademacher:0.09 --digits 20")
+	if diff := cmp.Diff([]any{"0.0079486085907109322273", "0.0081000000000000000000"}, got["transitions"]); diff != "" || got["jumps"] != 1.0 {
+		t.Errorf("got %v:\n%s", got, diff)
+	}
+	got = jsonOf[map[string]any](t, "thresholds --prior bernoulli:0.1 --digits 5")
+	if value, present := got["delta_rs"]; !present || value != nil || got["delta_spectral"] != "0.010000" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestCertifyPrintsIntervalsAroundTheThresholds(t *testing.T) {
+	got := jsonOf[struct {
+		RS          float64 `json:"delta_rs"`
+		Certificate struct {
+			TurningPoints int        `json:"turning_points"`
+			AMP           [2]float64 `json:"delta_amp"`
+			RS            [2]float64 `json:"delta_rs"`
+		}
+	}](t, "thresholds --prior community:0.05 --certify")
+	if c := got.Certificate; c.TurningPoints != 1 || c.AMP != [2]float64{1, 1} || !(c.RS[0] < got.RS && got.RS < c.RS[1] && c.RS[1]-c.RS[0] < 1e-9) {
+		t.Errorf("got %+v", got)
+	}
+	// v² = 1/81 is known exactly, so only the printing widens it.
+	out, _, _ := spikecheck(t, "thresholds --prior sparse-rademacher:1/9 --certify --digits 3")
+	for _, want := range []string{"0.0123  81.0", "[0.0123456790123456, 0.0123456790123457]", "no turning point"} {
+		if !strings.Contains(out, want) {
+			t.Errorf("no %q in:\n%s", want, out)
+		}
+	}
+}
+
+func TestCertifyIsInconclusiveAtATricriticalPoint(t *testing.T) {
+	out, log, status := spikecheck(t, "thresholds --prior atoms:-1=1/2,0=1/3,3=1/6 --certify")
+	if status != exitInconclusive || out != "" || !strings.Contains(log, "tricritical") {
+		t.Errorf("%v, output %q, message %q", status, out, log)
+	}
+}
+
+func TestExactResultsRefuseBadInput(t *testing.T) {
+	refuses(t, map[string]string{
+		"thresholds --prior rademacher --digits 0":              "1 to 100",
+		"channel --prior rademacher --snr 1 --digits 101":       "1 to 100",
+		"channel --prior gaussian --snr 1 --digits 20":          "Gaussian part",
+		"thresholds --prior gauss-bernoulli:0.1 --certify":      "Gaussian part",
+		"channel --prior rademacher --snr 1e12 --digits 20":     "smaller ratio",
+		"channel --prior rademacher --snr 1e-99999 --digits 20": "nearer the prior's scale",
+	})
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spikecheck/spikecheck/fuzz"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+)
+
+type fuzzCommand struct {
+	Claim []string       `help:"Try only these claims, each on every case." placeholder:"ID"`
+	Cases *int           `help:"Number of cases; 1000 unless --for is given." placeholder:"N" xor:"extent"`
+	For   *time.Duration `help:"Search for this long, such as 90s, 5m or 8h." placeholder:"TIME" xor:"extent"`
+	Drop  string         `help:"Check claims even where this assumption fails." placeholder:"A3"`
+	Prior priorArgument  `help:"Keep the prior fixed." placeholder:"P"`
+	noiseFlags
+	Window *int `help:"Keep the coupling window w fixed." placeholder:"W" and:"coupling"`
+	Length *int `help:"Keep the ring length L fixed." placeholder:"L" and:"coupling"`
+	seedFlag
+	jsonFlag
+}
+
+func (fuzzCommand) Help() string {
+	return `Tries the claims that need no sampling, and the invariants scaling, negation, rewriting, shifting and twin-agreement, on generated priors, noise levels and couplings. Each counterexample is shrunk, confirmed at high precision and printed with a command that repeats it. Ctrl-C keeps what was found.
+
+Examples:
+
+	spikecheck fuzz --for 5m
+	spikecheck fuzz --drop A3 --claim amp-optimal`
+}
+
+func (c fuzzCommand) request() (request fuzz.Request, err error) {
+	fixed, err := verifyFlags{Prior: c.Prior, noiseFlags: c.noiseFlags, Window: c.Window, Length: c.Length, Drop: c.Drop}.request()
+	if err != nil {
+		return request, err
+	}
+	request.Given, request.Seed = fixed.Given, c.Seed
+	if c.Cases != nil {
+		request.Cases, err = *c.Cases, errs.AtLeast("--cases", *c.Cases, 1)
+	}
+	if c.For != nil {
+		if request.For = *c.For; request.For <= 0 {
+			err = errs.Input("--for is %v: give a positive time, such as 5m", request.For)
+		}
+	}
+	claims, unknown := fuzz.Find(c.Claim...)
+	request.Claims = claims
+	return request, cmp.Or(err, unknown)
+}
+
+func (c fuzzCommand) Run(s *session) error {
+	request, err := c.request()
+	if err != nil {
+		return err
+	}
+	if !c.JSON {
+		request.Found = func(found fuzz.Finding) { printFinding(s.out, "counterexample to", found) }
+	}
+	report, err := fuzz.Run(s.ctx, request)
+	if report == nil {
+		return err
+	}
+	return cmp.Or(c.print(s, fuzzResult{report}), err, verdictStatus(report.Verdict()))
+}
+
+func printFinding(w io.Writer, heading string, found fuzz.Finding) {
+	fmt.Fprintf(w, "%s %s, from case %d: %s\n    why:    %s\n", heading, found.Claim, found.Case, abridged(found.String()), found.Reason)
+	if found.Cause != "" {
+		fmt.Fprintf(w, "    cause:  %s (%s)\n", found.Cause, found.Confirmation)
+	}
+	fmt.Fprintf(w, "    repeat: %s\n\n", found.Command)
+}
+
+type fuzzResult struct{ *fuzz.Report }
+
+func (r fuzzResult) table(w io.Writer) {
+	for _, found := range r.Undecided {
+		printFinding(w, "inconclusive on", found)
+	}
+	fmt.Fprintln(w, "class\tcases")
+	for _, class := range r.Classes {
+		fmt.Fprintf(w, "%s\t%d\n", class.Class, class.Cases)
+	}
+	fmt.Fprintln(w, "\nclaim\tcases tried\tholds\tviolated\tinconclusive\tnot-applicable\tfaults")
+	for _, t := range r.Claims {
+		share := "all"
+		if t.Every > 1 {
+			share = fmt.Sprintf("1 in %d", t.Every)
+		}
+		fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%d\t%d\n", t.Claim, share, t.Holds, t.Violated, t.Inconclusive, t.NotApplicable, t.Faults)
+	}
+	fmt.Fprintf(w, "\ncases: %d, counterexamples: %d, in %.1f s with seed %d\n", r.Cases, len(r.Counterexamples), r.Seconds, r.Seed)
+}

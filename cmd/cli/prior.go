@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/spikecheck/spikecheck/cmd/cli/internal/datafile"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// priorArgument is the value of any --prior flag.
+type priorArgument string
+
+// Decode refuses an empty value, as from an unset shell variable, which would otherwise pass for no flag at all.
+func (a *priorArgument) Decode(ctx *kong.DecodeContext) error {
+	if err := ctx.Scan.PopValueInto("prior", (*string)(a)); err != nil || strings.TrimSpace(string(*a)) != "" {
+		return err
+	}
+	return errs.Input("the prior is empty: give one such as bernoulli:0.02")
+}
+
+// text returns the prior in the form that the parser reads, which for a file is the list of its atoms.
+// It is empty if the flag was not given.
+func (a priorArgument) text() (string, error) {
+	text := string(a)
+	if _, err := os.Stat(text); err != nil {
+		if strings.ContainsAny(text, ":=") || !strings.Contains(text, "/") && !isExtension(filepath.Ext(text)) {
+			return text, nil
+		}
+	} else if _, err := prior.Parse(text); err == nil {
+		return text, nil // a file that happens to be called gaussian does not hide the prior of that name
+	}
+	return datafile.ReadPrior(text)
+}
+
+// isExtension tells the end of prior.csv from that of a mistyped bernoulli0.1.
+func isExtension(ending string) bool { return strings.ContainsFunc(ending, unicode.IsLetter) }
+
+func (a priorArgument) analyse(s *session) (*replica.Curve, error) {
+	text, err := a.text()
+	if err != nil {
+		return nil, err
+	}
+	p, err := prior.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return replica.Analyse(s.ctx, p)
+}
+
+// analyseAt is analyse for a command that also needs Δ.
+func (a priorArgument) analyseAt(s *session, noise noiseFlags) (curve *replica.Curve, delta float64, err error) {
+	if delta, err = noise.delta(); err != nil {
+		return nil, 0, err
+	}
+	if curve, err = a.analyse(s); err != nil {
+		return nil, 0, err
+	}
+	return curve, delta, curve.CheckDelta(delta)
+}
+
+type priorFlag struct {
+	Prior priorArgument `required:"" help:"The signal's law, such as bernoulli:0.02, community:0.05, rademacher, atoms:0=0.9,1=0.1, or a file of values and masses." placeholder:"P"`
+}
+
+// priorReading says how a prior was read. Every result embeds it.
+type priorReading struct {
+	Prior   string  `json:"prior"`
+	Mean    float64 `json:"prior_mean"`
+	V       float64 `json:"v"`
+	Centred bool    `json:"centred"`
+	A3      bool    `json:"a3"`
+}
+
+func readingOf(c *replica.Curve) priorReading {
+	return priorReading{c.Prior.String(), c.Prior.Mean, c.Prior.V, c.Prior.Centred, c.SatisfiesA3()}
+}
+
+// print writes the line that heads every table.
+func (r priorReading) print(w io.Writer) {
+	bias, a3 := "not centred", "A3 fails"
+	if r.Centred {
+		bias = "centred"
+	}
+	if r.A3 {
+		a3 = "A3 holds"
+	}
+	fmt.Fprintf(w, "prior %s: mean %.10g, v = %.10g, %s, %s\n\n", abridged(r.Prior), r.Mean, r.V, bias, a3)
+}

@@ -1,0 +1,77 @@
+package cli
+
+import "slices"
+
+// The tables that --csv prints. Their headers have the names that --json uses.
+
+func (s solution) record() []any {
+	return []any{s.Delta, 1 / s.Delta, s.MutualInformation, s.VectorMMSE, s.MatrixMMSE, s.AMPMSE, s.Phase}
+}
+
+func solutionHeader() []any {
+	return []any{"delta", "lambda", "mutual_information", "vector_mmse", "matrix_mmse", "amp_mse", "phase"}
+}
+
+func (r solveResult) records(add func(...any)) {
+	add(append(solutionHeader(), "e", "potential", "kind")...)
+	for _, point := range r.StationaryPoints {
+		add(append(r.record(), point.E, point.Potential, point.Kind)...)
+	}
+}
+
+func (r sweepResult) records(add func(...any)) {
+	add(solutionHeader()...)
+	for _, row := range r.Rows {
+		add(row.record()...)
+	}
+}
+
+func thresholdHeader(symbol string) []any {
+	return []any{symbol + "_amp", symbol + "_rs", symbol + "_spinodal", symbol + "_spectral"}
+}
+
+func (t thresholdValues) record() (deltas, lambdas []any) {
+	for _, delta := range t.list() {
+		deltas, lambdas = append(deltas, float64(delta)), append(lambdas, float64(delta.lambda()))
+	}
+	return deltas, lambdas
+}
+
+func (r phaseResult) records(add func(...any)) {
+	add(slices.Concat([]any{"rho"}, thresholdHeader("delta"), thresholdHeader("lambda"))...)
+	for _, row := range r.Rows {
+		deltas, lambdas := row.record()
+		add(slices.Concat([]any{row.Rho}, deltas, lambdas)...)
+	}
+}
+
+func (r coupleResult) records(add func(...any)) {
+	if r.waveResult == nil {
+		deltas, lambdas := r.record()
+		add(slices.Concat([]any{"window", "length", "delta_coupled"}, thresholdHeader("delta"), []any{"lambda_coupled"}, thresholdHeader("lambda"))...)
+		add(slices.Concat([]any{r.Window, r.Length, float64(r.Coupled)}, deltas, []any{float64(r.Coupled.lambda())}, lambdas)...)
+		return
+	}
+	add("step", "block", "e")
+	for i, profile := range r.Profiles {
+		for block, e := range profile {
+			add(r.Steps[i], block, e)
+		}
+	}
+}
+
+func (r *simulation) records(add func(...any)) {
+	if r.Window == nil {
+		add("step", "mse", "standard_error", "predicted", "matrix_mse", "matrix_predicted")
+		for step, mse := range r.MSE {
+			add(step, mse, float64(r.StandardError[step]), r.Predicted[step], r.MatrixMSE[step], r.MatrixPredicted[step])
+		}
+		return
+	}
+	add("step", "block", "mse", "predicted")
+	for step, profile := range r.Profiles {
+		for block, mse := range profile {
+			add(step, block, mse, r.PredictedProfiles[step][block])
+		}
+	}
+}
