@@ -26,6 +26,12 @@ type State struct {
 	Delta  float64
 	// Damping, in [0, 1), is the share of the old estimate that a step keeps: xᵗ⁺¹ = (1 − d) η + d xᵗ.
 	Damping float64
+	// OnsagerWeight multiplies the Onsager term. It starts at 1, the only value at which state evolution holds.
+	OnsagerWeight float64
+	// SideField, if set, is a second observation h s + √h z of the signal, with h = SidePrecision. Gather adds them
+	// to B and to A.
+	SideField     []float64
+	SidePrecision float64
 
 	Estimate  []float64 // xᵗ
 	Previous  []float64 // xᵗ⁻¹
@@ -68,6 +74,7 @@ func (s *State) reset(n int, p *prior.Prior, delta float64) {
 		s.Estimate[i] = p.Mean
 	}
 	s.Prior, s.Delta, s.Damping, s.Onsager, s.Precision = p, delta, 0, 0, 0
+	s.OnsagerWeight, s.SideField, s.SidePrecision = 1, nil, 0
 }
 
 // checkScales refuses what float64 cannot hold: the exponents of the posterior, which are of size v²/Δ, and the
@@ -107,7 +114,7 @@ func (s *State) Gather(ctx context.Context) error {
 		return err
 	}
 	power, err := s.react(ctx, s.Onsager)
-	s.Precision = power / s.Delta
+	s.Precision = power/s.Delta + s.SidePrecision
 	return err
 }
 
@@ -116,7 +123,10 @@ func (s *State) react(ctx context.Context, onsager float64) (power float64, err 
 	n := float64(len(s.Estimate))
 	sums, err := parallel.Spans(ctx, len(s.Estimate), 1, func(lo, hi int, sums []float64) {
 		floats.Scale(1/math.Sqrt(n)/s.Delta, s.Field[lo:hi])
-		floats.AddScaled(s.Field[lo:hi], -onsager/s.Delta, s.Previous[lo:hi])
+		floats.AddScaled(s.Field[lo:hi], -s.OnsagerWeight*onsager/s.Delta, s.Previous[lo:hi])
+		if s.SideField != nil {
+			floats.Add(s.Field[lo:hi], s.SideField[lo:hi])
+		}
 		sums[0] += floats.Dot(s.Estimate[lo:hi], s.Estimate[lo:hi])
 	})
 	return sums[0] / n, err

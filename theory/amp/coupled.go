@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 
-	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
-	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -28,70 +25,67 @@ type CoupledExperiment struct {
 	Seed        random.Seed
 	// FixedComposition samples each block's signal with [prior.Prior.SampleComposition].
 	FixedComposition bool
+	// Side is the precision of a side channel on every block, as in [Experiment].
+	Side float64
+	// Start, if set, is handed each block outside the seed at step 0, concurrently for different runs.
+	Start func(ctx context.Context, block *Run) error
 }
 
 // coupledRun is one run of a CoupledExperiment.
 type coupledRun struct {
 	matrix model.Coupled
-	signal [][]float64
-	blocks []State
+	blocks []Run
+	last   []Measurement // of each block's current estimate
 }
 
 // Run returns the measurements by run, step 0 … Steps, and block. The seed fixes the signal's sign, so MSE is
 // never taken up to it.
 func (e CoupledExperiment) Run(ctx context.Context) ([][][]Measurement, error) {
-	if err := cmp.Or(checkSizes(e.N, e.Steps, e.Runs), checkScales(e.Prior, e.Delta)); err != nil {
+	if err := cmp.Or(checkSizes(e.N, e.Steps, e.Runs), checkSide(e.Side), checkScales(e.Prior, e.Delta)); err != nil {
 		return nil, err
 	}
 	blocks := float64(e.Ring.Blocks())
-	bytes := model.CoupledBytes(e.Ring, e.N, e.Steps) + blocks*float64(e.N)*(stateBytes+8)
-	work := fmt.Sprintf("coupled AMP with %d blocks of n = %d, %d steps and %d runs", e.Ring.Blocks(), e.N, e.Steps, e.Runs)
-	results := measurementBytes * blocks * float64(e.Runs) * (float64(e.Steps) + 1)
-	if err := memory.Require(bytes+results, work, "lower n, the ring's size, the steps or the runs"); err != nil {
-		return nil, err
-	}
-	ctx, tick := progress.Start(ctx, e.Runs*(e.Steps+1))
-	return parallel.MapReusing(ctx, e.Runs, sideBySide(bytes), func(run *coupledRun, index int) (trace [][]Measurement, err error) {
-		trace = make([][]Measurement, e.Steps+1)
-		for t := 0; t <= e.Steps && err == nil; t++ {
-			if t == 0 {
-				err = e.sample(run, e.Seed.At(index))
-			} else {
-				err = e.step(ctx, run, trace[t-1])
-			}
-			if err == nil {
-				trace[t], err = parallel.Map(ctx, len(run.blocks), func(mu int) (Measurement, error) {
-					return run.blocks[mu].measure(ctx, run.signal[mu], !e.Ring.Seeded && e.Prior.Symmetric)
-				})
-			}
-			tick()
-		}
-		return trace, err
-	})
+	return plan[coupledRun, []Measurement]{
+		runs: e.Runs, steps: e.Steps, measuredBytes: measurementBytes * blocks,
+		bytes:  model.CoupledBytes(e.Ring, e.N, e.Steps) + blocks*float64(e.N)*runBytes(e.Side),
+		work:   fmt.Sprintf("coupled AMP with %d blocks of n = %d, %d steps and %d runs", e.Ring.Blocks(), e.N, e.Steps, e.Runs),
+		remedy: "lower n, the ring's size, the steps or the runs",
+		start:  e.start, step: e.step, measure: e.measure,
+	}.drive(ctx)
 }
 
-func (e CoupledExperiment) sample(run *coupledRun, seed random.Seed) error {
+func (e CoupledExperiment) start(ctx context.Context, run *coupledRun, index int) error {
 	if run.blocks == nil {
-		run.signal, run.blocks = make([][]float64, e.Ring.Blocks()), make([]State, e.Ring.Blocks())
+		run.blocks = make([]Run, e.Ring.Blocks())
 	}
+	seed, signals := e.Seed.At(index), make([][]float64, len(run.blocks))
 	for mu := range run.blocks {
-		run.signal[mu] = sampleSignal(run.signal[mu], e.N, e.Prior, e.FixedComposition, seed.Named("signal").At(mu))
 		block := &run.blocks[mu]
+		block.Index, block.Time, block.Seed = index, 0, seed.Named("start").At(mu)
+		block.Signal = sampleSignal(block.Signal, e.N, e.Prior, e.FixedComposition, seed.Named("signal").At(mu))
+		signals[mu] = block.Signal
 		block.reset(e.N, e.Prior, e.Delta)
 		if e.Ring.InSeed(mu) {
-			copy(block.Estimate, run.signal[mu])
-			block.Precision = math.Inf(1)
+			block.startAtSignal()
+			continue
+		}
+		err := block.startFromSide(ctx, e.Side, seed.Named("side").At(mu))
+		if err == nil && e.Start != nil {
+			err = e.Start(ctx, block)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return run.matrix.Reset(e.Ring, run.signal, e.Delta, seed.Named("noise"))
+	return run.matrix.Reset(e.Ring, signals, e.Delta, seed.Named("noise"))
 }
 
-func (e CoupledExperiment) step(ctx context.Context, run *coupledRun, last []Measurement) error {
+func (e CoupledExperiment) step(ctx context.Context, run *coupledRun) error {
 	count := len(run.blocks)
 	fields, estimates := make([][]float64, count), make([][]float64, count)
 	onsagers, powers := make([]float64, count), make([]float64, count)
 	for mu, block := range run.blocks {
-		fields[mu], estimates[mu], onsagers[mu], powers[mu] = block.Field, block.Estimate, block.Onsager, last[mu].Power
+		fields[mu], estimates[mu], onsagers[mu], powers[mu] = block.Field, block.Estimate, block.Onsager, run.last[mu].Power
 	}
 	if err := run.matrix.Apply(ctx, fields, estimates); err != nil {
 		return err
@@ -104,7 +98,15 @@ func (e CoupledExperiment) step(ctx context.Context, run *coupledRun, last []Mea
 		if _, err := block.react(ctx, e.Ring.Average(onsagers, mu)); err != nil {
 			return err
 		}
-		block.Precision = e.Ring.Average(powers, mu) / e.Delta
+		block.Precision = e.Ring.Average(powers, mu)/e.Delta + block.SidePrecision
 		return block.Denoise(ctx)
 	})
+}
+
+func (e CoupledExperiment) measure(ctx context.Context, run *coupledRun) (_ []Measurement, err error) {
+	upToSign := e.Prior.Symmetric && !e.Ring.Seeded && e.Side == 0
+	run.last, err = parallel.Map(ctx, len(run.blocks), func(mu int) (Measurement, error) {
+		return run.blocks[mu].measure(ctx, run.blocks[mu].Signal, upToSign)
+	})
+	return run.last, err
 }

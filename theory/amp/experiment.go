@@ -6,9 +6,6 @@ import (
 	"fmt"
 
 	"github.com/spikecheck/spikecheck/numerics/lanczos"
-	"github.com/spikecheck/spikecheck/numerics/memory"
-	"github.com/spikecheck/spikecheck/numerics/parallel"
-	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -27,8 +24,13 @@ type Experiment struct {
 	Channel model.Channel
 	// FixedComposition samples the signal with [prior.Prior.SampleComposition].
 	FixedComposition bool
-	// Start, if set, replaces the usual start, which is spectral for a centred prior. It is handed AMP at the
-	// prior's mean. Start and Step are called concurrently for different runs.
+	// FromSignal starts AMP at x⁰ = s, from where it follows state evolution from E = 0. It is then no estimator.
+	FromSignal bool
+	// Side, if positive, is the precision h of a side channel √h s + z that AMP sees at every step. Step 0 is then
+	// the posterior mean given that channel alone, unless FromSignal is set.
+	Side float64
+	// Start, if set, replaces the spectral start of a centred prior. It is handed AMP at the prior's mean, or where
+	// FromSignal or Side put it. Start and Step are called concurrently for different runs.
 	Start func(ctx context.Context, run *Run) error
 	// StartProducts is how many Lanczos steps Start is expected to take, so that their memory is counted beforehand.
 	StartProducts int
@@ -36,14 +38,9 @@ type Experiment struct {
 	Step func(ctx context.Context, run *Run) error
 }
 
-// Run is one run of an experiment. Its memory is reused once it ends.
-type Run struct {
-	State
-	Signal []float64
-	Index  int         // which run, from 0
-	Time   int         // the step that Estimate holds
-	Seed   random.Seed // for the caller's own draws
-
+// instance is a run together with its observation.
+type instance struct {
+	Run
 	lazy   model.Lazy
 	stored *model.Symmetric
 }
@@ -53,23 +50,20 @@ func (e Experiment) Run(ctx context.Context) ([][]Measurement, error) {
 	if err := e.check(); err != nil {
 		return nil, err
 	}
-	bytes, results := e.bytes(), measurementBytes*float64(e.Runs)*(float64(e.Steps)+1)
 	remedy := "lower n, the steps or the runs"
 	if e.Stored && e.Channel == nil {
 		remedy = "use the lazy matrix, or " + remedy
 	}
-	if err := memory.Require(bytes+results, fmt.Sprintf("AMP with n = %d, %d steps and %d runs", e.N, e.Steps, e.Runs), remedy); err != nil {
-		return nil, err
-	}
-	ctx, tick := progress.Start(ctx, e.Runs*(e.Steps+1))
-	return parallel.MapReusing(ctx, e.Runs, sideBySide(bytes), func(run *Run, index int) ([]Measurement, error) {
-		run.Index = index
-		return e.trace(ctx, run, tick)
-	})
+	return plan[instance, Measurement]{
+		runs: e.Runs, steps: e.Steps, bytes: e.bytes(), measuredBytes: measurementBytes,
+		work: fmt.Sprintf("AMP with n = %d, %d steps and %d runs", e.N, e.Steps, e.Runs), remedy: remedy,
+		start: e.start, step: e.step,
+		measure: func(ctx context.Context, run *instance) (Measurement, error) { return run.Measure(ctx, run.Signal) },
+	}.drive(ctx)
 }
 
 func (e Experiment) check() error {
-	err := cmp.Or(checkSizes(e.N, e.Steps, e.Runs), checkScales(e.Prior, e.Delta))
+	err := cmp.Or(checkSizes(e.N, e.Steps, e.Runs), checkSide(e.Side), checkScales(e.Prior, e.Delta))
 	if err == nil && e.isStored() {
 		// A float32 product errs by about 1e-6 of the prior's mean, which must stay well below its spread.
 		err = checkShift(e.Prior, 1e4, "a stored matrix", "use the lazy matrix")
@@ -79,13 +73,16 @@ func (e Experiment) check() error {
 
 func (e Experiment) isStored() bool { return e.Stored || e.Channel != nil }
 
+// isSpectral tells whether AMP needs the top eigenvector to leave the prior's mean.
+func (e Experiment) isSpectral() bool { return e.Prior.Centred && !e.FromSignal && e.Side == 0 }
+
 // bytes is the memory of one run.
 func (e Experiment) bytes() float64 {
 	start := e.StartProducts
-	if e.Prior.Centred && e.Delta < e.Prior.V*e.Prior.V {
+	if e.isSpectral() && e.Delta < e.Prior.V*e.Prior.V {
 		start = max(start, SpectralSteps(e.Prior, e.Delta, e.N))
 	}
-	bytes, products := (stateBytes+8)*float64(e.N), start+min(e.Steps, e.N)
+	bytes, products := runBytes(e.Side)*float64(e.N), start+min(e.Steps, e.N)
 	if start > 0 {
 		bytes += lanczos.Bytes(e.N, start)
 	}
@@ -95,36 +92,36 @@ func (e Experiment) bytes() float64 {
 	return bytes + model.LazyBytes(e.N, products)
 }
 
-func (e Experiment) trace(ctx context.Context, run *Run, tick func()) ([]Measurement, error) {
+func (e Experiment) start(ctx context.Context, run *instance, index int) error {
+	run.Index = index
 	if err := e.sample(ctx, run); err != nil {
-		return nil, err
+		return err
 	}
-	trace := make([]Measurement, e.Steps+1)
-	for t := range trace {
-		var err error
-		switch {
-		case t == 0 && e.Start != nil:
-			err = e.Start(ctx, run)
-		case t == 0 && e.Prior.Centred:
-			err = run.StartSpectral(ctx, run.Seed)
-		case t > 0 && e.Step != nil:
-			err = e.Step(ctx, run)
-		case t > 0:
-			err = run.Step(ctx)
-		}
-		if run.Time = t; err == nil {
-			trace[t], err = run.Measure(ctx, run.Signal)
-		}
-		if err != nil {
-			return nil, err
-		}
-		tick()
+	if err := run.startFromSide(ctx, e.Side, e.Seed.At(index).Named("side")); err != nil {
+		return err
 	}
-	return trace, nil
+	if e.FromSignal {
+		run.startAtSignal()
+	}
+	switch {
+	case e.Start != nil:
+		return e.Start(ctx, &run.Run)
+	case e.isSpectral():
+		return run.StartSpectral(ctx, run.Seed)
+	}
+	return nil
+}
+
+func (e Experiment) step(ctx context.Context, run *instance) error {
+	defer func() { run.Time++ }()
+	if e.Step != nil {
+		return e.Step(ctx, &run.Run)
+	}
+	return run.Step(ctx)
 }
 
 // sample draws the run's signal and matrix, and puts AMP at the prior's mean.
-func (e Experiment) sample(ctx context.Context, run *Run) (err error) {
+func (e Experiment) sample(ctx context.Context, run *instance) (err error) {
 	seed := e.Seed.At(run.Index)
 	run.Time, run.Seed = 0, seed.Named("start")
 	run.Signal = sampleSignal(run.Signal, e.N, e.Prior, e.FixedComposition, seed.Named("signal"))

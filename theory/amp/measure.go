@@ -11,7 +11,7 @@ import (
 
 // Measurement compares one estimate x with the signal s.
 type Measurement struct {
-	MSE         float64 // ‖x − s‖²/n, and for a sign-symmetric prior the lesser of that and ‖x + s‖²/n
+	MSE         float64 // ‖x − s‖²/n, and where the sign cannot be learnt the lesser of that and ‖x + s‖²/n
 	MatrixMSE   float64 // ‖x xᵀ − s sᵀ‖²/n²
 	Overlap     float64 // x·s/n, with its sign
 	Power       float64 // ‖x‖²/n
@@ -21,7 +21,7 @@ type Measurement struct {
 
 // Measure compares the current estimate with the signal.
 func (s *State) Measure(ctx context.Context, signal []float64) (Measurement, error) {
-	return s.measure(ctx, signal, s.Prior.Symmetric)
+	return s.measure(ctx, signal, s.Prior.Symmetric && s.SidePrecision == 0)
 }
 
 func (s *State) measure(ctx context.Context, signal []float64, upToSign bool) (Measurement, error) {

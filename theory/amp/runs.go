@@ -2,35 +2,66 @@ package amp
 
 import (
 	"cmp"
+	"context"
+	"math"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/memory"
-	"github.com/spikecheck/spikecheck/numerics/random"
-	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/numerics/progress"
 )
-
-// concurrentBytes bounds the memory of runs that go side by side. Larger runs go one at a time, each on all cores.
-const concurrentBytes = 512e6
 
 // measurementBytes is the size of a Measurement, and of the slice header that may go with it.
 const measurementBytes = 6*8 + 24
 
-// sideBySide is how many runs of so many bytes may go at once.
-func sideBySide(bytes float64) int { return int(min(concurrentBytes, memory.Capacity()/2) / bytes) }
+// plan is what plain and coupled experiments share: runs that each start, step and are measured.
+// W is the memory of a run, which later runs reuse, and M is what is measured at one step.
+type plan[W, M any] struct {
+	runs, steps int
+	// bytes is the memory of one run, and measuredBytes that of one M.
+	bytes, measuredBytes float64
+	// work and remedy word the refusal of an experiment that cannot fit.
+	work, remedy string
 
-// sampleSignal draws n entries, into signal if it has that length.
-func sampleSignal(signal []float64, n int, p *prior.Prior, fixedComposition bool, seed random.Seed) []float64 {
-	if len(signal) != n {
-		signal = memory.Large[float64](n)
+	start   func(ctx context.Context, run *W, index int) error
+	step    func(ctx context.Context, run *W) error
+	measure func(ctx context.Context, run *W) (M, error)
+}
+
+// drive returns the measurements of every run, at steps 0 … steps.
+func (p plan[W, M]) drive(ctx context.Context) ([][]M, error) {
+	results := p.measuredBytes * float64(p.runs) * (float64(p.steps) + 1)
+	if err := memory.Require(p.bytes+results, p.work, p.remedy); err != nil {
+		return nil, err
 	}
-	if fixedComposition {
-		p.SampleComposition(signal, seed)
-	} else {
-		p.Sample(signal, seed)
-	}
-	return signal
+	ctx, tick := progress.Start(ctx, p.runs*(p.steps+1))
+	return parallel.Runs(ctx, p.runs, p.bytes, func(ctx context.Context, run *W, index int) (trace []M, err error) {
+		trace = make([]M, p.steps+1)
+		for t := range trace {
+			if t == 0 {
+				err = p.start(ctx, run, index)
+			} else {
+				err = p.step(ctx, run)
+			}
+			if err != nil {
+				return nil, err
+			}
+			if trace[t], err = p.measure(ctx, run); err != nil {
+				return nil, err
+			}
+			tick()
+		}
+		return trace, nil
+	})
 }
 
 func checkSizes(n, steps, runs int) error {
 	return cmp.Or(errs.AtLeast("n", n, 1), errs.AtLeast("the number of steps", steps, 0), errs.AtLeast("the number of runs", runs, 1))
+}
+
+func checkSide(precision float64) error {
+	if !(precision >= 0 && precision <= math.MaxFloat64) {
+		return errs.Input("the side channel's precision is %v: give a finite number, 0 or more", precision)
+	}
+	return nil
 }
