@@ -8,6 +8,8 @@ type Figure struct {
 	X       Axis     `json:"x"`
 	Y       Axis     `json:"y"`
 	Series  []Series `json:"series"`
+	Marks   []Mark   `json:"marks,omitempty"`
+	Regions []Region `json:"regions,omitempty"`
 }
 
 // Axis labels one direction of a figure.
@@ -19,14 +21,20 @@ type Axis struct {
 // Style is how a series is drawn.
 type Style string
 
-// Predictions are lines, measurements are points, and bounds and decoys are dashed.
+// Predictions are lines and measurements are points. Bounds, decoys and metastable branches are dashed.
 const (
 	Line   Style = "line"
 	Dashed Style = "dashed"
 	Points Style = "points"
+	// Failing rings the points that contradict a claim. The report adds such a series itself.
+	Failing Style = "failing"
 )
 
-// Series is one named curve. A value that is not finite leaves a gap.
+// Series is one named curve. A value that is not finite leaves a gap, and two successive points of a line with one X
+// are a jump.
+//
+// Where the points of a series are the X and Measured of a comparison of its case, the report draws that comparison's
+// tolerance about the prediction and rings the points that fail.
 type Series struct {
 	Name  string `json:"name"`
 	Style Style  `json:"style"`
@@ -39,3 +47,26 @@ type Series struct {
 
 // Add appends a point.
 func (s *Series) Add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
+
+// Mark names one value of X, such as a threshold. It is drawn as an upright line, if the series reach that far.
+type Mark struct {
+	Name string `json:"name"`
+	X    Number `json:"x"`
+}
+
+// Region is a shaded area, such as a phase or a tolerance: all Y from Low to High, along X. An infinite bound is the
+// edge of the figure, and NaN leaves a gap. Later regions cover earlier ones, and those of one name share a tint.
+type Region struct {
+	Name string `json:"name"`
+	// Band marks a tolerance or an uncertainty, which is drawn translucent in the colour of the series of its Group.
+	Band  bool    `json:"band,omitempty"`
+	Group string  `json:"group,omitempty"`
+	X     Numbers `json:"x"`
+	Low   Numbers `json:"low"`
+	High  Numbers `json:"high"`
+}
+
+// Add extends the region to x.
+func (r *Region) Add(x, low, high float64) {
+	r.X, r.Low, r.High = append(r.X, x), append(r.Low, low), append(r.High, high)
+}

@@ -20,12 +20,12 @@ type Figure struct {
 }
 
 // Figures returns every figure, claim by claim. A violation is drawn too. So is the worst comparison of a claim that
-// brings no figure, if it is a sampled equality or the claim is not in the catalogue.
+// brings no figure.
 func (r *Report) Figures() []Figure {
 	var figures []Figure
 	unsafe, taken := regexp.MustCompile(`[^a-z0-9]+`), map[string]int{}
 	for i := range r.Claims {
-		for _, figure := range figuresOf(&r.Claims[i], r.origins[r.Claims[i].ID].catalogued) {
+		for _, figure := range figuresOf(&r.Claims[i]) {
 			name := fmt.Sprintf("figure %.50s %.50s", figure.claim, figure.Name)
 			stem := strings.TrimPrefix(strings.Trim(unsafe.ReplaceAllString(strings.ToLower(name), "-"), "-"), "figure-")
 			figure.Stem = stem
@@ -38,7 +38,7 @@ func (r *Report) Figures() []Figure {
 	return figures
 }
 
-func figuresOf(claim *evidence.Claim, catalogued bool) []Figure {
+func figuresOf(claim *evidence.Claim) []Figure {
 	var figures []Figure
 	for i := range claim.Cases {
 		for _, figure := range claim.Cases[i].Figures {
@@ -56,7 +56,7 @@ func figuresOf(claim *evidence.Claim, catalogued bool) []Figure {
 	for i := range claim.Cases {
 		for _, comparison := range claim.Cases[i].Comparisons {
 			worst, found := evidence.Worst(comparison)
-			telling := found && worst.Deviation() > 1 || !violated && (!catalogued || len(comparison.StandardError) > 0 && comparison.Relation == evidence.Equal)
+			telling := found && worst.Deviation() > 1 || !violated
 			if found && telling && worst.Deviation() > nearest && isCurve(comparison) {
 				nearest, chosen = worst.Deviation(), []Figure{{Figure: comparisonFigure(comparison), claim: claim.ID, caseNumber: i + 1}}
 			}

@@ -103,7 +103,7 @@ func TestAnUnknownClaimIsSetFromItsNumbersAndNotItsStoredVerdict(t *testing.T) {
 	says(t, pageOf(t, run, runOf(2, 1.05)),
 		"The one claim checked is violated.", "6 comparisons", "The height is 1.", `h = \unknown`, "height 1.25 1 0.1 2.5",
 		"Tolerance: a ruler.", "twice as high 1.05 2 0.1 9.5 Rejected in 2 of 2 cases", "Theorem 99 unit-height violated Equation (7) unit-height",
-		"measure --seed 1 measure --seed 2", "Run 2", "at most 0.002", "were not run: "+checks.Catalogue()[0].ID, "Figure 1.")
+		"measure --seed 1 measure --seed 2", "Run 2", "at most 0.002", "Figure 1.")
 }
 
 func TestAContradictionShowsInTheDigits(t *testing.T) {

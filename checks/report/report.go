@@ -8,12 +8,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-// Run is the evidence of one run, as [checks.Verify] or [evidence.Parse] returns it.
+// Run is the evidence of one run, as checks.Verify or [evidence.Parse] returns it.
 type Run struct {
 	Name string // for messages, such as the name of its file
 	*evidence.File
@@ -31,10 +30,9 @@ type Report struct {
 
 // origin says where the parts of a merged claim came from. Runs count from 1.
 type origin struct {
-	runs       []int
-	caseRuns   []int // the first run that had each case
-	commands   []string
-	catalogued bool
+	runs     []int
+	caseRuns []int // the first run that had each case
+	commands []string
 }
 
 // Merge pools the cases of each claim and derives its verdict from all of them. A case that several runs
@@ -60,16 +58,6 @@ func Merge(runs ...Run) (*Report, error) {
 	for i := range m.Claims {
 		m.Claims[i].Derive()
 	}
-	rank := map[string]int{} // negative, so that claims outside the catalogue come last
-	catalogue := checks.Catalogue()
-	for i, claim := range catalogue {
-		if from := m.origins[claim.ID]; from != nil {
-			rank[claim.ID], from.catalogued = i-len(catalogue), true
-		} else {
-			m.notRun = append(m.notRun, claim.ID)
-		}
-	}
-	slices.SortStableFunc(m.Claims, func(a, b evidence.Claim) int { return cmp.Compare(rank[a.ID], rank[b.ID]) })
 	return m.Report, nil
 }
 
