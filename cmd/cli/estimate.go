@@ -15,15 +15,15 @@ import (
 )
 
 type estimateCommand struct {
-	File   string        `arg:"" help:"A symmetric matrix (.npy, CSV, TSV, Matrix Market) or a graph (edge list, Matrix Market)."`
-	Output string        `short:"o" help:"Where to write each entry's posterior mean and variance, as CSV." placeholder:"OUT.csv"`
+	File   inputPath     `arg:"" help:"A symmetric matrix (.npy, CSV, TSV, Matrix Market) or a graph (edge list, Matrix Market)."`
+	Output outputPath    `short:"o" help:"Where to write each entry's posterior mean and variance, as CSV." placeholder:"OUT.csv"`
 	Prior  priorArgument `help:"The signal's law. It is learnt by default." placeholder:"P"`
 	noiseFlags
-	Signal        string `help:"The true signal, to measure the error against." placeholder:"FILE"`
-	Trace         bool   `help:"Print the iterates of plain, undamped AMP. It needs --signal, --prior and --delta."`
-	Steps         int    `default:"10" help:"Number of steps of --trace." placeholder:"T"`
-	As            string `default:"auto" enum:"auto,matrix,graph" help:"Read the file as a matrix or as a graph, whatever it looks like." placeholder:"KIND"`
-	IgnoreWeights bool   `help:"Take each edge of non-zero weight as one plain edge."`
+	Signal        inputPath `help:"The true signal, to measure the error against." placeholder:"FILE"`
+	Trace         bool      `help:"Print the iterates of plain, undamped AMP. It needs --signal, --prior and --delta."`
+	Steps         int       `default:"10" help:"Number of steps of --trace." placeholder:"T"`
+	As            string    `default:"auto" enum:"auto,matrix,graph" help:"Read the file as a matrix or as a graph, whatever it looks like." placeholder:"KIND"`
+	IgnoreWeights bool      `help:"Take each edge of non-zero weight as one plain edge."`
 	seedFlag
 	jsonFlag
 }
@@ -58,7 +58,7 @@ type estimateResult struct {
 func (c estimateCommand) Run(s *session) (err error) {
 	// Large data take nearly all the memory and hold no pointers: collecting often is cheap, and lowers the peak.
 	const smallBytes = 4 << 20
-	if info, err := os.Stat(c.File); err == nil && (!info.Mode().IsRegular() || info.Size() > smallBytes) {
+	if info, err := os.Stat(string(c.File)); err == nil && (!info.Mode().IsRegular() || info.Size() > smallBytes) {
 		defer debug.SetGCPercent(debug.SetGCPercent(15))
 	}
 	options := estimate.Options{Seed: random.Seed(c.Seed)}
@@ -70,9 +70,6 @@ func (c estimateCommand) Run(s *session) (err error) {
 	}
 	if err == nil && c.Trace && (c.Signal == "" || options.Prior == nil || options.Delta == 0) {
 		err = errs.Input("--trace learns nothing: give --signal, --prior and --delta with it")
-	}
-	if err == nil && c.Output != "" {
-		err = checkOutput(c.Output, c.File, c.Signal, string(c.Prior))
 	}
 	if err != nil {
 		return err
@@ -101,8 +98,8 @@ func (c estimateCommand) read(s *session) (data *datafile.Data, signal []float64
 	if c.Trace {
 		options.Kind = datafile.AsMatrix
 	}
-	if data, err = datafile.ReadData(s.ctx, c.File, options); err == nil && c.Signal != "" {
-		signal, err = datafile.ReadSignal(s.ctx, c.Signal, data)
+	if data, err = datafile.ReadData(s.ctx, string(c.File), options); err == nil && c.Signal != "" {
+		signal, err = datafile.ReadSignal(s.ctx, string(c.Signal), data)
 	}
 	return data, signal, err
 }
@@ -111,7 +108,7 @@ func (c estimateCommand) write(s *session, data *datafile.Data, found *estimate.
 	if c.Output == "" || found.Mean == nil {
 		return nil
 	}
-	return wholefile.Write(c.Output, func(w io.Writer) error { return datafile.WriteEstimate(s.ctx, w, &data.IDs, found) })
+	return s.write(wholefile.File{Path: string(c.Output), Fill: func(w io.Writer) error { return datafile.WriteEstimate(s.ctx, w, &data.IDs, found) }})
 }
 
 func (c estimateCommand) report(s *session, data *datafile.Data, signal []float64, found *estimate.Result) error {
@@ -133,7 +130,7 @@ func (c estimateCommand) report(s *session, data *datafile.Data, signal []float6
 		r.priorReading, r.Prior = new(readingOf(curve)), new(found.Prior.String())
 	}
 	if found.Mean != nil {
-		if r.Output = c.Output; signal != nil {
+		if r.Output = string(c.Output); signal != nil {
 			r.MSE = new(estimate.Error(found.Mean, signal))
 		}
 	}

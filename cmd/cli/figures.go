@@ -25,7 +25,7 @@ func (p plotPath) Validate() error {
 	if extension := filepath.Ext(string(p)); extension != "" && !strings.EqualFold(extension, ".svg") {
 		return errs.Input("%q is not the name of an SVG file: end it in .svg", p)
 	}
-	return wholefile.Check(string(p))
+	return nil
 }
 
 // drawable is a result with a figure and a table.
@@ -38,7 +38,7 @@ type drawable interface {
 
 func (f figureFlags) show(s *session, r drawable) error {
 	if f.Plot != "" {
-		if err := wholefile.Write(string(f.Plot), func(w io.Writer) error { return chart.SVG(w, r.figure()) }); err != nil {
+		if err := s.write(wholefile.File{Path: string(f.Plot), Fill: func(w io.Writer) error { return chart.SVG(w, r.figure()) }}); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 type judgeCommand struct {
-	Trace string `arg:"" help:"Your code's errors: a row a step from step 0, and a column a run."`
+	Trace inputPath `arg:"" help:"Your code's errors: a row a step from step 0, and a column a run."`
 	priorFlag
 	noiseFlags
 	N       int     `required:"" help:"Number of variables in each run."`
@@ -58,7 +58,7 @@ func (c judgeCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	runs, err := datafile.ReadTrace(s.ctx, c.Trace)
+	runs, err := datafile.ReadTrace(s.ctx, string(c.Trace))
 	if err != nil {
 		return err
 	}

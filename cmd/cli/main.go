@@ -41,6 +41,7 @@ type commands struct {
 type session struct {
 	ctx      context.Context
 	out, log io.Writer
+	inputs   []string // the files that the command line names to be read
 }
 
 // exitStatus is the error of a command that has already said what it found.
@@ -121,6 +122,9 @@ func (s *session) execute(arguments []string) error {
 	case helped:
 		return nil
 	case err != nil:
+		return err
+	}
+	if err := s.prepareFiles(command); err != nil {
 		return err
 	}
 	return command.Run(s)

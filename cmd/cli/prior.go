@@ -16,7 +16,7 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// priorArgument is the value of any --prior flag.
+// priorArgument is the value of any --prior flag. By the time a command runs, a file has been replaced by its atoms.
 type priorArgument string
 
 // Decode refuses an empty value, as from an unset shell variable, which would otherwise pass for no flag at all.
@@ -27,19 +27,25 @@ func (a *priorArgument) Decode(ctx *kong.DecodeContext) error {
 	return errs.Input("the prior is empty: give one such as bernoulli:0.02")
 }
 
-// text returns the prior in the form that the parser reads, which for a file is the list of its atoms.
-// It is empty if the flag was not given.
-func (a priorArgument) text() (string, error) {
+// isFile tells the path of a table from the text of a prior.
+func (a priorArgument) isFile() bool {
 	text := string(a)
 	if _, err := os.Stat(text); err != nil {
-		if strings.ContainsAny(text, ":=") || !strings.Contains(text, "/") && !isExtension(filepath.Ext(text)) {
-			return text, nil
-		}
-	} else if _, err := prior.Parse(text); err == nil {
-		return text, nil // a file that happens to be called gaussian does not hide the prior of that name
+		return !strings.ContainsAny(text, ":=") && (strings.Contains(text, "/") || isExtension(filepath.Ext(text)))
 	}
-	return datafile.ReadPrior(text)
+	_, err := prior.Parse(text)
+	return err != nil // a file that happens to be called gaussian does not hide the prior of that name
 }
+
+// load replaces the path of a table by the list of its atoms.
+func (a *priorArgument) load(s *session) error {
+	text, err := datafile.ReadPrior(s.ctx, string(*a))
+	*a = priorArgument(text)
+	return err
+}
+
+// text returns the prior in the form that the parser reads. It is empty if the flag was not given.
+func (a priorArgument) text() (string, error) { return string(a), nil }
 
 // isExtension tells the end of prior.csv from that of a mistyped bernoulli0.1.
 func isExtension(ending string) bool { return strings.ContainsFunc(ending, unicode.IsLetter) }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,21 +9,19 @@ import (
 	"reflect"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/report"
 	"github.com/spikecheck/spikecheck/checks/report/chart"
+	"github.com/spikecheck/spikecheck/cmd/cli/internal/datafile"
 	"github.com/spikecheck/spikecheck/cmd/cli/internal/wholefile"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
 type reportCommand struct {
-	Evidence []string `arg:"" optional:"" help:"Files written by verify --json. Without any, the claims are checked now."`
-	Output   string   `short:"o" help:"Write the page here." placeholder:"FILE.html"`
-	Figures  string   `help:"Write each figure into this directory, as SVG with its data as CSV." placeholder:"DIR"`
+	Evidence []inputPath     `arg:"" optional:"" help:"Files written by verify --json. Without any, the claims are checked now."`
+	Output   outputPath      `short:"o" help:"Write the page here." placeholder:"FILE.html"`
+	Figures  outputDirectory `help:"Write each figure into this directory, as SVG with its data as CSV." placeholder:"DIR"`
 	verifyFlags
 	jsonFlag
 }
@@ -51,16 +48,20 @@ func (c reportCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	r := reportResult{Report: merged, page: c.Output, directory: c.Figures}
-	if c.Output != "" {
-		if err := wholefile.Write(c.Output, func(w io.Writer) error { return merged.WriteHTML(s.ctx, w) }); err != nil {
-			return err
-		}
+	r := reportResult{Report: merged, page: string(c.Output), directory: string(c.Figures)}
+	var files []wholefile.File
+	if r.page != "" {
+		files = append(files, wholefile.File{Path: r.page, Fill: func(w io.Writer) error { return merged.WriteHTML(s.ctx, w) }})
 	}
-	if c.Figures != "" {
-		if r.figures, err = writeFigures(s, c.Figures, merged.Figures()); err != nil {
+	if r.directory != "" {
+		if err := os.MkdirAll(r.directory, 0o777); err != nil {
 			return err
 		}
+		figures := merged.Figures()
+		r.figures, files = len(figures), append(files, figureFiles(r.directory, figures)...)
+	}
+	if err := s.write(files...); err != nil {
+		return err
 	}
 	if c.JSON && len(runs) == 1 {
 		err = writeJSON(s.out, runs[0].File)
@@ -77,35 +78,10 @@ func (c reportCommand) checkOutputs() error {
 	if c.Output == "" && c.Figures == "" {
 		return errs.Input("there is nowhere to write: give -o FILE.html, or --figures DIR")
 	}
-	if c.Figures != "" {
-		if err := checkDirectory(c.Figures); err != nil {
-			return err
-		}
-	}
-	if c.Output == "" {
-		return nil
-	}
-	if extension := strings.ToLower(filepath.Ext(c.Output)); extension == ".json" || extension == ".pdf" {
+	if extension := strings.ToLower(filepath.Ext(string(c.Output))); extension == ".json" || extension == ".pdf" {
 		return errs.Input("-o is %q, but the page is HTML: give a name that ends in .html, and print it from a browser for a PDF", c.Output)
 	}
-	if c.Figures != "" && filepath.Clean(c.Figures) == filepath.Dir(c.Output) {
-		if err := os.MkdirAll(c.Figures, 0o777); err != nil {
-			return err
-		}
-	}
-	return checkOutput(c.Output, c.Evidence...)
-}
-
-// checkDirectory tries the directory, or the nearest one above it that exists.
-func checkDirectory(path string) error {
-	info, err := os.Stat(path)
-	switch parent := filepath.Dir(path); {
-	case errors.Is(err, os.ErrNotExist) && parent != path:
-		return checkDirectory(parent)
-	case err != nil || !info.IsDir():
-		return errs.Input("%q is not a directory: give another path to --figures", path)
-	}
-	return wholefile.Check(filepath.Join(path, "figure.svg"))
+	return nil
 }
 
 // runs reads the stored evidence, or makes some.
@@ -119,19 +95,16 @@ func (c reportCommand) runs(s *session) ([]report.Run, error) {
 	}
 	runs, failures := make([]report.Run, len(c.Evidence)), make([]error, len(c.Evidence))
 	interrupted := parallel.For(s.ctx, len(runs), func(i int) error {
-		runs[i], failures[i] = readRun(c.Evidence[i])
+		runs[i], failures[i] = readRun(s, string(c.Evidence[i]))
 		return nil
 	})
 	return runs, cmp.Or(interrupted, cmp.Or(failures...))
 }
 
-func readRun(path string) (report.Run, error) {
-	stored, err := os.ReadFile(path)
+func readRun(s *session, path string) (report.Run, error) {
+	stored, err := datafile.ReadText(s.ctx, path)
 	if err != nil {
-		return report.Run{}, errs.Input("cannot read %q (%v): give a file written by verify --json", path, errors.Unwrap(err))
-	}
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), stored); err == nil { // PowerShell's > writes UTF-16
-		stored = decoded
+		return report.Run{}, err
 	}
 	file, err := evidence.Parse(stored)
 	if err != nil {
@@ -140,17 +113,16 @@ func readRun(path string) (report.Run, error) {
 	return report.Run{Name: path, File: file}, nil
 }
 
-func writeFigures(s *session, directory string, figures []report.Figure) (int, error) {
-	if err := os.MkdirAll(directory, 0o777); err != nil {
-		return 0, err
-	}
-	return len(figures), parallel.For(s.ctx, len(figures), func(i int) error {
-		stem, figure := filepath.Join(directory, figures[i].Stem), figures[i].Figure
-		return cmp.Or(
-			wholefile.Write(stem+".svg", func(w io.Writer) error { return chart.SVG(w, figure) }),
-			wholefile.Write(stem+".csv", func(w io.Writer) error { return chart.CSV(w, figure) }),
+// figureFiles returns each figure as SVG, and its data as CSV.
+func figureFiles(directory string, figures []report.Figure) (files []wholefile.File) {
+	for _, f := range figures {
+		stem := filepath.Join(directory, f.Stem)
+		files = append(files,
+			wholefile.File{Path: stem + ".svg", Fill: func(w io.Writer) error { return chart.SVG(w, f.Figure) }},
+			wholefile.File{Path: stem + ".csv", Fill: func(w io.Writer) error { return chart.CSV(w, f.Figure) }},
 		)
-	})
+	}
+	return files
 }
 
 type reportResult struct {

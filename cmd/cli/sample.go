@@ -18,11 +18,11 @@ import (
 type sampleCommand struct {
 	priorFlag
 	noiseFlags
-	N       int      `required:"" help:"Number of variables."`
-	Output  string   `required:"" short:"o" help:"Where to write the matrix (.npy, .csv, .tsv, .txt) or the graph (.edges)." placeholder:"FILE"`
-	Signal  string   `help:"Where to write the signal (.npy, .csv, .tsv, .txt)." placeholder:"FILE"`
-	Degree  *float64 `help:"Write a graph of this mean degree, as a list of edges. For .edges it is n/2 by default." placeholder:"D"`
-	Float32 bool     `name:"float32" help:"Write 32-bit floats, which halves the files."`
+	N       int        `required:"" help:"Number of variables."`
+	Output  outputPath `required:"" short:"o" help:"Where to write the matrix (.npy, .csv, .tsv, .txt) or the graph (.edges)." placeholder:"FILE"`
+	Signal  outputPath `help:"Where to write the signal (.npy, .csv, .tsv, .txt)." placeholder:"FILE"`
+	Degree  *float64   `help:"Write a graph of this mean degree, as a list of edges. For .edges it is n/2 by default." placeholder:"D"`
+	Float32 bool       `name:"float32" help:"Write 32-bit floats, which halves the files."`
 	seedFlag
 	jsonFlag
 }
@@ -50,11 +50,10 @@ func (c sampleCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	err = cmp.Or(errs.AtLeast("--n", c.N, 2), checkOutput(c.Output, c.Signal, string(c.Prior)))
+	err = errs.AtLeast("--n", c.N, 2)
 	var signalFormat datafile.Format
 	if err == nil && c.Signal != "" {
-		signalFormat, err = datafile.FormatOf(c.Signal, c.Float32)
-		err = cmp.Or(err, checkOutput(c.Signal, string(c.Prior)))
+		signalFormat, err = datafile.FormatOf(string(c.Signal), c.Float32)
 	}
 	if err = cmp.Or(err, c.fits()); err != nil {
 		return err
@@ -65,21 +64,18 @@ func (c sampleCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	// The signal is written inside the instance's draft, so that a failure leaves no pair that does not match.
-	err = wholefile.Write(c.Output, func(w io.Writer) error {
-		if err := write(w); err != nil || c.Signal == "" {
-			return err
-		}
-		return wholefile.Write(c.Signal, func(w io.Writer) error { return signalFormat.WriteVector(s.ctx, w, signal) })
-	})
-	if err != nil {
+	files := []wholefile.File{{Path: string(c.Output), Fill: write}}
+	if c.Signal != "" {
+		files = append(files, wholefile.File{Path: string(c.Signal), Fill: func(w io.Writer) error { return signalFormat.WriteVector(s.ctx, w, signal) }})
+	}
+	if err := s.write(files...); err != nil {
 		return err
 	}
-	return c.print(s, sampleResult{readingOf(curve), delta, c.N, c.Seed, c.Output, c.Signal})
+	return c.print(s, sampleResult{readingOf(curve), delta, c.N, c.Seed, string(c.Output), string(c.Signal)})
 }
 
 func (c sampleCommand) isGraph() bool {
-	extension := strings.ToLower(filepath.Ext(c.Output))
+	extension := strings.ToLower(filepath.Ext(string(c.Output)))
 	return c.Degree != nil || extension == ".edges" || extension == ".edgelist"
 }
 
@@ -98,7 +94,7 @@ func (c sampleCommand) fits() error {
 		return memory.Require(model.SymmetricBytes(c.N), fmt.Sprintf("a matrix with n = %d", c.N), "lower n")
 	case !(c.degree() > 0 && c.degree() < n):
 		return errs.Input("--degree is %v: give a number between 0 and n", c.degree())
-	case strings.EqualFold(filepath.Ext(c.Output), ".npy"):
+	case strings.EqualFold(filepath.Ext(string(c.Output)), ".npy"):
 		return errs.Input("a graph is written as text, and %q is not: end the name in .edges", c.Output)
 	}
 	return memory.Require(8*n+4*n*c.degree(), fmt.Sprintf("a graph of %d nodes and mean degree %g", c.N, c.degree()), "lower n or --degree")
@@ -118,7 +114,7 @@ func (c sampleCommand) observe(s *session, signal []float64, delta float64, seed
 		}
 		return func(w io.Writer) error { return datafile.WriteEdges(s.ctx, w, c.N, graph.AppendLater) }, nil
 	}
-	format, err := datafile.FormatOf(c.Output, c.Float32)
+	format, err := datafile.FormatOf(string(c.Output), c.Float32)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ type Data struct {
 
 // ReadData reads a matrix or a graph: .npy, Matrix Market, a table of numbers, or a list of edges.
 func ReadData(ctx context.Context, path string, options DataOptions) (*Data, error) {
-	return read(path, func(s source) (*Data, error) {
+	return read(ctx, path, func(s source) (*Data, error) {
 		data, err := s.data(ctx, options)
 		if err != nil || data.filler == nil {
 			return data, err

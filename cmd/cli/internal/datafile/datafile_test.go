@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -55,8 +56,12 @@ func ExampleReadPrior() {
 	path := filepath.Join(os.TempDir(), fmt.Sprint("prior", os.Getpid()))
 	_ = os.WriteFile(path, []byte("value,count\n0,90\n2.5,10\n"), 0o600)
 	defer func() { _ = os.Remove(path) }()
-	fmt.Println(ReadPrior(path))
+	fmt.Println(ReadPrior(context.Background(), path))
 	// Output: atoms:0=90/100,2.5=10/100 <nil>
+}
+
+func priorReader(t *testing.T) reader {
+	return func(path string) (string, error) { return ReadPrior(t.Context(), path) }
 }
 
 func TestAPriorIsReadHoweverItWasSaved(t *testing.T) {
@@ -64,18 +69,18 @@ func TestAPriorIsReadHoweverItWasSaved(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune("value\tmass\r\n−1.5\t0.25\r\n2\t0.75\r\n")) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	reader(ReadPrior).reads(t, "atoms:-1.5=0.25,2=0.75",
+	priorReader(t).reads(t, "atoms:-1.5=0.25,2=0.75",
 		"-1.5,0.25\n2,0.75", "\ufeffVALUE,MASS\r-1.5,.25\r2.0,7.5e-1\r", string(wide), "  -1.5   1/4\n\n  2   3/4\n",
 		"Prior of the survey\nRows,2\n\nvalue,probability\n-1.5,25%\n2,75%\n,\nTotal,100%\n",
 		"mass;value;note\n0,25;-1,5;low\n0,75;2;\n", "# value mass\n-1.5 0.25\n2 0.75\n",
 		",value,p\n0,-1.5,0.25\n1,2,0.75\n", "\"x\",\"p\"\n\"-1,5\",\"0,25\"\n\"2\",\"0,75\"\n")
-	reader(ReadPrior).reads(t, "atoms:0=1500/2000,0.5=500/2000", "0,1500\n0.5,500\n", "0,\"1,500\"\n0.5,500\n", "value;count\n0;1.500\n0,5;500\n")
-	reader(ReadPrior).reads(t, "mixture:0=0.9,normal(1,0.25)=0.1", "mean,variance,mass\n0,,0.9\n1,0.25,0.1\n")
-	reader(ReadPrior).reads(t, "atoms:0.12345678901234567890123=(1/3),1=(2/3)", "0.12345678901234567890123,1/3\n1,2/3\n")
+	priorReader(t).reads(t, "atoms:0=1500/2000,0.5=500/2000", "0,1500\n0.5,500\n", "0,\"1,500\"\n0.5,500\n", "value;count\n0;1.500\n0,5;500\n")
+	priorReader(t).reads(t, "mixture:0=0.9,normal(1,0.25)=0.1", "mean,variance,mass\n0,,0.9\n1,0.25,0.1\n")
+	priorReader(t).reads(t, "atoms:0.12345678901234567890123=(1/3),1=(2/3)", "0.12345678901234567890123,1/3\n1,2/3\n")
 }
 
 func TestABadPriorFileIsRefusedWithItsPlace(t *testing.T) {
-	reader(ReadPrior).refuses(t, map[string]string{
+	priorReader(t).refuses(t, map[string]string{
 		"":                               "empty",
 		"PK\x03\x04\x00":                 "not a text file",
 		"value,mass\n":                   "no row holds numbers",

@@ -27,14 +27,14 @@ const (
 const maxPriorCells = 20 * spec.MaxComponents
 
 // ReadPrior turns a table of values with masses or counts into the text of the prior, digit for digit.
-func ReadPrior(path string) (string, error) {
-	return read(path, func(s source) (string, error) {
+func ReadPrior(ctx context.Context, path string) (string, error) {
+	return read(ctx, path, func(s source) (string, error) {
 		t, err := table.Open(s)
 		if err != nil {
 			return "", err
 		}
 		above, data := t.Numeric()
-		rows, columns, err := readColumns(context.Background(), t, above, data, maxPriorCells)
+		rows, columns, err := readColumns(ctx, t, above, data, maxPriorCells)
 		if err != nil {
 			return "", err
 		}

@@ -12,7 +12,7 @@ import (
 // ReadSignal reads a vector, as .npy or as one row or column of text, and returns its entry for each row or node
 // of the data. If an edge list numbers its nodes, it may leave out those that have no edge.
 func ReadSignal(ctx context.Context, path string, data *Data) ([]float64, error) {
-	return read(path, func(s source) ([]float64, error) {
+	return read(ctx, path, func(s source) ([]float64, error) {
 		n, numbers := data.Size(), data.IDs.numbers
 		if data.Graph != nil && len(data.IDs.names.ends) > 0 {
 			return nil, errs.Input("a signal's entries go by number, and the graph's nodes have names: number them, or drop the signal")

@@ -20,7 +20,7 @@ const maxTraceCells = 1_000_000
 
 // ReadTrace returns the runs of a table with a row a step and a column a run, or of such a .npy array.
 func ReadTrace(ctx context.Context, path string) (runs [][]float64, err error) {
-	return read(path, func(s source) ([][]float64, error) {
+	return read(ctx, path, func(s source) ([][]float64, error) {
 		if s.isNPY() {
 			return s.npyColumns(maxTraceCells)
 		}

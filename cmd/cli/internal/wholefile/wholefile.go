@@ -1,9 +1,10 @@
-// Package wholefile writes output files that appear whole or not at all.
+// Package wholefile writes output files that appear whole and together, or not at all.
 package wholefile
 
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -12,93 +13,131 @@ import (
 	"path/filepath"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
-// Write streams what fill writes into a draft beside path, and renames the draft once fill has succeeded.
-// A file that is replaced keeps its permissions, a link is followed, and a device or pipe is written directly.
-func Write(path string, fill func(io.Writer) error) error {
-	target, existing, err := locate(path)
-	if err != nil {
+// File is an output, and what writes its contents.
+type File struct {
+	Path string
+	Fill func(io.Writer) error
+}
+
+// Write fills a draft beside each file, in parallel, and renames the drafts once all are on the disk. If anything
+// fails, every file stays as it was. A file that is replaced keeps its permissions, and a link is followed.
+// A device, a pipe or an open descriptor is a stream: it is written, not replaced, once the drafts are ready.
+func Write(ctx context.Context, files ...File) error {
+	var drafts, streams []*output
+	for _, file := range files {
+		switch o, err := locate(file); {
+		case err != nil:
+			return err
+		case o.isStream:
+			streams = append(streams, o)
+		default:
+			drafts = append(drafts, o)
+			defer o.discardDraft()
+		}
+	}
+	if err := parallel.For(ctx, len(drafts), func(i int) error { return drafts[i].writeDraft() }); err != nil {
 		return err
 	}
-	if existing != nil && !existing.Mode().IsRegular() {
-		stream, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return refusal(path, err)
+	for _, o := range streams {
+		if err := o.writeStream(ctx); err != nil {
+			return err
 		}
-		return cmp.Or(buffered(stream, fill), stream.Close())
 	}
-	draft, err := createDraft(target, existing)
-	if err != nil {
-		return refusal(path, err)
-	}
-	defer func() { _ = os.Remove(draft.Name()) }() // gone already, if all went well
-	if err := cmp.Or(buffered(draft, fill), draft.Close()); err != nil {
-		if failure := (*fs.PathError)(nil); errors.As(err, &failure) && failure.Path == draft.Name() {
-			return refusal(path, err)
-		}
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return refusal(path, os.Rename(draft.Name(), target))
+	return commit(drafts)
 }
 
 // Check returns the error that Write would meet in creating path, and leaves nothing behind. Call it before long work.
 func Check(path string) error {
-	target, existing, err := locate(path)
-	if err != nil || existing != nil && !existing.Mode().IsRegular() {
+	o, err := locate(File{Path: path})
+	if err != nil || o.isStream {
 		return err
 	}
-	draft, err := createDraft(target, existing)
+	defer o.discardDraft()
+	draft, err := o.createDraft()
 	if err != nil {
-		return refusal(path, err)
+		return o.refusal(err)
 	}
-	return refusal(path, cmp.Or(draft.Close(), os.Remove(draft.Name())))
+	return o.refusal(draft.Close())
 }
 
-// locate returns the file that path leads to, and its description if it exists.
-func locate(path string) (target string, existing fs.FileInfo, err error) {
-	switch existing, err = os.Stat(path); {
-	case path == "":
-		return "", nil, errs.Input("the name of the output file is empty: give a path")
-	case errors.Is(err, fs.ErrNotExist):
-		return path, nil, nil
-	case err != nil:
-		return "", nil, refusal(path, err)
-	case existing.IsDir():
-		return "", nil, errs.Input("%q is a directory: give the name of a file", path)
-	case !existing.Mode().IsRegular():
-		return path, existing, nil
-	case existing.Mode().Perm()&0o200 == 0:
-		return "", nil, errs.Input("%q is read-only: give another path", path)
-	}
-	target, err = filepath.EvalSymlinks(path)
-	return target, existing, refusal(path, err)
+// hiddenName returns an unused name in the target's directory.
+func (o *output) hiddenName() string {
+	return filepath.Join(filepath.Dir(o.target), ".spikecheck-"+rand.Text())
 }
 
-func createDraft(target string, existing fs.FileInfo) (*os.File, error) {
+func (o *output) createDraft() (*os.File, error) {
 	mode := fs.FileMode(0o666)
-	if existing != nil {
-		mode = existing.Mode().Perm()
+	if o.existing != nil {
+		mode = o.existing.Mode().Perm()
 	}
-	draft, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".spikecheck-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err == nil && existing != nil {
+	o.draft = o.hiddenName()
+	draft, err := os.OpenFile(o.draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err == nil && o.existing != nil {
 		_ = draft.Chmod(mode) // undoes the umask, where the file system has permissions
 	}
 	return draft, err
 }
 
-func buffered(file *os.File, fill func(io.Writer) error) error {
-	buffer := bufio.NewWriterSize(file, 1<<16)
-	if err := fill(buffer); err != nil {
-		return err
+func (o *output) writeDraft() error {
+	draft, err := o.createDraft()
+	if err != nil {
+		return o.refusal(err)
 	}
-	return buffer.Flush()
+	if err = o.fill(draft); err == nil {
+		err = o.refusal(draft.Sync())
+	}
+	return cmp.Or(err, o.refusal(draft.Close()))
+}
+
+func (o *output) discardDraft() {
+	_ = os.Remove(o.draft) // gone already, if all went well
+}
+
+// writeStream gives up when ctx ends, as a pipe that nobody reads blocks for ever.
+func (o *output) writeStream(ctx context.Context) error {
+	done := make(chan error, 1)
+	go func() {
+		if standard := standardStream(o.existing); standard != nil {
+			done <- o.fill(standard) // opening it again would lose its position
+			return
+		}
+		stream, err := os.OpenFile(o.Path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			done <- o.refusal(err)
+			return
+		}
+		done <- cmp.Or(o.fill(stream), o.refusal(stream.Close()))
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (o *output) fill(file *os.File) error {
+	buffer := bufio.NewWriterSize(file, 1<<16)
+	err := o.Fill(buffer)
+	if err == nil {
+		err = buffer.Flush()
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == file.Name() {
+		return o.refusal(failure)
+	}
+	return err
 }
 
 // refusal words a failure of the system in terms of the user's path, not the draft's.
-func refusal(path string, err error) error {
+func (o *output) refusal(err error) error {
 	if err == nil {
 		return nil
 	}
-	return errs.Input("cannot write %q (%v): give another path", path, cmp.Or(errors.Unwrap(err), err))
+	return errs.Input("cannot write %q (%v): give another path", o.Path, cmp.Or(errors.Unwrap(err), err))
 }
