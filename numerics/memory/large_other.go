@@ -1,5 +1,0 @@
-//go:build !linux
-
-package memory
-
-func untouched(bytes int) []byte { return make([]byte, bytes) }
