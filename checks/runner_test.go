@@ -12,6 +12,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
@@ -89,7 +90,7 @@ func TestTheTailsOfACaseSumToItsShareOfTheFalseAlarmRate(t *testing.T) {
 }
 
 func ExampleVerify() {
-	claims, _ := checks.Find("threshold-order", "vanishing-bias")
+	claims, _ := paper.Suite().Find("threshold-order", "vanishing-bias")
 	file, _ := checks.Verify(context.Background(), checks.Request{Claims: claims, Given: evidence.Setting{Prior: "atoms:0=0.97,1=0.02,2=0.01"}})
 	for _, claim := range file.Claims {
 		fmt.Println(claim.ID, claim.Verdict)

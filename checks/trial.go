@@ -1,177 +1,59 @@
 package checks
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
+// Effort scales the sizes that a check chooses for itself.
+type Effort int
+
+// The levels of effort. A repeat command cannot ask for Quick, so Quick may differ from Standard only in
+// what it writes into the trial's setting, or by leaving work out.
 const (
-	// FalseAlarmRate bounds the chance that noise alone makes a whole run report a violation.
-	FalseAlarmRate = 1e-3
-	// MaxSampledCases is the most cases in one run that draw at random. Each has an equal share of the
-	// rate, whatever else runs, so that a case repeated alone has the same tolerance.
-	MaxSampledCases = 50
-	// leastRuns gives a standard error.
-	leastRuns = 2
+	Quick Effort = iota - 1 // property tests and fuzzing
+	Standard
+	Thorough
 )
 
-// Options apply to every case of a run.
-type Options struct {
-	Seed   uint64
+// ByEffort picks the value for an effort.
+func ByEffort[T any](effort Effort, quick, standard, thorough T) T {
+	return [...]T{quick, standard, thorough}[effort-Quick]
+}
+
+// Trial is one case in progress. A check writes the sizes it chooses into the setting's zero fields,
+// before it draws, so that the recorded command repeats it. It may add Figures and what is Proved, set Remedy,
+// and set Undecided if its comparisons can contradict the claim but not support it.
+// Whatever it records while a decoy is compared is dropped, but for figures.
+type Trial struct {
+	*evidence.Case
+	P0     *prior.Prior
+	Curve  *replica.Curve
 	Effort Effort
-	// SkipDecoys saves their cost when only contradictions are sought. Read the result with [evidence.Case.Outcome].
-	SkipDecoys bool
+
+	claimID string
 }
 
-// Try runs the claim on one setting, whose prior is the curve's. It returns an error only if ctx
-// ends or the setting is bad input; whatever else goes wrong is in the evidence.
-func (c *Claim) Try(ctx context.Context, curve *replica.Curve, setting evidence.Setting, options Options) (evidence.Case, error) {
-	setting.Prior = curve.Prior.String()
-	result := evidence.Case{Setting: c.relevant(setting), Seed: options.Seed}
-	t := &Trial{Case: &result, P0: curve.Prior, Curve: curve, Effort: options.Effort, claimID: c.ID}
-	err := c.perform(ctx, t, options)
-	var (
-		inapplicable *notApplicableError
-		unconverged  *errs.ConvergenceError
-	)
-	switch {
-	case ctx.Err() != nil:
-		return result, ctx.Err()
-	case errors.As(err, &inapplicable):
-		result.NotApplicable = err.Error()
-	case errors.As(err, &unconverged):
-		result.Undecided = err.Error()
-	case err != nil:
-		return result, fmt.Errorf("%s: %w", c.ID, err)
-	}
-	if result.Remedy == "" && result.Runs > 0 && result.NotApplicable == "" {
-		result.Remedy = moreRuns(&result)
-	}
-	result.Command = repeatCommand(c.ID, result.Setting, options)
-	return result, nil
+// Stream returns a random stream that belongs to this claim, this setting and the name alone.
+func (t *Trial) Stream(name string) random.Seed {
+	return random.Seed(t.Seed).Named(fmt.Sprint(t.claimID, " ", t.Prior, t.Model, t.ColumnPrior, t.Delta, t.N, t.Window, t.Length)).Named(name)
 }
 
-func (c *Claim) perform(ctx context.Context, t *Trial, options Options) error {
-	if t.Delta != 0 {
-		if err := t.Curve.CheckDelta(t.Delta); err != nil {
-			return err
-		}
-	}
-	if c.NeedsA3 && t.Drop == "" && !t.Curve.SatisfiesA3() {
-		return NotApplicable("A3 fails: Δ(γ) has %d local maxima (--drop A3 checks the claim regardless)", len(t.Curve.Branches)-1)
-	}
-	if t.P0.Centred {
-		t.Notef("The prior is centred, which lies outside A1. It is treated as the limit of a vanishing bias.")
-	}
-	if !t.P0.Discrete {
-		t.Notef("The prior has a Gaussian part, which lies outside A1.")
-	}
-	compare, err := c.Check.prepare(ctx, t)
-	if err != nil {
-		return err
-	}
-	if t.Comparisons, err = compare(0); err != nil {
-		t.Comparisons = nil
-		return err
-	}
-	t.Comparisons = slices.DeleteFunc(t.Comparisons, func(c evidence.Comparison) bool { return len(c.X) == 0 })
-	points := sampledPoints(t.Comparisons)
-	setTolerances(t.Comparisons, points)
-	if !options.SkipDecoys {
-		c.tryDecoys(t, compare, points)
-	}
-	return nil
+// Notef adds a note to the evidence.
+func (t *Trial) Notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
 }
 
-// tryDecoys records where each decoy does worst. It has the tolerances of a case with at least so many sampled points.
-func (c *Claim) tryDecoys(t *Trial, compare Compare[int], points int) {
-	for k, name := range c.Check.decoys {
-		notes := t.Notes
-		comparisons, err := compare(k + 1)
-		if t.Notes = notes; err != nil { // the notes are about the claim
-			t.Notef("The decoy %q could not be run here: %v.", name, err)
-			continue
-		}
-		setTolerances(comparisons, max(points, sampledPoints(comparisons)))
-		if worst, found := evidence.Worst(comparisons...); found {
-			t.Decoys = append(t.Decoys, evidence.DecoyTrial{Name: name, Comparison: *worst.Comparison})
-		}
-	}
+// LeaveOut records a comparison that the case cannot make: its name in a few words, and a sentence that says why.
+func (t *Trial) LeaveOut(comparison, format string, args ...any) {
+	t.LeftOut = append(t.LeftOut, evidence.Remark{Title: comparison, Text: fmt.Sprintf(format, args...)})
 }
 
-func sampledPoints(comparisons Comparisons) int {
-	count := 0
-	for _, c := range comparisons {
-		count += len(c.StandardError)
-	}
-	return count
-}
-
-// setTolerances splits the case's share of the false-alarm rate evenly over its sampled points and
-// their two tails. That is Bonferroni's bound, which holds however the points depend on each other.
-func setTolerances(comparisons Comparisons, points int) {
-	tail := FalseAlarmRate / MaxSampledCases / float64(points) / 2
-	quantiles := map[float64]float64{}
-	for k := range comparisons {
-		c := &comparisons[k]
-		c.Tolerance = slices.Clone(c.Tolerance) // a check may hand the same comparison to several versions
-		for i, freedom := range c.DegreesOfFreedom {
-			if _, known := quantiles[freedom]; !known {
-				quantiles[freedom] = studentQuantile(tail, freedom)
-			}
-			c.Tolerance[i] = c.Allowance[i] + quantiles[freedom]*c.StandardError[i]
-		}
-	}
-}
-
-func studentQuantile(tail, freedom float64) float64 {
-	switch {
-	case freedom > 1e6:
-		return -distuv.UnitNormal.Quantile(tail)
-	case freedom > 0:
-		return -distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(tail)
-	}
-	return math.Inf(1)
-}
-
-// moreRuns says how many runs would give the case its missing power, given that a standard error
-// falls as their square root. It aims at half as much again as the power needed.
-func moreRuns(c *evidence.Case) string {
-	// Student's quantile is huge for a handful of runs, and about this from enoughRuns on.
-	const enoughRuns, quantile = 32, 6
-	tolerance := func(p evidence.Point) float64 {
-		if len(p.Allowance) == 0 {
-			return p.Tolerance[p.Index]
-		}
-		return min(p.Tolerance[p.Index], p.Allowance[p.Index]+quantile*p.StandardError[p.Index])
-	}
-	shortfall, decoyShortfall := 0.0, math.Inf(1)
-	for _, comparison := range c.Comparisons {
-		for i := 0; comparison.Resolution > 0 && i < len(comparison.X); i++ {
-			shortfall = max(shortfall, tolerance(evidence.Point{Comparison: &comparison, Index: i})/float64(comparison.Resolution))
-		}
-	}
-	for _, decoy := range c.Decoys {
-		worst, _ := evidence.Worst(decoy.Comparison)
-		if miss := worst.Deviation() * worst.Tolerance[worst.Index]; miss > 0 {
-			decoyShortfall = min(decoyShortfall, tolerance(worst)/miss)
-		}
-	}
-	if len(c.Decoys) > 0 {
-		shortfall = max(shortfall, decoyShortfall)
-	}
-	if !(shortfall < 1e4 && (shortfall > 1 || shortfall > 0 && c.Runs < enoughRuns)) {
-		return "a larger --n or --runs would give more power"
-	}
-	runs := max(enoughRuns, math.Ceil(2.25*shortfall*shortfall)*float64(c.Runs))
-	return fmt.Sprintf("about --runs %.0f should settle it, with a larger --n if the finite-size term then leads", runs)
+// Remarkf records a place where the source's wording needs care.
+func (t *Trial) Remarkf(title, format string, args ...any) {
+	t.Remarks = append(t.Remarks, evidence.Remark{Title: title, Text: fmt.Sprintf(format, args...)})
 }

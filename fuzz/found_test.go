@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/fuzz"
 )
 
@@ -26,7 +27,7 @@ func TestCasesThatOnceFailedNowHold(t *testing.T) {
 		{"the Δ just above Δ_AMP fell on v²", "threshold-order", "atoms:-0.0073=0.0163,0=0.9674,0.0073=0.0163", 0, 0, 0},
 	} {
 		t.Run(found.fault, func(t *testing.T) {
-			claims, err := fuzz.Find(found.claim)
+			claims, err := paper.Suite().WithInvariants().Find(found.claim)
 			if err != nil {
 				t.Fatal(err)
 			}

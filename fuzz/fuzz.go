@@ -1,4 +1,4 @@
-// Package fuzz searches generated priors for counterexamples to claims, the catalogue's or your own,
+// Package fuzz searches generated priors for counterexamples to claims, the paper's or your own,
 // shrinks them, and tells a failure of the statement from a failure of the float64 code.
 package fuzz
 
@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spikecheck/spikecheck/checks"
@@ -24,8 +23,10 @@ const DefaultCases = 1000
 
 // Request says what to search.
 type Request struct {
-	// Claims are each tried on every case. The default is the claims that need no sampling and the
-	// [Invariants], with the costly ones on a fraction of the cases.
+	// Suite gives the default claims, and the commands that repeat a finding.
+	Suite checks.Suite
+	// Claims are each tried on every case. The default is the suite's claims that need no sampling and its
+	// invariants, with the costly ones on a fraction of the cases.
 	Claims []*checks.Claim
 	// Cases and For end the search at whichever comes first. Zero sets no limit.
 	Cases int
@@ -98,14 +99,16 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 	case request.Cases == 0:
 		request.Cases = math.MaxInt / 2
 	}
-	if err := checks.CheckSetting(request.Given); err != nil {
+	s := &search{Request: request, classes: draw.Classes()}
+	var err error
+	if s.Given, err = checks.ReadSetting(request.Given); err != nil {
 		return nil, err
 	}
-	request.Given.Drop = strings.ToUpper(request.Given.Drop)
-	s := &search{Request: request, targets: targets(request), classes: draw.Classes()}
+	if s.targets, err = targets(request); err != nil {
+		return nil, err
+	}
 	if s.Given.Prior != "" {
-		var err error
-		if s.given, err = analyse(ctx, s.Given.Prior); err != nil {
+		if s.given, err = checks.Analyse(ctx, s.Given); err != nil {
 			return nil, err
 		}
 		if s.Given.Delta != 0 {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/fuzz"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -100,7 +101,7 @@ func TestAPanicOrANaNIsAFindingAndTheSearchGoesOn(t *testing.T) {
 		if tally := report.Claims[0]; tally.Faults == 0 || tally.Holds == 0 || tally.Faults+tally.Holds != 12 {
 			t.Errorf("%+v", tally)
 		}
-		if !strings.HasPrefix(found.Reason, reason) || found.Cause != fuzz.Numerics || len(prior.MustParse(found.Prior).Components) != 3 {
+		if !strings.HasPrefix(found.Reason, reason) || found.Cause != fuzz.Check || len(prior.MustParse(found.Prior).Components) != 3 {
 			t.Errorf("%+v, want %q on three atoms", found, reason)
 		}
 	}
@@ -131,14 +132,14 @@ func TestAnInterruptedSearchKeepsWhatItFound(t *testing.T) {
 }
 
 func TestASearchThatDecidesNothingIsInconclusive(t *testing.T) {
-	claims, _ := fuzz.Find("twin-agreement")
+	claims, _ := paper.Suite().WithInvariants().Find("twin-agreement")
 	if report := search(t, fuzz.Request{Cases: 2, Claims: claims, Given: evidence.Setting{Prior: "gaussian"}}); report.Verdict() != evidence.Inconclusive {
 		t.Errorf("%s: %+v", report.Verdict(), report.Claims)
 	}
 }
 
 func TestEachInvariantNoticesACurveOfAnotherPrior(t *testing.T) {
-	for _, claim := range fuzz.Invariants() {
+	for _, claim := range paper.Suite().Invariants {
 		curve := analyse(t, "bernoulli:0.02")
 		curve.Prior = prior.MustParse("bernoulli:0.020000001")
 		result, err := claim.Try(t.Context(), curve, evidence.Setting{Delta: 0.001}, checks.Options{})
@@ -151,7 +152,7 @@ func TestEachInvariantNoticesACurveOfAnotherPrior(t *testing.T) {
 func BenchmarkDefaultSearch(b *testing.B) {
 	const cases = 400
 	for b.Loop() {
-		if _, err := fuzz.Run(b.Context(), fuzz.Request{Cases: cases, Seed: 1}); err != nil {
+		if _, err := fuzz.Run(b.Context(), fuzz.Request{Suite: paper.Suite(), Cases: cases, Seed: 1}); err != nil {
 			b.Fatal(err)
 		}
 	}

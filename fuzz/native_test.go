@@ -10,6 +10,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
@@ -177,7 +178,7 @@ func mustHold(t *testing.T, claimID string, p *prior.Prior, setting evidence.Set
 	if refused(t, err) {
 		t.Skip()
 	}
-	claims, _ := checks.Find(claimID)
+	claims, _ := paper.Suite().Find(claimID)
 	result, err := claims[0].Try(t.Context(), curve, setting, checks.Options{Effort: checks.Quick, SkipDecoys: true})
 	if verdict, reason := result.Outcome(); !refused(t, err) && verdict != evidence.Holds {
 		t.Fatalf("%s: %s: %s", result.Command, verdict, reason)

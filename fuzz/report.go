@@ -3,9 +3,6 @@ package fuzz
 import (
 	"context"
 	"slices"
-	"strconv"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -53,7 +50,7 @@ type Finding struct {
 	// Cause and Confirmation say what is to blame for a counterexample, and how that is known.
 	Cause        Cause  `json:"cause,omitempty"`
 	Confirmation string `json:"confirmation,omitempty"`
-	// Command repeats it. It is empty for a claim that the binary does not know.
+	// Command repeats it. It is empty for a claim that is not in the suite.
 	Command string `json:"command"`
 	Case    int    `json:"case"` // the number of the case as drawn, from 0
 	Drawn   string `json:"drawn_prior"`
@@ -100,14 +97,16 @@ func (s *search) record(ctx context.Context, result caseResult) {
 		if t.verdict == evidence.Holds || t.verdict == evidence.NotApplicable || r.seen[kind] {
 			continue
 		}
-		if r.seen[kind] = true; t.verdict == evidence.Inconclusive {
+		r.seen[kind] = true
+		if t.verdict == evidence.Inconclusive {
 			r.Undecided = append(r.Undecided, s.finding(t, result.index, t.prior))
 			continue
 		}
 		shrunk := s.shrink(ctx, t)
 		found := s.finding(shrunk, result.index, t.prior)
-		found.Cause, found.Confirmation = blame(ctx, found.Claim, shrunk)
-		if r.Counterexamples = append(r.Counterexamples, found); s.Found != nil {
+		found.Cause, found.Confirmation = s.blame(ctx, shrunk)
+		r.Counterexamples = append(r.Counterexamples, found)
+		if s.Found != nil {
 			s.Found(found)
 		}
 	}
@@ -133,25 +132,14 @@ func (t *Tally) count(one trial) {
 
 func (s *search) finding(t trial, index int, drawn string) Finding {
 	id := s.targets[t.target].ID
-	return Finding{Claim: id, Setting: t.setting, Reason: t.reason, Command: repeatCommand(id, t), Case: index, Drawn: drawn}
+	return Finding{Claim: id, Setting: t.setting, Reason: t.reason, Command: s.repeatCommand(t), Case: index, Drawn: drawn}
 }
 
 // repeatCommand gives verify's command for a violation that verify can show, and otherwise a search of one fixed case.
-func repeatCommand(id string, t trial) string {
-	switch {
-	case t.Curve == nil:
-		return shellquote.Join("spikecheck", "thresholds", "--prior", t.prior)
-	case t.verdict == evidence.Violated && slices.ContainsFunc(checks.Catalogue(), hasID(id)):
-		return t.command
-	case !slices.ContainsFunc(known(), hasID(id)):
-		return ""
+func (s *search) repeatCommand(t trial) string {
+	target := s.targets[t.target]
+	if t.verdict == evidence.Violated && !target.invariant {
+		return s.Suite.Repeat(target.Claim, t.setting, checks.Options{Seed: t.seed})
 	}
-	words := []string{"spikecheck", "fuzz", "--cases", "1", "--claim", id, "--prior", t.prior, "--delta", strconv.FormatFloat(t.Delta, 'g', -1, 64)}
-	if t.Window != 0 && t.setting.Window != 0 {
-		words = append(words, "--window", strconv.Itoa(t.setting.Window), "--length", strconv.Itoa(t.setting.Length))
-	}
-	if t.setting.Drop != "" {
-		words = append(words, "--drop", t.setting.Drop)
-	}
-	return shellquote.Join(append(words, "--seed", strconv.FormatUint(t.seed, 10))...)
+	return s.Suite.WithInvariants().Command("fuzz", target.Claim, t.setting, t.seed, "--cases", "1")
 }

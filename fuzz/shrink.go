@@ -27,7 +27,7 @@ type shrinker struct {
 func (s *search) shrink(ctx context.Context, failed trial) trial {
 	claim := s.targets[failed.target].Claim
 	k := &shrinker{search: s, best: failed, budget: cheapBudget, tried: map[string]bool{}}
-	if s.targets[failed.target].domain.Costly || failed.setting.Runs > 0 {
+	if claim.Domain.Costly || failed.setting.Runs > 0 {
 		k.budget = costlyBudget
 	}
 	freeDelta := claim.Uses&checks.Delta != 0 && s.Given.Delta == 0

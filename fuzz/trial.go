@@ -1,12 +1,9 @@
 package fuzz
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -15,7 +12,6 @@ import (
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
-	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -30,6 +26,7 @@ const confirmations = 2
 type specimen struct {
 	draw.Case
 	prior   string
+	model   evidence.Setting // only its model and the prior of its columns
 	noise   draw.Noise
 	failure error
 }
@@ -44,7 +41,7 @@ type trial struct {
 	signature  string // the same for failures of one kind
 	falseAlarm bool
 	setting    evidence.Setting
-	command    string
+	fault      error // why the verdict is faulted, unless for a NaN
 }
 
 type caseResult struct {
@@ -66,7 +63,7 @@ func (s *search) runCase(ctx context.Context, k int) caseResult {
 		}
 		if result.classes == nil && one.failure == nil {
 			result.classes = make([]bool, len(s.classes))
-			one.failure = guarded(func() error {
+			one.failure = errs.Guard(func() error {
 				for j, class := range s.classes {
 					result.classes[j] = class.Has(one.Case)
 				}
@@ -79,7 +76,7 @@ func (s *search) runCase(ctx context.Context, k int) caseResult {
 }
 
 func (s *search) draw(ctx context.Context, domain draw.Domain, source draw.Source) specimen {
-	one := specimen{noise: domain.Noise(source)}
+	one := specimen{noise: domain.Noise(source), model: evidence.Setting{Model: s.Given.Model, ColumnPrior: s.Given.ColumnPrior}}
 	if s.Given.Delta != 0 {
 		one.noise = func(*replica.Curve) float64 { return s.Given.Delta }
 	}
@@ -96,21 +93,13 @@ func (s *search) draw(ctx context.Context, domain draw.Domain, source draw.Sourc
 // withPrior returns the specimen with another prior, and Δ in the same place among its thresholds.
 func (one specimen) withPrior(ctx context.Context, text string) specimen {
 	one.prior, one.Curve = text, nil
-	one.failure = guarded(func() (err error) {
-		if one.Curve, err = analyse(ctx, text); err == nil {
+	one.failure = errs.Guard(func() (err error) {
+		if one.Curve, err = checks.Analyse(ctx, evidence.Setting{Prior: text}.Over(one.model)); err == nil {
 			one.Delta = one.noise(one.Curve)
 		}
 		return err
 	})
 	return one
-}
-
-func analyse(ctx context.Context, text string) (*replica.Curve, error) {
-	p, err := prior.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	return replica.Analyse(ctx, p)
 }
 
 // try runs a target on a specimen. A violation that was sampled stands only if fresh seeds repeat it.
@@ -136,13 +125,10 @@ func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uin
 	var result evidence.Case
 	err := one.failure
 	if err == nil {
-		err = guarded(func() (err error) {
-			result, err = claim.Try(ctx, one.Curve, t.setting, checks.Options{Seed: seed, Effort: checks.Quick, SkipDecoys: true})
-			return err
-		})
+		result, err = claim.Try(ctx, one.Curve, t.setting, checks.Options{Seed: seed, Effort: checks.Quick, SkipDecoys: true})
 	}
 	if result.Prior != "" {
-		t.setting, t.command = result.Setting, result.Command
+		t.setting = result.Setting
 	}
 	var (
 		input *errs.InputError
@@ -152,7 +138,7 @@ func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uin
 	case errors.As(err, &input) || errors.As(err, &limit):
 		t.verdict, t.reason = evidence.Inconclusive, err.Error()
 	case err != nil:
-		t.verdict, t.reason = faulted, err.Error()
+		t.verdict, t.reason, t.fault = faulted, strings.TrimPrefix(err.Error(), claim.ID+": "), err
 	case hasNaN:
 		t.verdict, t.reason = faulted, "NaN in "+name
 	default:
@@ -177,25 +163,4 @@ func firstNaN(result evidence.Case) (comparison string, found bool) {
 // wording returns a message without the words that hold a digit.
 func wording(message string) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(message), func(word string) bool { return strings.ContainsAny(word, "0123456789") }), " ")
-}
-
-// guarded turns a panic into an error that says where it was raised, so that one bad case does not end a night's search.
-func guarded(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic in %s: %v", panicSite(), cause)
-		}
-	}()
-	return work()
-}
-
-func panicSite() string {
-	const ownFrames = 3 // Callers, panicSite and the deferred function
-	callers := make([]uintptr, 16)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(ownFrames, callers)])
-	for {
-		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, "runtime.") {
-			return cmp.Or(frame.Function[strings.LastIndex(frame.Function, "/")+1:], "an unknown function")
-		}
-	}
 }

@@ -23,12 +23,15 @@ type Suite struct {
 	Install string `json:"install,omitempty"`
 	// Terms define the words and symbols that the claims use.
 	Terms []Term `json:"terms,omitempty"`
+	// Claims lists the ids of all its claims in order, whether they were run or not.
+	Claims []string `json:"claims,omitempty"`
 }
 
 // Term is one entry of a suite's glossary.
 type Term struct {
 	Name    string `json:"name"`
 	Meaning string `json:"meaning"`
+	Formula string `json:"formula,omitempty"` // TeX
 }
 
 // Provenance says what produced a run.
@@ -47,7 +50,7 @@ type Provenance struct {
 	FalseAlarmRate float64 `json:"false_alarm_rate"`
 }
 
-// Omission is a statement of the paper that no claim checks.
+// Omission is a statement of the source that no claim checks.
 type Omission struct {
 	ID        string `json:"id"`
 	Statement string `json:"statement"`
@@ -89,19 +92,8 @@ type Decoy struct {
 	Gross    bool   `json:"gross,omitempty"`
 	Rejected bool   `json:"rejected"`
 	Margin   Number `json:"margin"` // its largest deviation, in tolerances; above 1 it is rejected
-}
-
-// Setting names a case. A field that the claim does not use is zero.
-type Setting struct {
-	Prior       string  `json:"prior"`
-	Model       string  `json:"model,omitempty"` // empty for the paper's
-	ColumnPrior string  `json:"column_prior,omitempty"`
-	Delta       float64 `json:"delta,omitempty"`
-	N           int     `json:"n,omitempty"`
-	Runs        int     `json:"runs,omitempty"`
-	Window      int     `json:"window,omitempty"`
-	Length      int     `json:"length,omitempty"`
-	Drop        string  `json:"drop,omitempty"` // an assumption that was not insisted on
+	// Coincides tells that in no case did it differ from the claim itself.
+	Coincides bool `json:"coincides,omitempty"`
 }
 
 // Case is the evidence from one setting.
@@ -128,7 +120,9 @@ type Case struct {
 
 	Comparisons []Comparison `json:"comparisons,omitempty"`
 	Decoys      []DecoyTrial `json:"decoys,omitempty"`
-	Figures     []Figure     `json:"figures,omitempty"`
+	// Coinciding names the decoys that say the same as the claim in this case, or have no meaning in it.
+	Coinciding []string `json:"coinciding,omitempty"`
+	Figures    []Figure `json:"figures,omitempty"`
 }
 
 // Remark is a place where the paper's wording needs care, with the numbers that show it.

@@ -115,9 +115,9 @@ func TestReleasedEvidenceOpensWhole(t *testing.T) {
 	if err := errors.Join(err, json.Unmarshal(stored, &want), json.Unmarshal(again, &got)); err != nil {
 		t.Fatal(err)
 	}
-	wording := cmpopts.IgnoreMapEntries(func(key string, _ any) bool { return key == "reason" })
-	if diff := cmp.Diff(want, got, wording); diff != "" {
-		t.Error(diff)
+	derived := cmpopts.IgnoreMapEntries(func(key string, _ any) bool { return key == "reason" || key == "sensitivity" || key == "suite" })
+	if diff := cmp.Diff(want, got, derived); diff != "" || file.Suite.Source != "arXiv:1812.02537" {
+		t.Error(file.Suite, diff)
 	}
 }
 

@@ -33,6 +33,9 @@ func Parse(stored []byte) (*File, error) {
 	if err != nil {
 		return nil, errs.Input("the evidence is damaged (%v): write it again with verify --json", err)
 	}
+	if file.Suite.Title == "" {
+		file.Suite = Paper()
+	}
 	return &file, nil
 }
 

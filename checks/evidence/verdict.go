@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -60,12 +61,14 @@ func (d DecoyTrial) Margin() float64 {
 	return 0
 }
 
-// Derive works out every verdict, reason and margin in the claim from its stored numbers, whatever they were before.
+// Derive works out every verdict, reason, margin and sensitivity in the claim from its stored numbers, whatever they were before.
 func (c *Claim) Derive() {
 	for i := range c.Cases {
 		alone := Claim{Decoys: slices.Clone(c.Decoys), Cases: c.Cases[i : i+1]}
 		c.Cases[i].Verdict, c.Cases[i].Reason, _ = alone.judge()
+		c.Cases[i].Sensitivity = sensitivityOf(alone.Cases)
 	}
+	c.Sensitivity = sensitivityOf(c.Cases)
 	var decisive *Case
 	if c.Verdict, c.Reason, decisive = c.judge(); decisive != nil && c.Verdict != NotApplicable {
 		c.Reason = decisive.String() + ": " + c.Reason
@@ -91,21 +94,6 @@ func (c *Claim) Worst() (worst Point, in *Case) {
 	return worst, in
 }
 
-// Featured returns the point to show for the claim: its worst if that is a violation, and otherwise the
-// worst of the key comparisons in the first case that has any.
-func (c *Claim) Featured() (featured Point, in *Case) {
-	if featured, in = c.Worst(); in == nil || featured.Deviation() > 1 {
-		return featured, in
-	}
-	for i := range c.Cases {
-		key := slices.DeleteFunc(slices.Clone(c.Cases[i].Comparisons), func(k Comparison) bool { return !k.Key })
-		if point, found := Worst(key...); found {
-			return point, &c.Cases[i]
-		}
-	}
-	return featured, in
-}
-
 // judge scores the decoys and returns the verdict, with the case that decides it alone if there is one.
 func (c *Claim) judge() (verdict Verdict, reason string, decisive *Case) {
 	c.scoreDecoys()
@@ -122,31 +110,51 @@ func (c *Claim) judge() (verdict Verdict, reason string, decisive *Case) {
 		case Violated, NotApplicable:
 		}
 	}
-	survivor := slices.IndexFunc(c.Decoys, func(d Decoy) bool { return !d.Rejected })
 	switch {
 	case len(c.Cases) == 0:
-		return Inconclusive, "no case was run", nil
+		return Inconclusive, "no case was run: give a prior", nil
 	case agreeing == nil:
 		return NotApplicable, c.Cases[0].NotApplicable, &c.Cases[0]
-	case survivor >= 0 && c.BuiltIn:
-		return Inconclusive, agreeing.withRemedy(fmt.Sprintf("the decoy %q was not rejected", c.Decoys[survivor].Name)), nil
-	case survivor >= 0 && !slices.ContainsFunc(c.Decoys, func(d Decoy) bool { return d.Rejected }):
+	}
+	for _, decoy := range c.Decoys {
+		if !decoy.Rejected && (c.BuiltIn || decoy.Gross && !decoy.Coincides) {
+			nearest := cmp.Or(c.nearestToRejecting(decoy), agreeing)
+			return Inconclusive, nearest.withRemedy(fmt.Sprintf("the decoy %q was not rejected", decoy.Name)), nil
+		}
+	}
+	if len(c.Decoys) > 0 && !slices.ContainsFunc(c.Decoys, func(d Decoy) bool { return d.Rejected }) {
 		return Inconclusive, agreeing.withRemedy("nothing contradicts the claim, but no decoy was rejected either"), nil
 	}
 	return Holds, "", nil
 }
 
+// nearestToRejecting returns the case that gave the decoy its margin, or nil if none tried it.
+func (c *Claim) nearestToRejecting(decoy Decoy) *Case {
+	for i, each := range c.Cases {
+		if slices.ContainsFunc(each.Decoys, func(d DecoyTrial) bool { return d.Name == decoy.Name && Number(d.Margin()) == decoy.Margin }) {
+			return &c.Cases[i]
+		}
+	}
+	return nil
+}
+
 func (c *Claim) scoreDecoys() {
 	for i := range c.Decoys {
-		margin := 0.0
+		decoy := &c.Decoys[i]
+		margin, coincides, differs := 0.0, false, false
 		for _, each := range c.Cases {
 			for _, trial := range each.Decoys {
-				if trial.Name == c.Decoys[i].Name {
+				if trial.Name == decoy.Name {
 					margin = max(margin, trial.Margin())
 				}
 			}
+			if slices.Contains(each.Coinciding, decoy.Name) {
+				coincides = true
+			} else if each.NotApplicable == "" {
+				differs = true
+			}
 		}
-		c.Decoys[i].Margin, c.Decoys[i].Rejected = Number(margin), margin > 1
+		decoy.Margin, decoy.Rejected, decoy.Coincides = Number(margin), margin > 1, coincides && !differs
 	}
 }
 
@@ -158,24 +166,4 @@ func Overall(claims []Claim) Verdict {
 		}
 	}
 	return NotApplicable
-}
-
-// String gives the setting in the paper's symbols.
-func (s Setting) String() string {
-	text := s.Prior
-	if s.Delta != 0 {
-		text += fmt.Sprintf(", Δ = %.6g", s.Delta)
-	}
-	for _, size := range []struct {
-		format string
-		value  int
-	}{{", n = %d", s.N}, {", %d runs", s.Runs}, {", w = %d", s.Window}, {", L = %d", s.Length}} {
-		if size.value != 0 {
-			text += fmt.Sprintf(size.format, size.value)
-		}
-	}
-	if s.Drop != "" {
-		text += ", without " + s.Drop
-	}
-	return text
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/checks/report"
 )
 
@@ -39,8 +40,8 @@ func says(t *testing.T, page string, phrases ...string) {
 func catalogueRun(seed uint64) report.Run {
 	run := runOf(seed, 1)
 	claim := run.Claims[0]
-	run.Claims, run.NotChecked = nil, checks.Omissions()
-	for _, known := range checks.Catalogue() {
+	run.Claims, run.NotChecked = nil, paper.Suite().Omissions
+	for _, known := range paper.Suite().Claims {
 		claim.About = known.About
 		run.Claims = append(run.Claims, claim)
 	}
@@ -49,11 +50,11 @@ func catalogueRun(seed uint64) report.Run {
 
 func verifiedRun(t testing.TB, prior string, ids ...string) report.Run {
 	t.Helper()
-	claims, err := checks.Find(ids...)
+	claims, err := paper.Suite().Find(ids...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := checks.Verify(t.Context(), checks.Request{Claims: claims, Given: evidence.Setting{Prior: prior}})
+	file, err := checks.Verify(t.Context(), checks.Request{Suite: paper.Suite(), Claims: claims, Given: evidence.Setting{Prior: prior}})
 	if err != nil {
 		t.Fatal(err)
 	}

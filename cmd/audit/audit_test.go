@@ -6,6 +6,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
@@ -47,7 +48,7 @@ func TestStandardisedDeviationsHaveTheSpreadThatTolerancesAssume(t *testing.T) {
 		t.Skip("runs every sampling claim under several seeds")
 	}
 	var spreads calibration
-	for _, claim := range checks.Catalogue() {
+	for _, claim := range paper.Suite().Claims {
 		for seed := uint64(1); claim.Samples() && seed <= 8; seed++ {
 			given := evidence.Setting{Prior: "community:0.3"}
 			file, err := checks.Verify(t.Context(), checks.Request{

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/cmd/internal/build"
 )
 
@@ -107,7 +107,7 @@ func buildWith(ctx context.Context, root, dir string, planted ...fault) (string,
 func firstViolation(parent context.Context, binary string) (outcome string, caught bool, err error) {
 	var ids []string
 	for _, samples := range []bool{false, true} {
-		for _, claim := range checks.Catalogue() {
+		for _, claim := range paper.Suite().Claims {
 			if claim.Samples() == samples && claim.ID != "golden-agreement" {
 				ids = append(ids, claim.ID)
 			}

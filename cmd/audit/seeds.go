@@ -8,6 +8,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
@@ -19,14 +20,14 @@ type seedsCommand struct {
 }
 
 func (c seedsCommand) Run(ctx context.Context) error {
-	claims, err := checks.Find(c.Claim...)
+	claims, err := paper.Suite().Find(c.Claim...)
 	if err = cmp.Or(err, errs.AtLeast("the number of seeds", c.Seeds, 1)); err != nil {
 		return err
 	}
 	var spreads calibration
 	tally := map[evidence.Verdict]int{}
 	for seed := c.First; seed < c.First+uint64(c.Seeds); seed++ {
-		file, err := checks.Verify(ctx, checks.Request{Claims: claims, Options: checks.Options{Seed: seed}, Given: evidence.Setting{Prior: c.Prior}})
+		file, err := checks.Verify(ctx, checks.Request{Suite: paper.Suite(), Claims: claims, Options: checks.Options{Seed: seed}, Given: evidence.Setting{Prior: c.Prior}})
 		if err != nil {
 			return err
 		}

@@ -3,8 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
@@ -18,8 +18,8 @@ type claimsResult struct {
 }
 
 func (c claimsCommand) Run(s *session) error {
-	r := claimsResult{NotChecked: checks.Omissions()}
-	for _, claim := range checks.Catalogue() {
+	r := claimsResult{NotChecked: append([]evidence.Omission{}, s.suite.Omissions...)}
+	for _, claim := range s.suite.Claims {
 		r.Claims = append(r.Claims, claim.About)
 	}
 	return c.print(s, r)
@@ -31,10 +31,22 @@ func (r claimsResult) table(w io.Writer) {
 		if claim.Headline {
 			star = " ★"
 		}
-		fmt.Fprintf(w, "%s%s (%s)\n    %s\n", claim.ID, star, claim.Source, claim.Statement)
+		fmt.Fprintf(w, "%s%s%s\n    %s\n", claim.ID, star, parenthesised(claim.Source), claim.Statement)
 	}
-	fmt.Fprint(w, "\n★ marks the headline claims. These are not checkable, or not checked:\n\n")
+	if slices.ContainsFunc(r.Claims, func(claim evidence.About) bool { return claim.Headline }) {
+		fmt.Fprint(w, "\n★ marks the headline claims.\n")
+	}
+	if len(r.NotChecked) > 0 {
+		fmt.Fprint(w, "\nThese are not checkable, or not checked:\n\n")
+	}
 	for _, omission := range r.NotChecked {
-		fmt.Fprintf(w, "%s (%s)\n    %s\n    %s\n", omission.ID, omission.Source, omission.Statement, omission.Reason)
+		fmt.Fprintf(w, "%s%s\n    %s\n    %s\n", omission.ID, parenthesised(omission.Source), omission.Statement, omission.Reason)
 	}
+}
+
+func parenthesised(source string) string {
+	if source == "" {
+		return ""
+	}
+	return " (" + source + ")"
 }

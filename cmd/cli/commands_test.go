@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/spikecheck/spikecheck/checks/paper"
 )
 
 func TestCommandsPrintTheirDocumentedKeys(t *testing.T) {
@@ -97,7 +99,7 @@ func TestAnInterruptedCommandExits130(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var out, log strings.Builder
-	if status := run(ctx, []string{"verify"}, &out, &log); status != exitInterrupted || out.Len() > 0 {
+	if status := run(ctx, paper.Suite(), []string{"verify"}, &out, &log); status != exitInterrupted || out.Len() > 0 {
 		t.Errorf("%v: %s%s", status, &out, &log)
 	}
 }

@@ -14,17 +14,13 @@ type fuzzCommand struct {
 	Claim []string       `help:"Try only these claims, each on every case." placeholder:"ID"`
 	Cases *int           `help:"Number of cases; 1000 unless --for is given." placeholder:"N" xor:"extent"`
 	For   *time.Duration `help:"Search for this long, such as 90s, 5m or 8h." placeholder:"TIME" xor:"extent"`
-	Drop  string         `help:"Check claims even where this assumption fails." placeholder:"A3"`
-	Prior priorArgument  `help:"Keep the prior fixed." placeholder:"P"`
-	noiseFlags
-	Window *int `help:"Keep the coupling window w fixed." placeholder:"W" and:"coupling"`
-	Length *int `help:"Keep the ring length L fixed." placeholder:"L" and:"coupling"`
+	settingFlags
 	seedFlag
 	jsonFlag
 }
 
 func (fuzzCommand) Help() string {
-	return `Tries the claims that need no sampling, and the invariants scaling, negation, rewriting, shifting and twin-agreement, on generated priors, noise levels and couplings. Each counterexample is shrunk, confirmed at high precision and printed with a command that repeats it. Ctrl-C keeps what was found.
+	return `Tries the claims that need no sampling, and the suite's invariants, on generated priors, noise levels and couplings. A flag such as --prior or --delta keeps that part of every case fixed. Each counterexample is shrunk, confirmed at high precision and printed with a command that repeats it. Ctrl-C keeps what was found.
 
 Examples:
 
@@ -32,12 +28,11 @@ Examples:
 	spikecheck fuzz --drop A3 --claim amp-optimal`
 }
 
-func (c fuzzCommand) request() (request fuzz.Request, err error) {
-	fixed, err := verifyFlags{Prior: c.Prior, noiseFlags: c.noiseFlags, Window: c.Window, Length: c.Length, Drop: c.Drop}.request()
-	if err != nil {
+func (c fuzzCommand) request(s *session) (request fuzz.Request, err error) {
+	request.Suite, request.Seed = s.suite, c.Seed
+	if request.Given, err = c.given(); err != nil {
 		return request, err
 	}
-	request.Given, request.Seed = fixed.Given, c.Seed
 	if c.Cases != nil {
 		request.Cases, err = *c.Cases, errs.AtLeast("--cases", *c.Cases, 1)
 	}
@@ -46,13 +41,13 @@ func (c fuzzCommand) request() (request fuzz.Request, err error) {
 			err = errs.Input("--for is %v: give a positive time, such as 5m", request.For)
 		}
 	}
-	claims, unknown := fuzz.Find(c.Claim...)
+	claims, unknown := request.Suite.WithInvariants().Find(c.Claim...)
 	request.Claims = claims
 	return request, cmp.Or(err, unknown)
 }
 
 func (c fuzzCommand) Run(s *session) error {
-	request, err := c.request()
+	request, err := c.request(s)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/fuzz"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
@@ -87,7 +88,7 @@ func (w *interrupting) Write(text []byte) (int, error) {
 func TestAnInterruptedFuzzPrintsWhatItFound(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	out := &interrupting{cancel: cancel}
-	status := run(ctx, strings.Fields("fuzz --for 8h --claim amp-optimal --drop A3 --prior atoms:0=0.98999,1=0.01,8=0.00001"), out, new(strings.Builder))
+	status := run(ctx, paper.Suite(), strings.Fields("fuzz --for 8h --claim amp-optimal --drop A3 --prior atoms:0=0.98999,1=0.01,8=0.00001"), out, new(strings.Builder))
 	if status != exitInterrupted || !strings.Contains(out.String(), "counterexamples: 1") {
 		t.Errorf("%v:\n%s", status, out)
 	}

@@ -8,9 +8,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/kballard/go-shellquote"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -19,7 +22,7 @@ import (
 
 // commands lists the commands. Each has Run(*session) error, and a Help with an example.
 type commands struct {
-	Verify     verifyCommand     `cmd:"" help:"Check the paper's claims."`
+	Verify     verifyCommand     `cmd:"" help:"Check the claims."`
 	Claims     claimsCommand     `cmd:"" help:"List the claims, and what is not checked."`
 	Report     reportCommand     `cmd:"" help:"Write the evidence as one page, with figures."`
 	Fuzz       fuzzCommand       `cmd:"" help:"Search generated priors for counterexamples to the claims."`
@@ -40,6 +43,7 @@ type commands struct {
 // session is what a command runs in. Results go to out, and everything else to log.
 type session struct {
 	ctx      context.Context
+	suite    checks.Suite
 	out, log io.Writer
 	inputs   []string // the files that the command line names to be read
 }
@@ -69,15 +73,19 @@ func verdictStatus(verdict evidence.Verdict) error {
 	}
 }
 
-// Main runs the command that the process was given, and exits with its status.
-func Main() {
+// Main runs the command that the process was given, and exits with its status. The commands verify, claims, report and
+// fuzz work on the suite.
+func Main(suite checks.Suite) {
+	if len(suite.Program) == 0 {
+		suite.Program = invocation()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills the process
-	os.Exit(int(run(ctx, os.Args[1:], os.Stdout, os.Stderr)))
+	os.Exit(int(run(ctx, suite, os.Args[1:], os.Stdout, os.Stderr)))
 }
 
-func run(ctx context.Context, arguments []string, out, log io.Writer) exitStatus {
-	s := &session{ctx: ctx, out: out, log: log}
+func run(ctx context.Context, suite checks.Suite, arguments []string, out, log io.Writer) exitStatus {
+	s := &session{ctx: ctx, suite: suite, out: out, log: log}
 	finish := s.showProgress()
 	err := s.execute(arguments)
 	finish()
@@ -97,9 +105,12 @@ func run(ctx context.Context, arguments []string, out, log io.Writer) exitStatus
 	default:
 		status = exitBadInput
 	}
-	fmt.Fprintln(log, "spikecheck:", err)
+	fmt.Fprintf(log, "%s: %v\n", s.name(), err)
 	return status
 }
+
+// name is the program's, for help and messages.
+func (s *session) name() string { return filepath.Base(s.suite.Program[len(s.suite.Program)-1]) }
 
 func (s *session) execute(arguments []string) error {
 	if len(arguments) == 0 {
@@ -107,8 +118,8 @@ func (s *session) execute(arguments []string) error {
 	}
 	helped := false
 	parser, err := kong.New(new(commands), append(valueSyntax(),
-		kong.Name("spikecheck"),
-		kong.Description("Numerical checks of rank-one matrix estimation (arXiv:1812.02537).\n\nExample:\n\n\tspikecheck verify"),
+		kong.Name(s.name()),
+		kong.Description(fmt.Sprintf("Numerical checks of: %s\n\nExample:\n\n\t%s verify", strings.TrimSpace(s.suite.Title+" "+s.suite.Source), shellquote.Join(s.suite.Program...))),
 		kong.Vars{"version": checks.Version},
 		kong.Writers(s.out, s.log),
 		kong.Exit(func(int) { helped = true }),
@@ -122,6 +133,9 @@ func (s *session) execute(arguments []string) error {
 	case helped:
 		return nil
 	case err != nil:
+		return err
+	}
+	if err := refuseZeros(command); err != nil {
 		return err
 	}
 	if err := s.prepareFiles(command); err != nil {

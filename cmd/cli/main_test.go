@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/kballard/go-shellquote"
+
+	"github.com/spikecheck/spikecheck/checks/paper"
 )
 
 // spikecheck runs a command line in this process.
@@ -16,7 +18,7 @@ func spikecheck(t *testing.T, line string) (out, log string, status exitStatus) 
 		t.Fatal(err)
 	}
 	var stdout, stderr strings.Builder
-	status = run(t.Context(), arguments, &stdout, &stderr)
+	status = run(t.Context(), paper.Suite(), arguments, &stdout, &stderr)
 	return stdout.String(), stderr.String(), status
 }
 

@@ -71,7 +71,11 @@ func givenValues(command *kong.Context) (values []any) {
 		if value == nil {
 			continue
 		}
-		if pointer := value.Target.Addr().Interface(); !slices.Contains(values, pointer) {
+		pointer := value.Target.Addr().Interface()
+		if text, isText := pointer.(*string); isText && value.Tag.Has("law") {
+			pointer = (*priorArgument)(text)
+		}
+		if !slices.Contains(values, pointer) {
 			values = append(values, pointer)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/spikecheck/spikecheck/checks/paper"
 )
 
 func TestNoOutputReplacesAnInput(t *testing.T) {
@@ -69,7 +71,7 @@ func TestAnInterruptStopsAReadFromASilentPipe(t *testing.T) {
 	for _, line := range readersOf(fmt.Sprint("/dev/fd/", pipe.Fd())) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		time.AfterFunc(10*time.Millisecond, interrupt)
-		if status := run(ctx, strings.Fields(line), io.Discard, io.Discard); status != exitInterrupted {
+		if status := run(ctx, paper.Suite(), strings.Fields(line), io.Discard, io.Discard); status != exitInterrupted {
 			t.Errorf("%s: %v", line, status)
 		}
 	}

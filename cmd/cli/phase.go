@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/figures"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -78,4 +78,6 @@ func (r phaseResult) table(w io.Writer) {
 	fmt.Fprintln(w)
 }
 
-func (r phaseResult) figure() evidence.Figure { return checks.PhaseFigure(r.Family, r.diagram, r.log) }
+func (r phaseResult) figure() evidence.Figure {
+	return figures.View{Log: r.log}.PhaseDiagram(r.Family, r.diagram)
+}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/posterior"
@@ -85,7 +85,7 @@ func (c posteriorCommand) Run(s *session) error {
 }
 
 func (c posteriorCommand) sample(s *session, curve *replica.Curve, delta float64) ([]float64, *gibbsDetail, error) {
-	plan, err := checks.PlanGibbs(curve, delta, c.N)
+	plan, err := sampling.PlanGibbs(curve, delta, c.N)
 	if err != nil {
 		return nil, nil, err
 	}

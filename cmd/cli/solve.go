@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/figures"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -99,7 +99,7 @@ func (r solveResult) table(w io.Writer) {
 	}
 }
 
-func (r solveResult) figure() evidence.Figure { return checks.PotentialFigure(r.curve, r.solved) }
+func (r solveResult) figure() evidence.Figure { return figures.View{}.Potential(r.curve, r.solved) }
 
 type sweepResult struct {
 	priorReading

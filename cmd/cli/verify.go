@@ -7,57 +7,40 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
 // verifyFlags choose what to verify.
 type verifyFlags struct {
-	Claim    []string      `help:"Check only these claims." placeholder:"ID"`
-	Prior    priorArgument `help:"Check the claims on this prior, in place of the built-in cases." placeholder:"P"`
-	Thorough bool          `help:"Use larger n, more runs and so tighter tolerances."`
-	noiseFlags
-	N      *int   `help:"Number of variables, for claims that sample."`
-	Runs   *int   `help:"Number of independent runs, for claims that sample." placeholder:"R"`
-	Window *int   `help:"Coupling window w, for claims on the ring." placeholder:"W"`
-	Length *int   `help:"Ring length L, for claims on the ring." placeholder:"L"`
-	Drop   string `help:"Check claims even where this assumption fails." placeholder:"A3"`
+	Claim []string `help:"Check only these claims." placeholder:"ID"`
+	settingFlags
+	Thorough bool `help:"Use larger n, more runs and so tighter tolerances."`
 	seedFlag
 }
 
-func (f verifyFlags) request() (request checks.Request, err error) {
-	request.Seed, request.Given.Drop = f.Seed, f.Drop
+func (f verifyFlags) request(s *session) (request checks.Request, err error) {
+	request.Suite, request.Seed = s.suite, f.Seed
 	if f.Thorough {
 		request.Effort = checks.Thorough
 	}
-	for _, size := range []struct {
-		name         string
-		flag, target *int
-	}{{"--n", f.N, &request.Given.N}, {"--runs", f.Runs, &request.Given.Runs}, {"--window", f.Window, &request.Given.Window}, {"--length", f.Length, &request.Given.Length}} {
-		if size.flag == nil {
-			continue
-		}
-		if *size.target = *size.flag; *size.flag == 0 {
-			return request, errs.Input("%s is 0: give a larger number, or leave the flag out", size.name)
-		}
-	}
-	if request.Given.Delta, err = f.optionalDelta(); err != nil {
+	if request.Given, err = f.given(); err != nil {
 		return request, err
 	}
-	if request.Given.Prior, err = f.Prior.text(); err != nil {
+	if request.Given, err = checks.ReadSetting(request.Given); err != nil {
 		return request, err
 	}
-	request.Claims, err = checks.Find(f.Claim...)
+	request.Claims, err = request.Suite.Find(f.Claim...)
 	return request, err
 }
 
 // verify checks the claims. Unless it is quiet, it first prints how a given prior was read.
 func (f verifyFlags) verify(s *session, quiet bool, finished func(evidence.Claim)) (*evidence.File, error) {
-	request, err := f.request()
+	request, err := f.request(s)
 	if err != nil {
 		return nil, err
 	}
-	if request.Finished = finished; f.Prior != "" && !quiet {
-		curve, err := priorArgument(request.Given.Prior).analyse(s) // a pipe cannot be read twice
+	request.Finished = finished
+	if f.Prior != "" && !quiet {
+		curve, err := checks.Analyse(s.ctx, request.Given)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +55,7 @@ type verifyCommand struct {
 }
 
 func (verifyCommand) Help() string {
-	return `Prints a line a claim: its verdict, the decoys rejected, and its main measurement against the prediction. With --json it prints the whole evidence.
+	return `Prints a line a claim: its verdict; its sensitivity, the least relative change of the prediction that it would have rejected; how its decoys fared; what it left out; and its sharpest measurement. With --json it prints the whole evidence.
 
 Examples:
 
@@ -101,20 +84,14 @@ func (c verifyCommand) Run(s *session) error {
 }
 
 func printClaim(w io.Writer, claim evidence.Claim) {
-	line := fmt.Sprintf("%-14s  %-21s", claim.Verdict, claim.ID)
+	line := fmt.Sprintf("%-14s  %-22s", claim.Verdict, claim.ID)
 	if point, in := claim.Featured(); in != nil && claim.Verdict != evidence.NotApplicable {
-		rejected := 0
-		for _, decoy := range claim.Decoys {
-			if decoy.Rejected {
-				rejected++
-			}
-		}
-		line += fmt.Sprintf("  %d/%d decoys rejected; %s (%s)", rejected, len(claim.Decoys), point, abridged(in.String()))
+		line += fmt.Sprintf("  %s; %s (%s)", claim.Power(), point, abridged(in.String()))
 	}
-	if line = strings.TrimSpace(line); claim.Verdict != evidence.Holds {
-		line += fmt.Sprintf("\n    why:    %s\n    repeat: %s", claim.Reason, claim.Repeat())
+	fmt.Fprintln(w, strings.TrimSpace(line))
+	if claim.Verdict != evidence.Holds {
+		fmt.Fprintf(w, "    why:    %s\n    repeat: %s\n", claim.Reason, claim.Repeat())
 	}
-	fmt.Fprintln(w, line)
 }
 
 // tally counts verdicts, as in "holds: 20, not-applicable: 1".

@@ -1,6 +1,9 @@
 // Command spikecheck checks the theory of rank-one matrix estimation numerically. Run it with --help.
 package main
 
-import "github.com/spikecheck/spikecheck/cmd/cli"
+import (
+	"github.com/spikecheck/spikecheck/checks/paper"
+	"github.com/spikecheck/spikecheck/cmd/cli"
+)
 
-func main() { cli.Main() }
+func main() { cli.Main(paper.Suite()) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
 const maxAtoms = 16
@@ -31,7 +32,7 @@ func Discrete(s Source) string {
 // WithGaussians draws a mixture of atoms and Gaussians, whose variances run from 1e-8 to 10 before scaling.
 func WithGaussians(s Source) string {
 	if oneIn(s, 8) {
-		return "gauss-bernoulli:" + decimal(density(s))
+		return "gauss-bernoulli:" + decimal(AnyDensity(s))
 	}
 	return placed(s, blurredAtoms)
 }
@@ -59,17 +60,17 @@ func Jumping(s Source) string {
 }
 
 // Bernoulli draws the paper's sparse example.
-func Bernoulli(s Source) string { return "bernoulli:" + decimal(density(s)) }
+func Bernoulli(s Source) string { return "bernoulli:" + decimal(AnyDensity(s)) }
 
 // Community draws the paper's two communities.
-func Community(s Source) string { return "community:" + decimal(density(s)) }
+func Community(s Source) string { return "community:" + decimal(AnyDensity(s)) }
 
-func sparseRademacher(s Source) string { return "sparse-rademacher:" + decimal(density(s)) }
+func sparseRademacher(s Source) string { return "sparse-rademacher:" + decimal(AnyDensity(s)) }
 
 // WellConditioned draws two or three separate atoms near 1 that a sample of a few hundred entries shows
 // in fair proportion: a prior on which an experiment of modest size has power.
 func WellConditioned(s Source) string {
-	rho := decimal(fairDensity(s))
+	rho := decimal(FairDensity(s))
 	switch s.IntN(4) {
 	case 0:
 		return "bernoulli:" + rho
@@ -83,10 +84,16 @@ func WellConditioned(s Source) string {
 	return m.withMassDigits(2).scaled(decades(s, -0.3, 0.3)).text()
 }
 
-func fairDensity(s Source) float64 { return rounded(between(s, 0.5, 0.2), 2) }
+// InFamily draws the members of a family, at the values of its parameter that density draws.
+func InFamily(family spec.Family, density func(Source) float64) Priors {
+	return func(s Source) string { return family.At(density(s)) }
+}
 
-// density lies between 1e-10 and 1 − 1e-10.
-func density(s Source) float64 {
+// FairDensity lies between 0.2 and 0.5.
+func FairDensity(s Source) float64 { return rounded(between(s, 0.5, 0.2), 2) }
+
+// AnyDensity lies between 1e-10 and 1 − 1e-10.
+func AnyDensity(s Source) float64 {
 	rho := decades(s, -0.3, pick(s, -1.5, -3, -10.0))
 	if oneIn(s, 8) {
 		return rounded(1-rho, cleanDigits)

@@ -28,12 +28,6 @@ func AnyNoise(s Source) Noise {
 // ClearNoise draws Δ well inside a phase, where finite n blurs the thresholds least.
 func ClearNoise(s Source) Noise { return inPhase(s, between(s, 0.4, 0.6), 0.6) }
 
-// belowSpectral draws a Δ at which AMP gets under way on a centred prior.
-func belowSpectral(s Source) Noise {
-	share := between(s, 0.35, 0.55)
-	return func(c *replica.Curve) float64 { return share * c.Thresholds.Spectral }
-}
-
 // inPhase picks a stretch between landmarks, and goes a share of the way through it in ln Δ. The two outer
 // stretches are reach decades long.
 func inPhase(s Source, share, reach float64) Noise {
@@ -59,15 +53,16 @@ func Coupling(s Source) (window, length int) {
 	return window, int(float64(2*window+1) * decades(s, 0, 1.6))
 }
 
-// usualCoupling now and then draws none, so that a claim about the limit of long rings takes that limit.
-func usualCoupling(s Source) (window, length int) {
+// UsualCoupling now and then draws none, so that a claim about the limit of long rings takes that limit.
+func UsualCoupling(s Source) (window, length int) {
 	if oneIn(s, 16) {
 		return 0, 0
 	}
 	return Coupling(s)
 }
 
-func noCoupling(Source) (window, length int) { return 0, 0 }
+// NoCoupling always leaves the ring to the claim.
+func NoCoupling(Source) (window, length int) { return 0, 0 }
 
 // Domain is what a claim is tried on.
 type Domain struct {
@@ -75,28 +70,4 @@ type Domain struct {
 	Priors   Priors
 	Noise    func(Source) Noise
 	Coupling func(Source) (window, length int) // zeros leave the ring to the claim
-	Samples  bool                              // the claim draws instances even at its least effort
-	Costly   bool                              // the claim runs the high-precision twin, which costs as much as a hundred other trials
-}
-
-// DomainOf returns the cases that suit a claim: every kind, unless it speaks only of some priors or samples.
-func DomainOf(claimID string, samples bool) Domain {
-	d := Domain{Name: "any", Priors: Any, Noise: AnyNoise, Coupling: usualCoupling}
-	if samples && claimID != "amp-optimal" { // which samples only if it is given n
-		d = Domain{Name: "well-conditioned", Priors: WellConditioned, Noise: ClearNoise, Coupling: noCoupling, Samples: true}
-	}
-	switch claimID {
-	case "sparse-example":
-		d.Name, d.Priors = "Bernoulli", Bernoulli
-	case "community-example":
-		d.Name, d.Noise = "community", belowSpectral
-		d.Priors = func(s Source) string { return "community:" + decimal(fairDensity(s)) }
-	case "potential-gap":
-		d.Name, d.Priors = "jumping", Jumping
-	case "vanishing-bias":
-		d.Name, d.Priors = "centred", Centred
-	case "golden-agreement", "twin-agreement":
-		d.Costly = true
-	}
-	return d
 }

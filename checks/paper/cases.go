@@ -1,0 +1,88 @@
+package paper
+
+import (
+	"slices"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// The paper's two examples, and a prior beyond A3 whose minimiser jumps twice.
+const (
+	sparsePrior    = "bernoulli:0.02"
+	communityPrior = "community:0.05"
+	twoJumpPrior   = "atoms:0=0.98999,1=0.01,8=0.00001"
+)
+
+// sparseDeltas are the Δ of the paper's figure of the potential, one in each phase of its sparse example.
+var sparseDeltas = []float64{0.0008, 0.0012, 0.00125, 0.0015}
+
+// The smallest distance, relative, at which a check looks at either side of a threshold: a hundred
+// times the threshold's own error.
+const closestApproach = 100 * replica.ThresholdAccuracy
+
+// inEachPhase plans one case below all thresholds, one between each two neighbouring ones, and one above them all.
+func inEachPhase(c *replica.Curve) []evidence.Setting {
+	if c.Prior.String() == sparsePrior {
+		return onPrior(sparsePrior, sparseDeltas...)
+	}
+	edges := c.Edges()
+	if len(edges) == 0 {
+		edges = []float64{c.NoiseScale()}
+	}
+	settings := []evidence.Setting{{Delta: sampling.ShortDecimal(0.7*edges[0], 0.8*edges[0])}}
+	for i, high := range edges[1:] {
+		if low := edges[i]; high > low*(1+10*closestApproach) {
+			settings = append(settings, evidence.Setting{Delta: sampling.ShortDecimal(0.6*low+0.4*high, 0.4*low+0.6*high)})
+		}
+	}
+	last := edges[len(edges)-1]
+	return append(settings, evidence.Setting{Delta: sampling.ShortDecimal(1.2*last, 1.4*last)})
+}
+
+func deltasOf(settings []evidence.Setting) []float64 {
+	return sampling.Column(settings, func(s evidence.Setting) float64 { return s.Delta })
+}
+
+// solve returns the replica solution at the trial's Δ, which it first chooses if there is none.
+func solve(t *checks.Trial) (replica.Solution, error) {
+	if t.Delta == 0 {
+		t.Delta = inEachPhase(t.Curve)[0].Delta
+	}
+	return t.Curve.Solve(t.Delta)
+}
+
+// everyKindOfPhase gives fixed cases: each phase of the paper's examples, four stationary points, and a hard phase above Δ_RS.
+func everyKindOfPhase() []evidence.Setting {
+	return slices.Concat(onPrior(sparsePrior, sparseDeltas...), onPrior(communityPrior, 0.5, 1.2, 2),
+		onPrior("sparse-rademacher:0.08", 0.00635), onPrior(twoJumpPrior, 0.001))
+}
+
+// onPrior gives fixed cases: one prior at several Δ.
+func onPrior(text string, deltas ...float64) []evidence.Setting {
+	settings := make([]evidence.Setting, len(deltas))
+	for i, delta := range deltas {
+		settings[i] = evidence.Setting{Prior: text, Delta: delta}
+	}
+	return settings
+}
+
+// onPriors gives fixed cases that have a prior and nothing else.
+func onPriors(texts ...string) []evidence.Setting {
+	settings := make([]evidence.Setting, len(texts))
+	for i, text := range texts {
+		settings[i].Prior = text
+	}
+	return settings
+}
+
+// movingCases takes one Δ at which AMP succeeds briskly, and one in the hard phase if AMP moves there at all.
+func movingCases(c *replica.Curve) []evidence.Setting {
+	settings := []evidence.Setting{{Delta: sampling.BriskNoise(c)}}
+	if low, high := c.Thresholds.AMP, c.Thresholds.RS; c.Jumps() && !c.Prior.Centred {
+		settings = append(settings, evidence.Setting{Delta: sampling.ShortDecimal(0.3*low+0.7*high, 0.1*low+0.9*high)})
+	}
+	return settings
+}

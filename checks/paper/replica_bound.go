@@ -1,0 +1,68 @@
+package paper
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// boundVersion is the bound min i_RS(noise·Δ) + diagonal·c_n.
+type boundVersion struct{ noise, diagonal float64 }
+
+func replicaBound() *checks.Claim {
+	return &checks.Claim{
+		About: evidence.About{
+			ID: "replica-bound", Source: "(16)",
+			Title:     "The replica formula bounds the information at every size",
+			Statement: "At every n, the information per variable is at most the least potential plus c_n = (2 E S⁴ − v²)/(4Δn).",
+			Formula:   `\frac{I(S; W)}{n} \le \min_E i_{\mathrm{RS}}(E; \Delta) + \frac{2\, \mathbb{E} S^4 - v^2}{4 \Delta n}`,
+			Method: "I/n is summed exactly over every state, on many instances, at sizes from n = 1 up. " +
+				"On a sparse prior in heavy noise the bound is nearly attained, so that even a smaller c_n fails.",
+			Assumptions: []string{"A1"},
+		},
+		Uses:  checks.Delta | checks.N | checks.Runs,
+		Fixed: []evidence.Setting{{Prior: sparsePrior, Delta: 0.0012}, {Prior: "bernoulli:0.1", Delta: 2}, {Prior: "rademacher", Delta: 0.5}},
+		Plan: func(c *replica.Curve) []evidence.Setting {
+			return []evidence.Setting{{Delta: sampling.ModerateNoise(c)}, {Delta: sampling.HeavyNoise(c)}}
+		},
+		Check: checks.Against(boundVersion{1, 1}, []checks.Decoy[boundVersion]{
+			{Name: "no c_n", Version: boundVersion{1, 0}},
+			{Name: "three quarters of c_n", Version: boundVersion{1, 0.75}},
+			{Name: "the potential at 2Δ, with no c_n", Gross: true, Version: boundVersion{2, 0}},
+		}, checkReplicaBound),
+	}
+}
+
+func checkReplicaBound(ctx context.Context, t *checks.Trial) (checks.Compare[boundVersion], error) {
+	if err := sampling.PlanExactSums(t, 14, checks.ByEffort(t.Effort, 400, 2000, 20_000)); err != nil {
+		return nil, err
+	}
+	var (
+		sizes     []float64
+		estimates []evidence.Estimate
+	)
+	for n := t.N; n >= 1; n /= 2 {
+		values, err := sampling.GaussianModel(t, n).Information(ctx, t.Runs, t.Stream("sums").At(n))
+		if err != nil {
+			return nil, err
+		}
+		sizes, estimates = append(sizes, float64(n)), append(estimates, evidence.MeanOf(values))
+	}
+	return func(version boundVersion) (checks.Comparisons, error) {
+		solution, err := t.Curve.Solve(version.noise * t.Delta)
+		comparison := evidence.Comparison{
+			Name: "I/n by exact sums", Relation: evidence.AtMost, Axis: "n",
+			Origin: "the standard error between instances, and an allowance for events and atoms that no run showed",
+		}
+		for k, n := range slices.Backward(sizes) {
+			bound := solution.Best.Potential + version.diagonal*sampling.DiagonalTerm(t.P0, t.Delta, n)
+			comparison.AddEstimate(n, estimates[k], bound, sampling.UnseenEvents(t.Runs, math.Abs(estimates[k].Value))+sampling.UnseenEntropy(t.P0, int(n), t.Runs))
+		}
+		return checks.Comparisons{comparison}, err
+	}, nil
+}

@@ -1,0 +1,62 @@
+package paper
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+)
+
+func verifyOne(t *testing.T, claim *checks.Claim, given evidence.Setting) evidence.Claim {
+	t.Helper()
+	file, err := checks.Verify(t.Context(), checks.Request{Options: checks.Options{Seed: 1}, Claims: []*checks.Claim{claim}, Given: given})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Claims[0]
+}
+
+func TestAMPIsNotMeasuredWhereItStaysAtZero(t *testing.T) {
+	result := verifyOne(t, ampOptimal(), evidence.Setting{Prior: communityPrior, Delta: 1.2})
+	if result.Verdict != evidence.Holds || result.Cases[0].Runs > 0 {
+		t.Errorf("%s (%s), with %+v", result.Verdict, result.Reason, result.Cases[0].Comparisons)
+	}
+}
+
+func TestRoundingAtATinyNoiseIsNoViolation(t *testing.T) {
+	for _, c := range []struct {
+		claim *checks.Claim
+		given evidence.Setting
+	}{
+		{seTracksAMP(), evidence.Setting{Prior: "atoms:-1=0.2,0=0.3,1=0.5", Delta: 1e-24, N: 200_000, Runs: 16}},
+		{seTracksAMP(), evidence.Setting{Prior: "community:0.3", Delta: 1e-90}},
+		{coupledSETracksAMP(), evidence.Setting{Prior: "community:0.3", Delta: 2e-24, N: 2000, Runs: 16}},
+		{coupledSETracksAMP(), evidence.Setting{Prior: "community:0.3", Delta: 1e-90}},
+	} {
+		if result := verifyOne(t, c.claim, c.given); result.Verdict == evidence.Violated {
+			t.Errorf("%s: %s", c.claim.ID, result.Reason)
+		}
+	}
+}
+
+func TestASpikeBeyondTheChannelsRangeIsNotBlamedOnSparsity(t *testing.T) {
+	result := verifyOne(t, channelUniversality(), evidence.Setting{Prior: "bernoulli:0.3", Delta: 1e-12})
+	if result.Verdict != evidence.Inconclusive || !strings.Contains(result.Reason, "take a larger Δ") {
+		t.Errorf("%s: %s", result.Verdict, result.Reason)
+	}
+}
+
+func TestSizesBeyondAnyMemoryAreRefused(t *testing.T) {
+	for _, claim := range slices.DeleteFunc(Suite().Claims, func(c *checks.Claim) bool { return !c.Samples() }) {
+		for _, given := range []evidence.Setting{{Prior: "community:0.3", N: 1e15}, {Prior: "community:0.3", Runs: 1e15}} {
+			_, err := checks.Verify(t.Context(), checks.Request{Claims: []*checks.Claim{claim}, Given: given})
+			if _, refused := errors.AsType[*errs.LimitError](err); !refused {
+				t.Errorf("%s for %v: %v", claim.ID, given, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package paper
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// recursion runs a version of state evolution from a first field of strength snr.
+type recursion = func(c *replica.Channel, snr, delta float64, steps int) []replica.Point
+
+func seMonotone() *checks.Claim {
+	return &checks.Claim{
+		About: evidence.About{
+			ID: "se-monotone", Headline: true, Source: "Equation (10)",
+			Title:     "State evolution is monotone",
+			Statement: "State evolution falls from E = v and rises from E = 0, to the outermost fixed points, and at every step its error grows with Δ.",
+			Formula:   `E^{(t+1)} = \mathrm{mmse}\!\left(\frac{v - E^{(t)}}{\Delta}\right)`,
+			Method: "The recursion is iterated as written, never clamped, from both ends and at two values of Δ. " +
+				"Its limits are compared with the fixed points that the solver finds from the curve Δ(γ), without iterating. " +
+				"Where a threshold slows it, the rest of its way is checked to be free of fixed points.",
+			Assumptions: []string{"A1"},
+		},
+		Uses:  checks.Delta,
+		Fixed: everyKindOfPhase(),
+		Plan:  inEachPhase,
+		Check: checks.Against((*replica.Channel).Evolve, []checks.Decoy[recursion]{
+			{Name: "γ = E/Δ", Gross: true, Version: recursionWith(func(p replica.Point, delta float64) float64 { return p.MMSE / delta })},
+			{Name: "SE at 1.02 Δ", Version: recursionWith(func(p replica.Point, delta float64) float64 { return p.Overlap / (1.02 * delta) })},
+		}, checkSEMonotone),
+	}
+}
+
+func recursionWith(nextSNR func(p replica.Point, delta float64) float64) recursion {
+	return func(c *replica.Channel, snr, delta float64, steps int) []replica.Point {
+		path := []replica.Point{c.At(snr)}
+		for t := range steps {
+			path = append(path, c.At(nextSNR(path[t], delta)))
+		}
+		return path
+	}
+}
+
+func checkSEMonotone(_ context.Context, t *checks.Trial) (checks.Compare[recursion], error) {
+	c, steps := t.Curve, checks.ByEffort(t.Effort, 10, 150, 1500)
+	solution, err := solve(t)
+	if err != nil {
+		return nil, err
+	}
+	ends := []seEnd{
+		{"v", 0, evidence.AtMost, solution.Stationary[len(solution.Stationary)-1].Point},
+		{"0", t.P0.V / t.Delta, evidence.AtLeast, solution.Stationary[0].Point},
+	}
+	return func(evolve recursion) (checks.Comparisons, error) {
+		var comparisons checks.Comparisons
+		for _, end := range ends {
+			path, noisier := evolve(c.Channel, end.snr, t.Delta, steps), evolve(c.Channel, end.snr/1.1, 1.1*t.Delta, steps)
+			if rest := slices.IndexFunc(path[1:], func(p replica.Point) bool { return p.SNR == path[steps].SNR }); rest >= 0 {
+				path = path[:rest+2]
+			}
+			comparisons = slices.Concat(comparisons, end.monotone(path, noisier), end.arrival(c, path, t.Delta))
+		}
+		return comparisons, nil
+	}, nil
+}
+
+// seEnd is a start of state evolution, the way that it should move, and where it should end.
+type seEnd struct {
+	name      string
+	snr       float64
+	direction evidence.Relation
+	limit     replica.Point
+}
+
+// stepError bounds the error of mmse at a γ that is itself a computed overlap over Δ.
+func stepError(p replica.Point) float64 { return replica.Accuracy * (p.MMSE + p.SNR*p.Slope) }
+
+func (end seEnd) monotone(path, noisier []replica.Point) checks.Comparisons {
+	const origin = "the channel's accuracy, 1e-12 relative, in each error and in its γ"
+	inTime := evidence.Comparison{Name: "error from E = " + end.name + " against the step before", Relation: end.direction, Axis: "step", Origin: origin}
+	inNoise := evidence.Comparison{Name: "error from E = " + end.name + " against that at 1.1 Δ", Relation: evidence.AtMost, Axis: "step", Origin: origin}
+	for step := 1; step < len(path); step++ {
+		p := path[step]
+		inTime.Add(float64(step+1), p.MMSE, path[step-1].MMSE, stepError(p)+stepError(path[step-1]))
+		inNoise.Add(float64(step+1), p.MMSE, noisier[step].MMSE, stepError(p)+stepError(noisier[step]))
+	}
+	return checks.Comparisons{inTime, inNoise}
+}
+
+// arrival checks that the path ends at the predicted fixed point. If its last step is still moving,
+// it must be on the right side of that point, and every γ on the way there must move it on.
+func (end seEnd) arrival(c *replica.Curve, path []replica.Point, delta float64) checks.Comparisons {
+	last, before := path[len(path)-1], path[len(path)-2]
+	position := evidence.Comparison{
+		Name: fmt.Sprintf("last error from E = %s against the outermost fixed point", end.name), Relation: evidence.Equal, Key: true,
+		Origin: "the solver's accuracy, plus the distance that a contraction could still travel after its last step",
+	}
+	// An error e in the map moves a fixed point of slope s by e/(1 − s). The doubling allows for curvature.
+	slack := math.Max(1-end.limit.Slope/delta, math.Sqrt(replica.Accuracy))
+	tolerance := replica.ThresholdAccuracy*end.limit.MMSE + 2*(stepError(last)+stepError(end.limit))/slack
+	if move := math.Abs(last.Overlap - before.Overlap); move <= 1e-9*slack*slack*last.Overlap {
+		position.Add(0, last.MMSE, end.limit.MMSE, tolerance+2*move/slack)
+		return checks.Comparisons{position}
+	}
+	onward := evidence.Comparison{
+		Name: fmt.Sprintf("growth of the overlap in a step, on the rest of the way from E = %s", end.name), Axis: "γ", Origin: "twice " + channelAccuracy,
+	}
+	if position.Relation = evidence.AtMost; end.direction == evidence.AtMost {
+		position.Relation = evidence.AtLeast
+	}
+	onward.Relation = position.Relation
+	position.Add(0, last.MMSE, end.limit.MMSE, tolerance)
+	const points = 24
+	for i := range points {
+		snr := last.SNR + (end.limit.SNR-last.SNR)*float64(i)/points
+		overlap, _ := c.Overlap(snr)
+		onward.Add(snr, overlap, snr*delta, 2*replica.Accuracy*overlap)
+	}
+	return checks.Comparisons{position, onward}
+}
