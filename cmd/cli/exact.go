@@ -18,8 +18,16 @@ type digitsFlag struct {
 
 func (f digitsFlag) wantsDigits() bool { return f.Digits != nil }
 
+// exactReading names exactly the prior that was computed with.
+func exactReading(curve *replica.Curve) (reading priorReading, changes priorChanges) {
+	reading = readingOf(curve)
+	reading.Prior = changes.name(curve.Prior.Spec)
+	return reading, changes
+}
+
 type exactChannelResult struct {
 	priorReading
+	priorChanges
 	SNR string `json:"snr"`
 	twin.ChannelValues
 }
@@ -33,10 +41,12 @@ func (c channelCommand) runExact(s *session, curve *replica.Curve) error {
 	if err != nil {
 		return err
 	}
-	return c.print(s, exactChannelResult{readingOf(curve), c.SNR, values})
+	reading, changes := exactReading(curve)
+	return c.print(s, exactChannelResult{reading, changes, c.SNR, values})
 }
 
 func (r exactChannelResult) table(w io.Writer) {
+	r.printChanges(w)
 	r.print(w)
 	fmt.Fprintf(w, "snr γ\t%s\nmmse\t%s\noverlap\t%s\ninformation\t%s\n", r.SNR, r.MMSE, r.Overlap, r.Information)
 }
@@ -48,18 +58,21 @@ type proof struct {
 
 type certifiedResult struct {
 	thresholdsResult
+	priorChanges
 	proof
 }
 
 type exactThresholdsResult struct {
 	priorReading
+	priorChanges
 	twin.ThresholdValues
 	proof
 }
 
 func (c thresholdsCommand) runExact(s *session, curve *replica.Curve) error {
 	// Whether A3 holds is taken from the surest source at hand.
-	exact := exactThresholdsResult{priorReading: readingOf(curve)}
+	var exact exactThresholdsResult
+	exact.priorReading, exact.priorChanges = exactReading(curve)
 	if c.wantsDigits() {
 		values, err := twin.Thresholds(s.ctx, curve.Prior.Spec, *c.Digits)
 		if err != nil {
@@ -77,17 +90,19 @@ func (c thresholdsCommand) runExact(s *session, curve *replica.Curve) error {
 	if c.wantsDigits() {
 		return c.print(s, exact)
 	}
-	certified := certifiedResult{thresholdsOf(curve), exact.proof}
-	certified.A3 = exact.A3
+	certified := certifiedResult{thresholdsOf(curve), exact.priorChanges, exact.proof}
+	certified.priorReading = exact.priorReading
 	return c.print(s, certified)
 }
 
 func (r certifiedResult) table(w io.Writer) {
+	r.printChanges(w)
 	r.thresholdsResult.table(w)
 	r.printProof(w)
 }
 
 func (r exactThresholdsResult) table(w io.Writer) {
+	r.printChanges(w)
 	r.print(w)
 	var deltas, lambdas [4]twin.Decimal
 	for i, delta := range [4]twin.Decimal{r.AMP, r.RS, r.Spinodal, r.Spectral} {

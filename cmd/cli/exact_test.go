@@ -64,3 +64,24 @@ func TestExactResultsRefuseBadInput(t *testing.T) {
 		"channel --prior rademacher --snr 1e-99999 --digits 20": "nearer the prior's scale",
 	})
 }
+
+func TestExactResultsNameThePriorThatTheyAreFor(t *testing.T) {
+	for written, exact := range map[string]string{
+		"atoms:-1=0.5,1.00000000000001=0.5": "atoms:-1.000000000000005=0.5,1.000000000000005=0.5",
+		"atoms:0=0.3333,1=0.6666":           "atoms:0=1/3,1=2/3",
+		"atoms:0=0.25,1=0.75":               "atoms:0=0.25,1=0.75",
+	} {
+		for _, command := range []string{"thresholds --certify", "thresholds --digits 20", "channel --snr 1 --digits 20"} {
+			line := command + " --prior " + written
+			got, ofExact := jsonOf[map[string]any](t, line), jsonOf[map[string]any](t, command+" --prior "+exact)
+			out, _, _ := spikecheck(t, line)
+			if changed := written != exact; (got["changed_priors"] != nil) != changed || strings.Contains(out, "not for "+written) != changed {
+				t.Errorf("%s: changes %v, and the table\n%s", line, got["changed_priors"], out)
+			}
+			delete(got, "changed_priors")
+			if diff := cmp.Diff(ofExact, got); diff != "" || !strings.Contains(out, "prior "+exact) {
+				t.Errorf("%s is not the result of %s:\n%s%s", line, exact, diff, out)
+			}
+		}
+	}
+}

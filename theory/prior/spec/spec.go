@@ -30,6 +30,9 @@ type Spec struct {
 	Components   []Component // distinct, by rising mean and then variance; positive masses of sum 1
 	ScaleSquared *big.Rat
 	Centred      bool // |E S| ≤ 1e-14 · E|S| as written; the mean is now exactly zero
+
+	writtenMass *big.Rat // the sum of the masses as written
+	shift       *big.Rat // added to each value to centre the prior; nil if the prior is not centred
 }
 
 // Discrete reports whether every component is an atom.
@@ -98,8 +101,8 @@ func byPlace(a, b Component) int {
 
 // normalise checks the components as written and brings them to the form that Spec promises.
 func normalise(text string, written []Component, scaleSquared *big.Rat) (*Spec, error) {
-	s := &Spec{Text: text, ScaleSquared: scaleSquared}
 	total := new(big.Rat)
+	s := &Spec{Text: text, ScaleSquared: scaleSquared, writtenMass: total}
 	slices.SortFunc(written, byPlace)
 	for _, c := range written {
 		switch last := len(s.Components) - 1; {
@@ -169,8 +172,9 @@ func (s *Spec) centre() {
 	}
 	mean := s.Mean()
 	if s.Centred = math.Abs(rounded(mean)) <= 1e-14*size; s.Centred {
+		s.shift = mean.Neg(mean)
 		for i, c := range s.Components {
-			s.Components[i].Mean = new(big.Rat).Sub(c.Mean, mean)
+			s.Components[i].Mean = new(big.Rat).Add(c.Mean, s.shift)
 		}
 	}
 }

@@ -92,3 +92,25 @@ func ExampleFamily() {
 	fmt.Println(family.At(0.25))
 	// Output: atoms:0=1-0.25,2=0.25
 }
+
+func TestAChangedPriorSaysHowAndHasAnExactText(t *testing.T) {
+	for text, want := range map[string]struct{ exact, changes string }{
+		"community:0.3":                      {"community:0.3", ""},
+		"atoms:1=0.25,-1=0.5,1=0.25,7=0":     {"atoms:1=0.25,-1=0.5,1=0.25,7=0", ""},
+		"atoms:-1=0.5,1.00000000000001=0.5":  {"atoms:-1.000000000000005=0.5,1.000000000000005=0.5", "shifted by -5e-15"},
+		"atoms:0=0.3333,1=0.6666":            {"atoms:0=1/3,1=2/3", "their sum, 0.9999"},
+		"mixture:normal(1e-20,2)=0.9999,3=0": {"mixture:normal(0,2)=1", "their sum, 0.9999; the values were shifted by -1e-20"},
+	} {
+		s, err := spec.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		changes := strings.Join(s.Changes(), "; ")
+		if s.Exact() != want.exact || !strings.Contains(changes, want.changes) || (changes == "") != (want.changes == "") {
+			t.Errorf("%s is %s, after %q", text, s.Exact(), changes)
+		}
+		if again, err := spec.Parse(s.Exact()); err != nil || again.Changes() != nil || components(t, s.Exact()) != components(t, text) {
+			t.Errorf("%s does not parse unchanged to the same law (%v)", s.Exact(), err)
+		}
+	}
+}
