@@ -2,36 +2,11 @@ package cli
 
 import (
 	"math"
-	"reflect"
-	"strconv"
 
-	"github.com/alecthomas/kong"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
-
-// valueSyntax says how the values of flags are read.
-func valueSyntax() []kong.Option {
-	return []kong.Option{
-		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeCount)),
-		kong.WithHyphenPrefixedParameters(true),
-	}
-}
-
-// decodeCount reads every whole-number flag, so that a size may be written 1e6.
-func decodeCount(ctx *kong.DecodeContext, target reflect.Value) error {
-	var text string
-	if err := ctx.Scan.PopValueInto("whole number", &text); err != nil {
-		return err
-	}
-	count, err := strconv.ParseFloat(text, 64)
-	if err != nil || count != math.Trunc(count) || math.Abs(count) > 1<<53 {
-		return errs.Input("%.40q is not a whole number under 9e15: write one such as 4000 or 1e6", text)
-	}
-	target.SetInt(int64(count))
-	return nil
-}
 
 // noiseFlags give Δ in either of two ways.
 type noiseFlags struct {

@@ -11,9 +11,11 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-// Capacity is the memory of the machine or of its container, whichever is less, in bytes.
+// Capacity is the memory that work may take, in bytes: the least of the machine's, its container's, and half of the
+// addresses that the process has left. It is half because the collector lets the heap grow to twice what is in use,
+// and a process that runs out of addresses dies at once.
 var Capacity = sync.OnceValue(func() float64 {
-	least := math.Inf(1)
+	least := min(addressSpace(), math.MaxUint) / 2
 	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
 		if bytes, err := provider(); err == nil {
 			least = min(least, float64(bytes))
@@ -31,6 +33,6 @@ func Require(bytes float64, work, remedy string) error {
 	if Fits(bytes) {
 		return nil
 	}
-	return errs.Limit("%s needs %s of memory and this machine has %s: %s",
+	return errs.Limit("%s needs %s of memory and %s is available: %s",
 		work, humanize.SIWithDigits(bytes, 1, "B"), humanize.SIWithDigits(Capacity(), 1, "B"), remedy)
 }
