@@ -17,6 +17,11 @@ const maxSteps = 300
 // step is taken only if it stays in the bracket and is under half the step before last; otherwise the
 // bracket is bisected. A slope of NaN asks for the secant through the last two points.
 func Newton(f func(x float64) (value, slope float64), bracket Bracket, tolerance float64) (float64, error) {
+	return NewtonFrom(f, bracket, math.NaN(), tolerance)
+}
+
+// NewtonFrom is [Newton] from a guess. One outside the bracket gives way to the zero of the chord.
+func NewtonFrom(f func(x float64) (value, slope float64), bracket Bracket, guess, tolerance float64) (float64, error) {
 	a, b, fa, fb := bracket.A, bracket.B, bracket.FA, bracket.FB
 	switch {
 	case fa == 0:
@@ -26,7 +31,10 @@ func Newton(f func(x float64) (value, slope float64), bracket Bracket, tolerance
 	case !(fa < 0 && fb > 0 || fa > 0 && fb < 0):
 		return 0, errs.Convergence("no sign change between %g and %g, where the values are %g and %g", a, b, fa, fb)
 	}
-	x := a + (b-a)*(fa/(fa-fb))
+	x := guess
+	if !between(x, a, b) {
+		x = a + (b-a)*(fa/(fa-fb))
+	}
 	if !between(x, a, b) {
 		x = middle(a, b)
 	}

@@ -1,7 +1,8 @@
 // Package replica predicts: the scalar channel, state evolution, the replica-symmetric potential, its
 // stationary points and the thresholds. Nothing here draws at random.
 //
-// Start from [NewChannel] for the scalar channel alone, or from [Analyse] for everything.
+// Start from [NewChannel] for the scalar channel alone, or from [Analyse] for everything. Both are for the
+// paper's model, and [NewModelChannel] and [AnalyseModel] take any. A model enters only through its [Gain].
 package replica
 
 import (
@@ -11,14 +12,21 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // Accuracy bounds the relative error of the channel's mmse, overlap and information. The golden table tests it.
 const Accuracy = 1e-12
 
-// Channel is the scalar channel Y = √γ·S + Z of one prior. It is safe for concurrent use.
+// Channel is the scalar channel Y = √γ·S + Z of one prior, within the model that sets its γ at each step of
+// state evolution. It is safe for concurrent use.
 type Channel struct {
 	Prior *prior.Prior
+	Model spike.Model
+	// Columns is the scalar channel of a rectangular model's columns, and nil in the others. Rows of overlap m give it γ = m/Δ.
+	Columns *Channel
+
+	law law
 
 	// Inside, values are counted in a power of two near the prior's span, so that no power of them
 	// leaves float64. The fields below are in that unit.
@@ -30,7 +38,7 @@ type Channel struct {
 	deviation     float64    // Σ p_k |μ_k − E S|
 	origin        [3]float64 // m′, m″ and m‴ at γ = 0
 	table         table
-	lastTurnBound func() float64 // see SNRRange
+	snrRange      func() (low, high float64)
 }
 
 type component struct{ mass, logMass, offset, variance float64 }
@@ -47,8 +55,10 @@ type Point struct {
 	curvature float64 // m″ = E[M₃² − 2σ³], where M₃ is the third central posterior moment
 }
 
-// NewChannel prepares the scalar channel of p.
-func NewChannel(p *prior.Prior) *Channel {
+// NewChannel prepares the scalar channel of p, within the paper's model.
+func NewChannel(p *prior.Prior) *Channel { return NewModelChannel(spike.Model{}, p) }
+
+func newScalarChannel(p *prior.Prior) *Channel {
 	low, high := math.Inf(1), math.Inf(-1)
 	for k, part := range p.Components {
 		reach := 3 * math.Sqrt(part.Variance)
@@ -62,7 +72,7 @@ func NewChannel(p *prior.Prior) *Channel {
 		c.deviation += part.Mass * math.Abs(p.Offset(k)) / c.unit
 	}
 	c.origin = derivativesAtOrigin(p, c.variance)
-	c.lastTurnBound = sync.OnceValue(c.boundLastTurn)
+	c.snrRange = sync.OnceValues(c.findSNRRange)
 	return c
 }
 

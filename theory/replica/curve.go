@@ -7,6 +7,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/roots"
 	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // ThresholdAccuracy bounds the relative error of thresholds and stationary points. The golden table tests it.
@@ -14,14 +15,14 @@ const ThresholdAccuracy = 1e-10
 
 // Thresholds are noise levels Δ. One that does not exist is +∞.
 type Thresholds struct {
-	AMP      float64 // state evolution has one fixed point below it
+	AMP      float64 // state evolution has one fixed point below it; 0 for a centred tensor
 	RS       float64 // the first non-analyticity of min i_RS
 	Spinodal float64 // the branch of least error ends here
-	Spectral float64 // v²
+	Spectral float64 // v², or √α·v·v_V for a rectangular model; a tensor has none
 }
 
-// Curve is the curve Δ(γ) = m(γ)/γ on which every fixed point of state evolution with γ > 0 lies,
-// and what follows from its shape. It is safe for concurrent use.
+// Curve is the curve Δ(γ) on which every fixed point of state evolution with γ > 0 lies, and what follows from
+// its shape. It solves g(m(γ), Δ) = γ, so for the paper's model it is m(γ)/γ. It is safe for concurrent use.
 type Curve struct {
 	*Channel
 	Thresholds  Thresholds
@@ -31,43 +32,31 @@ type Curve struct {
 }
 
 // Branch is a stretch of the curve along which Δ falls as γ rises. Its points are the potential's minima.
-// The first branch of a centred prior also holds E = v, as γ = 0, at every Δ ≥ v².
+// The first branch of a centred model also holds E = v, as γ = 0, at every Δ from [Channel.OriginDelta] up.
 type Branch struct{ Start, End Turn }
 
 // Covers reports whether the branch has a point at delta.
 func (b Branch) Covers(delta float64) bool { return b.End.Delta <= delta && delta <= b.Start.Delta }
 
-// Analyse finds the turning points, the transitions and the thresholds of p.
+// Analyse finds the turning points, the transitions and the thresholds of p in the paper's model.
 func Analyse(ctx context.Context, p *prior.Prior) (*Curve, error) {
-	c := &Curve{Channel: NewChannel(p)}
+	return AnalyseModel(ctx, spike.Model{}, p)
+}
+
+// AnalyseModel is [Analyse] for any model. For a rectangular one, p is the prior of the rows, and every error is theirs.
+func AnalyseModel(ctx context.Context, model spike.Model, p *prior.Prior) (*Curve, error) {
+	c := &Curve{Channel: NewModelChannel(model, p)}
+	if err := c.checkRepresentable(c.law.noiseUnit()); err != nil {
+		return nil, err
+	}
 	var err error
 	if c.Turns, err = c.TurningPoints(ctx); err != nil {
 		return nil, err
 	}
-	c.Thresholds = Thresholds{AMP: math.Inf(1), RS: math.Inf(1), Spinodal: math.Inf(1), Spectral: p.V * p.V}
-	if p.Centred {
-		c.Thresholds.AMP = c.Thresholds.Spectral
+	c.Thresholds = Thresholds{AMP: c.OriginDelta(), RS: math.Inf(1), Spinodal: math.Inf(1), Spectral: c.law.spectralThreshold()}
+	if err := c.splitIntoBranches(); err != nil {
+		return nil, err
 	}
-	branch := Branch{Start: Turn{Delta: math.Inf(1)}, End: Turn{Delta: c.Thresholds.Spectral}}
-	for i := range c.Turns {
-		turn := &c.Turns[i]
-		if math.IsInf(turn.Delta, 0) || flush(turn.Delta) == 0 {
-			return nil, errs.Input("a threshold of the prior %.80q leaves float64: rescale the values towards 1", p)
-		}
-		if !turn.Maximum {
-			// Rounding can invert a fall of 1e-16, from a maximum or from the v² at which a centred curve starts.
-			if turn.Delta = min(turn.Delta, branch.Start.Delta); i == 0 && p.Centred {
-				turn.Delta = min(turn.Delta, c.Thresholds.Spectral)
-			}
-			branch.End, c.Thresholds.AMP = *turn, min(c.Thresholds.AMP, turn.Delta)
-			continue
-		}
-		turn.Delta = max(turn.Delta, branch.End.Delta)
-		c.Branches, c.Thresholds.Spinodal = append(c.Branches, branch), turn.Delta
-		branch = Branch{Start: *turn}
-	}
-	branch.End = Turn{SNR: math.Inf(1)}
-	c.Branches = append(c.Branches, branch)
 	if c.Transitions, err = c.transitions(ctx); err != nil {
 		return nil, err
 	}
@@ -75,6 +64,40 @@ func Analyse(ctx context.Context, p *prior.Prior) (*Curve, error) {
 		c.Thresholds.RS = c.Transitions[0].Delta
 	}
 	return c, nil
+}
+
+func (c *Curve) checkRepresentable(delta float64) error {
+	if math.IsInf(delta, 0) || flush(delta) == 0 {
+		return errs.Input("a threshold of the prior %.80q leaves float64: rescale the values towards 1", c.Prior)
+	}
+	return nil
+}
+
+// splitIntoBranches cuts the curve at its turning points, which give Δ_AMP and the spinodal.
+func (c *Curve) splitIntoBranches() error {
+	branch := Branch{Start: Turn{Delta: math.Inf(1)}, End: Turn{Delta: c.OriginDelta()}}
+	for i := range c.Turns {
+		turn := &c.Turns[i]
+		if err := c.checkRepresentable(turn.Delta); err != nil {
+			return err
+		}
+		// Rounding can invert a rise or fall of 1e-16, from the turn before or from the origin.
+		before := c.OriginDelta()
+		if i > 0 {
+			before = c.Turns[i-1].Delta
+		}
+		if turn.Maximum {
+			turn.Delta = max(turn.Delta, before)
+			c.Branches, c.Thresholds.Spinodal = append(c.Branches, branch), turn.Delta
+			branch = Branch{Start: *turn}
+		} else {
+			turn.Delta = min(turn.Delta, before)
+			branch.End, c.Thresholds.AMP = *turn, min(c.Thresholds.AMP, turn.Delta)
+		}
+	}
+	branch.End = Turn{SNR: math.Inf(1)}
+	c.Branches = append(c.Branches, branch)
+	return nil
 }
 
 // SatisfiesA3 reports whether Δ(γ) has at most one local maximum, which leaves room for one jump at most.
@@ -85,8 +108,9 @@ func (c *Curve) Jumps() bool { return len(c.Branches) > 1 }
 
 // OnBranch returns the fixed point at delta on a branch that covers it.
 func (c *Curve) OnBranch(b Branch, delta float64) (Point, error) {
-	if c.Prior.Centred && b.Start.SNR == 0 {
-		if b.Start.Delta = c.Thresholds.Spectral; delta >= b.Start.Delta {
+	if c.Centred() && b.Start.SNR == 0 {
+		b.Start.Delta = c.OriginDelta()
+		if delta >= b.Start.Delta {
 			return c.At(0), nil
 		}
 	}
@@ -99,18 +123,22 @@ func (c *Curve) fixedPointBetween(start, end Turn, delta float64) (Point, error)
 	// (E S)² ≤ m ≤ v confines the open ends. The margin keeps their signs safe from rounding.
 	const margin = 1e-9
 	if math.IsInf(start.Delta, 1) {
-		bracket.A, bracket.FA = c.Prior.Mean*c.Prior.Mean/delta*(1-margin), margin
+		bracket.A, bracket.FA = c.exactGain(c.Prior.Mean*c.Prior.Mean, delta).SNR*(1-margin), margin
+		if flush(bracket.A) == 0 {
+			return c.At(0), nil
+		}
 	}
 	if math.IsInf(end.SNR, 1) {
-		bracket.B, bracket.FB = c.Prior.V/delta*(1+margin), -0.1*bracket.FA/(1+bracket.FA)-margin
+		bracket.B, bracket.FB = c.exactGain(c.Prior.V, delta).SNR*(1+margin), -0.1*bracket.FA/(1+bracket.FA)-margin
 	}
 	snr, err := roots.Newton(func(snr float64) (float64, float64) {
 		p := c.At(snr)
-		ratio := p.Overlap / snr / delta
-		if c.Prior.Centred && start.SNR == 0 {
-			return ratio - 1, (p.Slope/delta - ratio) / snr
+		g := c.exactGain(p.Overlap, delta)
+		ratio, slope := g.SNR/snr, g.Slope*p.Slope
+		if c.Centred() && start.SNR == 0 {
+			return ratio - 1, (slope - ratio) / snr
 		}
-		return ratio - 1, (p.Slope/delta - 1) / snr // Newton's step for m − γΔ, which is nearly straight
+		return ratio - 1, (slope - 1) / snr // Newton's step for g(m) − γ, which is nearly straight
 	}, bracket, 1e-12)
 	return c.At(snr), err
 }

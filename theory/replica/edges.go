@@ -14,8 +14,8 @@ func (c *Curve) Edges() []float64 {
 	for _, transition := range c.Transitions {
 		edges = append(edges, transition.Delta)
 	}
-	if c.Prior.Centred {
-		edges = append(edges, c.Thresholds.Spectral)
+	if origin := c.OriginDelta(); c.Centred() && origin > 0 {
+		edges = append(edges, origin)
 	}
 	slices.Sort(edges)
 	return slices.Compact(edges)
@@ -27,5 +27,6 @@ func (c *Curve) NoiseScale() float64 {
 	if !math.IsInf(c.Thresholds.RS, 1) {
 		return c.Thresholds.RS
 	}
-	return c.At(1/c.Prior.Variance).Overlap * c.Prior.Variance
+	snr := 1 / c.Prior.Variance
+	return c.DeltaFor(c.At(snr).Overlap, snr)
 }

@@ -25,7 +25,7 @@ type Phase string
 const (
 	Easy       Phase = "easy"       // AMP reaches the MMSE
 	Hard       Phase = "hard"       // AMP stops at a worse local minimum
-	Impossible Phase = "impossible" // nothing beats the prior mean; this needs a centred prior
+	Impossible Phase = "impossible" // nothing beats the prior mean; this needs a centred model
 )
 
 // Stationary is a stationary point of the potential, at E = MMSE.
@@ -43,6 +43,8 @@ type Solution struct {
 	Good       Stationary   // the limit of state evolution from E = 0
 	AMP        Stationary   // its limit from E = v; for a centred prior, under a vanishing bias
 	Phase      Phase
+
+	curve *Curve
 }
 
 // Solve finds every stationary point of the potential at delta.
@@ -50,12 +52,12 @@ func (c *Curve) Solve(delta float64) (Solution, error) {
 	if err := c.CheckDelta(delta); err != nil {
 		return Solution{}, err
 	}
-	s, best := Solution{Delta: delta}, c.bestBranch(delta)
+	s, best := Solution{Delta: delta, curve: c}, c.bestBranch(delta)
 	add := func(p Point, kind Kind) Stationary {
-		s.Stationary = append(s.Stationary, Stationary{p, c.potential(p.MMSE, p.SNR, delta), kind})
+		s.Stationary = append(s.Stationary, Stationary{p, c.law.interaction(p.MMSE, p.Overlap, delta) + c.Information(p.SNR), kind})
 		return s.Stationary[len(s.Stationary)-1]
 	}
-	if c.Prior.Centred && delta < c.Thresholds.Spectral {
+	if c.Centred() && delta < c.OriginDelta() {
 		add(c.At(0), Maximum)
 	}
 	for i, branch := range c.Branches {
@@ -78,7 +80,8 @@ func (c *Curve) Solve(delta float64) (Solution, error) {
 		if delta == branch.Start.Delta && delta != c.Branches[i-1].End.Delta || delta == branch.End.Delta {
 			kind = Inflection
 		}
-		if s.Good = add(p, kind); s.AMP.Kind == "" {
+		s.Good = add(p, kind)
+		if s.AMP.Kind == "" {
 			s.AMP = s.Good
 		}
 		if i == best {
@@ -89,7 +92,7 @@ func (c *Curve) Solve(delta float64) (Solution, error) {
 	switch {
 	case s.Best.SNR != s.AMP.SNR:
 		s.Phase = Hard
-	case s.Best.SNR == 0:
+	case c.Centred() && s.Best.SNR == 0:
 		s.Phase = Impossible
 	default:
 		s.Phase = Easy

@@ -48,17 +48,3 @@ func (c *Channel) fitOctave(octave int) *chebyshev.Interpolant {
 	c.table[octave].Store(piece)
 	return piece
 }
-
-// SNRRange returns the γ between which the curve Δ(γ) has its shape. Below low the overlap is a straight
-// line to one part in a million, and above high the curve only falls.
-func (c *Channel) SNRRange() (low, high float64) {
-	return 1e-6 / c.unit / c.unit, c.lastTurnBound()
-}
-
-func (c *Channel) boundLastTurn() float64 {
-	for high := 1 / c.unit / c.unit; ; high *= 2 {
-		if point, shift := c.at(c.innerSNR(high)); shift > 0 || c.pastEveryTurn(probe{Point: point}) {
-			return high
-		}
-	}
-}

@@ -2,112 +2,108 @@ package replica
 
 import (
 	"context"
-	"math"
 
 	"github.com/spikecheck/spikecheck/numerics/roots"
 )
 
-// Turn is a turning point of the curve of fixed points Δ(γ) = m(γ)/γ.
+// Turn is a turning point of the curve of fixed points Δ(γ).
 type Turn struct {
 	SNR, Delta float64
 	Maximum    bool
 }
 
-// probe is a point of the scan, in the channel's inner unit.
-type probe struct {
-	Point
-	rise float64 // dΔ/dγ = (γm′ − m)/γ²
+// site is a point of the curve, in the channels' inner units.
+type site struct {
+	rows, columns probe
+	// excess is m′g′ − 1, the slope of state evolution less 1. It has the sign of dΔ/dγ.
+	excess float64
+	// bend is (w·excess)′/w for a positive function w of γ, which the law chooses.
+	bend float64
 }
 
-const (
-	// firstProbe lies below every turning point of every prior that the parser admits.
-	firstProbe = 1e-90
-	// turnTolerance is on γ. Δ is stationary there, so its own error is the square of this.
-	turnTolerance = 1e-9
-)
-
-// logStep is the scan's step in ln γ: half the width √(2/ln(1/p)) over which an atom of mass p comes into view.
-func (c *Channel) logStep() float64 {
-	rarest := 0.0
-	for _, part := range c.components {
-		rarest = max(rarest, -part.logMass)
-	}
-	return min(0.3, math.Sqrt(0.5/rarest))
+// scanner is the part of a [law] that lays sites along the curve.
+type scanner interface {
+	originSite() site
+	// firstSite lies before every turning point.
+	firstSite() site
+	// nextSite is near enough that the bend changes sign at most once on the way.
+	nextSite(left site) site
+	siteAfter(earlier site, snr float64) site
+	siteDelta(s site) float64
+	// pastEveryTurn reports whether a bound shows that the curve only falls from here on.
+	pastEveryTurn(s site) bool
+	// straightBelow is the γ up to which no channel has passed [straightLimit].
+	straightBelow() float64
 }
+
+// turnTolerance is on γ. Δ is stationary there, so its own error is the square of this.
+const turnTolerance = 1e-9
 
 // TurningPoints finds the turning points of Δ(γ) by rising γ, at a fraction of the cost of [Analyse].
 //
-// They are the zeros of γm′ − m. Its derivative is γm″, so it is monotone between the zeros of m″;
-// splitting there finds a pair of turning points however close together they are.
+// They are the fixed points at which state evolution has slope 1: for the paper's model, the zeros of γm′ − m. That is
+// monotone between the zeros of its derivative, so splitting there finds a pair however close together they are.
 func (c *Channel) TurningPoints(ctx context.Context) ([]Turn, error) {
 	var found []Turn
-	origin, _ := c.at(0)
-	left, ratio := c.probeAfter(probe{Point: origin}, firstProbe), math.Exp(c.logStep())
-	for snr := 0.01; !c.pastEveryTurn(left); snr *= ratio {
+	for left := c.law.firstSite(); !c.law.pastEveryTurn(left); {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		right := c.probeAfter(left, snr)
-		stops, err := c.monotonePieces(left, right)
-		if err != nil {
-			return nil, err
+		right := c.law.nextSite(left)
+		ends := []site{right}
+		if mayHidePair(left, right) {
+			extremum, err := c.extremumBetween(left, right)
+			if err != nil {
+				return nil, err
+			}
+			ends = []site{extremum, right}
 		}
-		for i, end := range stops[1:] {
-			if start := stops[i]; (start.rise > 0) != (end.rise > 0) {
+		start := left
+		for _, end := range ends {
+			if start.rising() != end.rising() {
 				turn, err := c.turnBetween(left, start, end)
 				if err != nil {
 					return nil, err
 				}
 				found = append(found, turn)
 			}
+			start = end
 		}
-		if left = right; snr < 0.5 {
-			snr *= 1.5 // below γ·span² = 1 nothing has come into view, and m″ is nearly a straight line
-		}
+		left = right
 	}
 	return found, nil
 }
 
-// pastEveryTurn holds beyond γ = 4/v, since m′ ≤ 3/γ² and m ≥ v − 1/γ. For atoms it holds sooner:
-// m′ ≤ mmse·span²/4, so up to 4/v the product γm′ stays below mmse·span²/v.
-func (c *Channel) pastEveryTurn(p probe) bool {
-	v := c.mean*c.mean + c.variance
-	return p.SNR > 4/v || c.Prior.Discrete && p.MMSE*c.span*c.span < v*p.Overlap
+func (s site) rising() bool { return s.excess > 0 }
+
+// mayHidePair reports whether the excess has one sign at both sites, and between them heads for zero and turns back.
+func mayHidePair(left, right site) bool {
+	rising := left.rising()
+	return rising == right.rising() && (left.bend > 0) != rising && (right.bend > 0) == rising
 }
 
-// probeAfter evaluates the curve at snr. Where it is so flat that γm′ − m drowns in rounding, the
-// difference is carried on from the earlier probe instead, as the integral of γm″.
-func (c *Channel) probeAfter(earlier probe, snr float64) probe {
-	point, shift := c.at(snr)
-	lift := math.Exp(-shift)
-	point.MMSE, point.Slope, point.curvature = point.MMSE*lift, point.Slope*lift, point.curvature*lift
-	delta, share := point.Overlap/snr, earlier.SNR/snr
-	inherited := earlier.rise * share * share
-	if earlier.SNR == 0 {
-		inherited = -(c.mean / snr) * (c.mean / snr)
-	}
-	if snr*(math.Abs(inherited)+math.Abs(earlier.curvature)+math.Abs(point.curvature)) < 1e-10*delta {
-		return probe{point, inherited + (1-share)/6*((2*share+1)*earlier.curvature+(share+2)*point.curvature)}
-	}
-	return probe{point, (point.Slope - delta) / snr}
+func (c *Channel) extremumBetween(left, right site) (site, error) {
+	bracket := roots.Bracket{A: left.rows.SNR, B: right.rows.SNR, FA: left.bend, FB: right.bend}
+	snr, err := roots.Secant(func(snr float64) float64 { return c.law.siteAfter(left, snr).bend }, bracket, turnTolerance)
+	return c.law.siteAfter(left, snr), err
 }
 
-// monotonePieces returns left and right, and between them the extremum of γm′ − m if it may cross zero there.
-func (c *Channel) monotonePieces(left, right probe) ([]probe, error) {
-	rising := left.rise > 0
-	if rising != (right.rise > 0) || (left.curvature > 0) == rising || (right.curvature > 0) != rising {
-		return []probe{left, right}, nil
-	}
-	bracket := roots.Bracket{A: left.SNR, B: right.SNR, FA: left.curvature, FB: right.curvature}
-	snr, err := roots.Secant(func(snr float64) float64 { return c.probeAfter(left, snr).curvature }, bracket, turnTolerance)
-	return []probe{left, c.probeAfter(left, snr), right}, err
-}
-
-func (c *Channel) turnBetween(earlier, start, end probe) (Turn, error) {
+func (c *Channel) turnBetween(earlier, start, end site) (Turn, error) {
 	snr, err := roots.Newton(func(snr float64) (float64, float64) {
-		p := c.probeAfter(earlier, snr)
-		return p.rise, p.curvature / snr // Newton's step for γm′ − m
-	}, roots.Bracket{A: start.SNR, B: end.SNR, FA: start.rise, FB: end.rise}, turnTolerance)
-	area := c.unit * c.unit
-	return Turn{SNR: snr / area, Delta: c.probeAfter(earlier, snr).Overlap / snr * area * area, Maximum: start.rise > 0}, err
+		s := c.law.siteAfter(earlier, snr)
+		return s.excess, s.bend
+	}, roots.Bracket{A: start.rows.SNR, B: end.rows.SNR, FA: start.excess, FB: end.excess}, turnTolerance)
+	return Turn{SNR: snr / c.unit / c.unit, Delta: c.law.siteDelta(c.law.siteAfter(earlier, snr)), Maximum: start.rising()}, err
+}
+
+// SNRRange returns the γ between which the curve Δ(γ) has its shape. Below low the overlap, and that of any columns,
+// is a straight line to one part in a million. Above high the curve only falls.
+func (c *Channel) SNRRange() (low, high float64) { return c.snrRange() }
+
+func (c *Channel) findSNRRange() (low, high float64) {
+	high = 1
+	for origin := c.law.originSite(); !c.law.pastEveryTurn(c.law.siteAfter(origin, high)); {
+		high *= 2
+	}
+	return c.law.straightBelow() / c.unit / c.unit, high / c.unit / c.unit
 }
