@@ -55,9 +55,10 @@ type Mark struct {
 }
 
 // Region is a shaded area, such as a phase or a tolerance: all Y from Low to High, along X. An infinite bound is the
-// edge of the figure, and NaN leaves a gap. Later regions cover earlier ones, and those of one name share a tint.
+// edge of the figure, and NaN leaves a gap. Later regions cover earlier ones.
 type Region struct {
 	Name string `json:"name"`
+	Tint int    `json:"tint,omitempty"` // 0, 1 or 2, from light to dark
 	// Band marks a tolerance or an uncertainty, which is drawn translucent in the colour of the series of its Group.
 	Band  bool    `json:"band,omitempty"`
 	Group string  `json:"group,omitempty"`

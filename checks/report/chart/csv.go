@@ -13,17 +13,33 @@ import (
 )
 
 // CSV writes the figure's data, one point a row: its series, x, y and the standard error of y.
+// The two edges of each region follow as series, and then each mark with its x.
 func CSV(w io.Writer, figure evidence.Figure) error {
 	return Table(w, func(add func(...any)) {
 		add("series", cmp.Or(figure.X.Label, "x"), cmp.Or(figure.Y.Label, "y"), "standard_error")
 		for _, s := range figure.Series {
 			for i, x := range s.X {
+				if math.IsNaN(x) {
+					continue // a gap between two stretches
+				}
 				spread := math.NaN()
 				if i < len(s.Error) {
 					spread = s.Error[i]
 				}
 				add(s.Name, x, s.Y[i], spread)
 			}
+		}
+		none := math.NaN()
+		for _, r := range figure.Regions {
+			for i := range regionLength(r) {
+				add(r.Name+", low", r.X[i], r.Low[i], none)
+			}
+			for i := range regionLength(r) {
+				add(r.Name+", high", r.X[i], r.High[i], none)
+			}
+		}
+		for _, m := range figure.Marks {
+			add(m.Name, float64(m.X), none, none)
 		}
 	})
 }

@@ -2,85 +2,98 @@ package chart
 
 import (
 	"fmt"
+	"image/color"
 	"slices"
+	"strings"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
 const (
 	sampleWidth vg.Length = 24
-	entryGap    vg.Length = 10
-	mostEntries           = 24
+	columnGap   vg.Length = 14
+	mostRows              = 24
 )
 
-// legend names the series in columns below the axes, where it can cover no data.
+// legend stands in columns below the axes, where it can cover no data. The series come first, then the shades.
 type legend struct {
-	entries     []legendEntry
-	columns     int
-	columnWidth vg.Length
+	series, shades []entry
+	note           string
 }
 
-// legendEntry has several pens where series share a name, as a prediction and its measurement may.
-type legendEntry struct {
-	name string
-	pens []pen
+// entry has several samples where series share a name and a colour, as a prediction and its measurement may.
+type entry struct {
+	name    string
+	colour  color.Color
+	samples []plot.Thumbnailer
 }
 
-func newLegend(series []evidence.Series, pens []pen) legend {
-	var l legend
-	unnamed := 0
-	for i, s := range series {
-		lines := wrap(s.Name, width-2*margin-sampleWidth-entryGap, 2)
-		if len(lines) == 0 {
-			continue
+func (l *legend) add(name string, colour color.Color, sample plot.Thumbnailer) {
+	if i := slices.IndexFunc(l.series, func(e entry) bool { return e.name == name && e.colour == colour }); i >= 0 {
+		l.series[i].samples = append(l.series[i].samples, sample)
+		return
+	}
+	l.series = append(l.series, entry{name, colour, []plot.Thumbnailer{sample}})
+}
+
+func (l *legend) addShade(name string, sample plot.Thumbnailer) {
+	if !slices.ContainsFunc(l.shades, func(e entry) bool { return e.name == name }) {
+		l.shades = append(l.shades, entry{name: name, samples: []plot.Thumbnailer{sample}})
+	}
+}
+
+// columns gives each line of a name a row, and returns as many columns as fit, and their width.
+func (l *legend) columns() (columns [][]entry, columnWidth vg.Length) {
+	var rows []entry
+	entries := slices.Concat(l.series, l.shades)
+	for i, e := range entries {
+		if len(rows) >= mostRows {
+			rows = append(rows, entry{name: fmt.Sprintf("and %d more", len(entries)-i)})
+			break
 		}
-		switch k := slices.IndexFunc(l.entries, func(e legendEntry) bool { return e.name == s.Name && e.pens[0].Color == pens[i].Color }); {
-		case k >= 0:
-			l.entries[k].pens = append(l.entries[k].pens, pens[i])
-		case len(l.entries) >= mostEntries:
-			unnamed++
-		default:
-			l.entries = append(l.entries, legendEntry{lines[0], []pen{pens[i]}})
-			for _, line := range lines[1:] {
-				l.entries = append(l.entries, legendEntry{line, []pen{{}}})
-			}
+		for line := range strings.Lines(wrap(e.name, width-2*margin-sampleWidth-columnGap, 2)) {
+			rows, e.samples = append(rows, entry{name: strings.TrimSpace(line), samples: e.samples}), nil
 		}
 	}
-	if unnamed > 0 {
-		l.entries = append(l.entries, legendEntry{fmt.Sprintf("and %d more", unnamed), []pen{{}}})
+	if len(rows) == 0 {
+		return nil, 0
 	}
-	l.columnWidth = sampleWidth + entryGap
-	for _, entry := range l.entries {
-		l.columnWidth = max(l.columnWidth, sampleWidth+margin+textStyle(draw.XLeft).Width(entry.name)+entryGap)
+	for _, row := range rows {
+		columnWidth = max(columnWidth, sampleWidth+textWidth(row.name)+columnGap)
 	}
-	l.columns = max(1, min(int((width-2*margin+entryGap)/l.columnWidth), len(l.entries)))
-	if l.columns == 3 && len(l.entries)%2 == 0 && len(l.entries)%3 != 0 {
-		l.columns = 2
-	}
-	return l
+	fitting := max(int((width-2*margin)/columnWidth), 1)
+	return slices.Collect(slices.Chunk(rows, (len(rows)+fitting-1)/fitting)), columnWidth
 }
 
-func (l legend) height() vg.Length {
-	return vg.Length((len(l.entries)+l.columns-1)/l.columns) * lineHeight
+func (l *legend) height() vg.Length {
+	rows := 0
+	if columns, _ := l.columns(); len(columns) > 0 {
+		rows = len(columns[0])
+	}
+	if l.note != "" {
+		rows++
+	}
+	return vg.Length(rows) * lineHeight
 }
 
-// draw fills the bottom of the canvas, row by row.
-func (l legend) draw(c draw.Canvas) {
-	left := max(c.Min.X, c.Center().X-(vg.Length(l.columns)*l.columnWidth-entryGap)/2)
-	for i, entry := range l.entries {
-		start := rounded(left+vg.Length(i%l.columns)*l.columnWidth, c.Min.Y+l.height()-(vg.Length(i/l.columns)+0.5)*lineHeight)
-		for _, p := range entry.pens {
-			sample := []vg.Point{start, start.Add(vg.Point{X: sampleWidth})}
-			if p.points {
-				sample = []vg.Point{start.Add(vg.Point{X: sampleWidth / 2})}
-			}
-			if p.Color != nil {
-				p.draw(c, [][]vg.Point{sample}, nil)
-			}
+// draw fills the bottom of the canvas.
+func (l *legend) draw(c draw.Canvas) {
+	columns, columnWidth := l.columns()
+	c.Max.Y = c.Min.Y + l.height()
+	left := (c.Size().X - vg.Length(len(columns))*columnWidth + columnGap) / 2
+	for i, rows := range columns {
+		column := plot.NewLegend()
+		restyle(&column.TextStyle, fontSize)
+		column.Top, column.Left, column.ThumbnailWidth, column.XOffs = true, true, sampleWidth, left+vg.Length(i)*columnWidth
+		column.Padding = lineHeight - column.TextStyle.Rectangle("x").Max.Y
+		for _, row := range rows {
+			column.Add(row.name, row.samples...)
 		}
-		c.FillText(textStyle(draw.XLeft), start.Add(vg.Point{X: sampleWidth + margin}), entry.name)
+		column.Draw(c)
 	}
+	style := centredText()
+	style.Color = color.Gray{Y: 90}
+	c.FillText(style, vg.Point{X: c.Center().X, Y: c.Min.Y + lineHeight/3}, l.note)
 }

@@ -11,129 +11,102 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
-const markerRadius vg.Length = 2.4
+const (
+	markerRadius vg.Length = 2.4
+	curveLine    vg.Length = 1.3
+	thinLine     vg.Length = 0.6
+)
+
+var (
+	// palette is Okabe and Ito's for colour-blind readers, without its yellow, and then two of Paul Tol's colours.
+	palette     = []uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x332288, 0x882255}
+	longDashes  = [][]vg.Length{nil, {8, 3}, {9, 2, 1.5, 2}, {5, 1.5}, {9, 2, 1.5, 2, 1.5, 2}, {16, 2}}
+	shortDashes = [][]vg.Length{{3, 2.5}, {1, 2}, {4, 2, 1, 2}, {2, 5}, {6, 5}}
+	markers     = []draw.GlyphDrawer{
+		draw.CircleGlyph{}, draw.SquareGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{},
+		draw.BoxGlyph{}, draw.TriangleGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{},
+	}
+)
 
 // pen is how one series is drawn. Colour is never all that tells two series apart: each has its own
 // dashes or marker, or follows markers of its own.
 type pen struct {
 	draw.LineStyle
+	glyph  draw.GlyphStyle // also for a line's lone point
 	points bool
-	marker int
 }
 
-// colour cycles through Okabe and Ito's palette for colour-blind readers, without its yellow, and then two of Paul Tol's colours.
-func colour(rank int) color.Color {
-	palette := [...]uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x332288, 0x882255}
-	rgb := palette[rank%len(palette)]
-	return color.RGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: 255}
+func rgb(hex uint32) color.Color {
+	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
 }
 
-// choosePens gives the series of a group one colour.
+func cycle[T any](list []T, turn int) T { return list[turn%len(list)] }
+
 func choosePens(series []evidence.Series) []pen {
-	long := [][]vg.Length{nil, {9, 2}, {9, 2, 1.5, 2}, {5, 1.5}, {9, 2, 1.5, 2, 1.5, 2}, {16, 2}}
-	short := [][]vg.Length{{3, 3}, {1, 2}, {4, 2, 1, 2}, {2, 5}, {6, 5}}
-	measured, markers := map[string]bool{}, 0
+	measured := map[string]bool{} // groups whose markers tell their lines apart
 	for _, s := range series {
-		if s.Style == evidence.Points {
-			measured[s.Group] = s.Group != ""
-			markers++
+		if s.Style == evidence.Points && s.Group != "" {
+			measured[s.Group] = true
 		}
 	}
-	var (
-		pens   []pen
-		groups int
-		ranks  = map[string]int{}
-		used   = map[evidence.Style]int{}
-	)
+	used := map[evidence.Style]int{}
 	if slices.ContainsFunc(series, func(s evidence.Series) bool { return s.Style == evidence.Line && measured[s.Group] }) {
 		used[evidence.Line]++ // the solid line is theirs
 	}
-	for _, s := range series {
-		p := pen{LineStyle: draw.LineStyle{Color: color.Black, Width: 1.3}}
-		if onlyMarkers := s.Style == evidence.Points && s.Group == "" && markers == 1; !onlyMarkers {
-			if _, known := ranks[s.Group]; s.Group == "" || !known {
-				ranks[s.Group] = groups
-				groups++
-			}
-			p.Color = colour(ranks[s.Group])
-		}
+	pens := make([]pen, len(series))
+	for i, colour := range chooseColours(series) {
+		s, p := series[i], &pens[i]
+		p.LineStyle, p.glyph = draw.LineStyle{Color: colour, Width: curveLine}, draw.GlyphStyle{Color: colour, Radius: markerRadius, Shape: markers[0]}
 		switch {
+		case s.Style == evidence.Failing:
+			p.points, p.glyph.Radius, p.glyph.Shape = true, 2.5*markerRadius, boldRing{}
 		case s.Style == evidence.Points:
-			p.points, p.marker = true, used[s.Style]
+			p.points, p.glyph.Shape = true, cycle(markers, used[s.Style])
 		case s.Style == evidence.Dashed:
-			p.Dashes, p.Width = short[used[s.Style]%len(short)], 1.1
-		case !measured[s.Group]:
-			p.Dashes = long[used[s.Style]%len(long)]
+			p.Dashes, p.Width = cycle(shortDashes, used[s.Style]), 1.1
+		case measured[s.Group]:
+			continue
+		default:
+			p.Dashes = cycle(longDashes, used[s.Style])
 		}
-		if s.Style != evidence.Line || !measured[s.Group] {
-			used[s.Style]++
-		}
-		pens = append(pens, p)
+		used[s.Style]++
 	}
 	return pens
 }
 
-// draw makes one path of all the lines, and one of all the markers. A stretch of one point gets a marker in any style.
-func (p pen) draw(c draw.Canvas, stretches [][]vg.Point, bars vg.Path) {
-	var lines, markers vg.Path
-	for _, stretch := range stretches {
-		if !p.points && len(stretch) > 1 {
-			trace(&lines, stretch...)
-			continue
-		}
-		for _, point := range stretch {
-			p.outlineMarker(&markers, point)
+// chooseColours gives the series of a group one colour. A figure's only points are black, if they belong to no line.
+func chooseColours(series []evidence.Series) []color.Color {
+	const red = 0xcc0000
+	pointSeries := 0
+	for _, s := range series {
+		if s.Style == evidence.Points {
+			pointSeries++
 		}
 	}
-	thin := draw.LineStyle{Color: p.Color, Width: 0.8}
-	stroke(c, p.LineStyle, lines)
-	stroke(c, thin, bars)
-	if hollow := p.marker%2 == 1; hollow {
-		stroke(c, thin, markers)
-	} else if len(markers) > 0 {
-		c.SetColor(p.Color)
-		c.Fill(markers)
-	}
-}
-
-// outlineMarker adds a circle, a square, a triangle, a diamond or an upturned triangle. With filled and hollow in turn, that makes ten markers.
-func (p pen) outlineMarker(path *vg.Path, centre vg.Point) {
-	shape := [...]struct {
-		corners    int
-		turn, size float64
-	}{{}, {4, 0.125, 1.25}, {3, 0.25, 1.35}, {4, 0, 1.3}, {3, 0.75, 1.35}}[p.marker%5]
-	if shape.corners == 0 {
-		path.Move(centre.Add(vg.Point{X: markerRadius}))
-		path.Arc(centre, markerRadius, 0, 2*math.Pi)
-	}
-	corners := make([]vg.Point, shape.corners)
-	for i := range corners {
-		sin, cos := math.Sincos(2 * math.Pi * (shape.turn + float64(i)/float64(shape.corners)))
-		corners[i] = rounded(centre.X+markerRadius*vg.Length(shape.size*cos), centre.Y+markerRadius*vg.Length(shape.size*sin))
-	}
-	trace(path, corners...)
-	path.Close()
-}
-
-func stroke(c draw.Canvas, style draw.LineStyle, path vg.Path) {
-	if len(path) > 0 {
-		c.SetLineStyle(style)
-		c.Stroke(path)
-	}
-}
-
-// trace adds a line through the points to a path.
-func trace(path *vg.Path, points ...vg.Point) {
-	for i, point := range points {
-		if i == 0 {
-			path.Move(point)
-		} else {
-			path.Line(point)
+	colours, ofGroup, next := make([]color.Color, len(series)), map[string]color.Color{}, 0
+	for i, s := range series {
+		switch {
+		case s.Style == evidence.Failing:
+			colours[i] = rgb(red)
+		case s.Style == evidence.Points && s.Group == "" && pointSeries == 1:
+			colours[i] = color.Black
+		case s.Group != "" && ofGroup[s.Group] != nil:
+			colours[i] = ofGroup[s.Group]
+		default:
+			colours[i] = rgb(cycle(palette, next))
+			ofGroup[s.Group], next = colours[i], next+1
 		}
 	}
+	return colours
 }
 
-// rounded keeps a tenth of a point, which is finer than print and shortens the file.
-func rounded(x, y vg.Length) vg.Point {
-	return vg.Point{X: vg.Length(math.Round(float64(x)*10) / 10), Y: vg.Length(math.Round(float64(y)*10) / 10)}
+type boldRing struct{}
+
+// DrawGlyph implements [draw.GlyphDrawer].
+func (boldRing) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, centre vg.Point) {
+	var ring vg.Path
+	ring.Move(centre.Add(vg.Point{X: style.Radius}))
+	ring.Arc(centre, style.Radius, 0, 2*math.Pi)
+	c.SetLineStyle(draw.LineStyle{Color: style.Color, Width: curveLine})
+	c.Stroke(ring)
 }

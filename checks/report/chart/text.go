@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"image/color"
 	"strings"
-	"sync"
 	"unicode"
 
 	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/font/liberation"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -27,29 +25,32 @@ const (
 	scriptSize           = 0.75
 )
 
-var textFinisher = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(
-		lowerStart, `<tspan dy="2.5" font-size="75%">`, lowerEnd, `</tspan><tspan dy="-2.5">&#8203;</tspan>`,
-		raiseStart, `<tspan dy="-3.5" font-size="75%">`, raiseEnd, `</tspan><tspan dy="3.5">&#8203;</tspan>`,
-		"\n\t"+`style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, ` style="`,
-	)
-})
+var textFinisher = strings.NewReplacer(
+	lowerStart, `<tspan dy="2.5" font-size="75%">`, lowerEnd, `</tspan><tspan dy="-2.5">&#8203;</tspan>`,
+	raiseStart, `<tspan dy="-3.5" font-size="75%">`, raiseEnd, `</tspan><tspan dy="3.5">&#8203;</tspan>`,
+	"\n\t"+`style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, ` style="`,
+)
 
 // finishText sets the scripts, and lets each text inherit the font.
-func finishText(svg string) string { return textFinisher().Replace(svg) }
+func finishText(svg string) string { return textFinisher.Replace(svg) }
 
-func typeface(size vg.Length) font.Font {
-	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+// restyle gives one of package plot's styles our font and our scripts.
+func restyle(style *text.Style, size vg.Length) {
+	style.Color, style.Font, style.Handler = color.Black, font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, scriptHandler
 }
 
-func textStyle(align draw.XAlignment) text.Style {
-	return text.Style{Color: color.Black, Font: typeface(fontSize), XAlign: align, YAlign: -0.4, Handler: scriptHandler()}
+func centredText() text.Style {
+	style := text.Style{XAlign: draw.XCenter, YAlign: -0.4}
+	restyle(&style, fontSize)
+	return style
 }
+
+func textWidth(label string) vg.Length { return centredText().Width(label) }
 
 // scripts is a [text.Handler] that sets subscripts and superscripts.
 type scripts struct{ text.Plain }
 
-var scriptHandler = sync.OnceValue(func() text.Handler { return scripts{text.Plain{Fonts: font.NewCache(liberation.Collection())}} })
+var scriptHandler = scripts{text.Plain{Fonts: font.DefaultCache}}
 
 func (h scripts) Box(line string, face font.Font) (width, height, depth vg.Length) {
 	for _, run := range notation.Runs(line) {
@@ -79,7 +80,7 @@ func (c scriptCanvas) FillString(face font.Face, at vg.Point, line string) {
 		marked += [...]string{"", lowerStart, raiseStart}[run.Level] + run.Text + [...]string{"", lowerEnd, raiseEnd}[run.Level]
 	}
 	length, _, _ := c.handler.Box(line, face.Font)
-	c.Canvas.FillString(face, rounded(at.X+vg.Length(c.style.XAlign)*(length-face.Width(line)), at.Y), marked)
+	c.Canvas.FillString(face, at.Add(vg.Point{X: vg.Length(c.style.XAlign) * (length - face.Width(line))}), marked)
 }
 
 // printable puts a space for each character that XML cannot hold or a reader cannot see, and drops what no label has room for.
@@ -93,12 +94,11 @@ func printable(label string) string {
 }
 
 // wrap breaks a label into lines of at most the given length, at spaces where it can. An ellipsis stands for what does not fit.
-func wrap(label string, length vg.Length, mostLines int) []string {
+func wrap(label string, length vg.Length, mostLines int) string {
 	var lines []string
-	style := textStyle(draw.XLeft)
 	for rest := []rune(strings.TrimSpace(printable(label))); len(rest) > 0; {
 		end := len(rest)
-		for style.Width(string(rest[:end])) > length {
+		for textWidth(string(rest[:end])) > length {
 			if space := strings.LastIndexByte(string(rest[:end]), ' '); space > 0 {
 				end = len([]rune(string(rest)[:space]))
 			} else {
@@ -106,9 +106,9 @@ func wrap(label string, length vg.Length, mostLines int) []string {
 			}
 		}
 		if end < len(rest) && len(lines) == mostLines-1 {
-			return append(lines, string(rest[:max(end-2, 0)])+"…")
+			rest, end = append(rest[:max(end-2, 0)], '…'), max(end-2, 0)+1
 		}
 		lines, rest = append(lines, string(rest[:end])), []rune(strings.TrimSpace(string(rest[end:])))
 	}
-	return lines
+	return strings.Join(lines, "\n")
 }
