@@ -53,8 +53,8 @@ func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, pla
 	if top <= spinodal.Delta {
 		start = top - (top-plateau.End.Delta)/1000
 	}
-	if v2 := c.Thresholds.Spectral; c.Prior.Centred && math.Abs(start/v2-1) < 0.05 {
-		start = min(start, (spinodal.Delta+max(v2, spinodal.Delta*1.01))/2)
+	if origin := c.OriginDelta(); math.Abs(start/origin-1) < 0.05 {
+		start = min(start, (spinodal.Delta+max(origin, spinodal.Delta*1.01))/2)
 	}
 	level, err := c.OnBranch(plateau, start)
 	if err != nil {
@@ -64,7 +64,7 @@ func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, pla
 	if err != nil {
 		return 0, err
 	}
-	w := walk{chain: equation, ceiling: spinodal.SNR * spinodal.Delta}
+	w := walk{chain: equation, ceiling: c.At(spinodal.SNR).Overlap}
 	w.jump = w.ceiling - atSpinodal.Overlap
 	return w.descend(ctx, point{slices.Repeat([]float64{level.Overlap}, len(equation.gain)), start})
 }
@@ -124,7 +124,7 @@ func (w walk) aim(s *station) {
 	s.smooth, s.pin = true, unpinned
 	for i, rate := range s.tangent {
 		rate /= max(height, s.overlaps[i]-w.ceiling) // next to the seed the overlaps may dwarf the front
-		if weight := rate * math.Sqrt(w.copies(i)/w.gain[i]); weight > heaviest && w.gain[i] > 1e-6 {
+		if weight := rate * math.Sqrt(w.copies(i)/w.gain[i]); weight > heaviest && w.gain[i]*w.rowSum[i] > 1e-6 {
 			s.pin, heaviest = i, weight
 		}
 		fastest = max(fastest, math.Abs(rate))
@@ -163,7 +163,7 @@ func (w walk) follow(ctx context.Context, here station) (least float64, last sta
 		}
 		least, steady = min(least, reached), steady && (idleStrides == 0 || here.slope > 0)
 		// Twice the front's width, and two whole blocks, show every wiggle that there is.
-		travelled := (floats.Sum(here.overlaps) - massAtLeast) / (here.overlaps[max(0, here.pin-len(w.weights))] - here.middle())
+		travelled := (floats.Sum(here.overlaps) - massAtLeast) / (here.overlaps[max(0, here.pin-2*w.window-1)] - here.middle())
 		// A rise that no wiggle has broken for over a block is the fronts' attraction, which only grows.
 		exhausted := float64(idleStrides) > 2/steepShare && travelled > 2 || steady && travelled > 1.5
 		switch levelled := here.smooth && (here.slope > 0 || float64(idleStrides) > 1/smoothShare); {

@@ -17,14 +17,7 @@ import (
 
 func setUp(t testing.TB, text string, window, length int) (*replica.Curve, ring.Ring, float64) {
 	t.Helper()
-	curve, err := replica.Analyse(t.Context(), prior.MustParse(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := ring.New(window, length)
-	if err != nil {
-		t.Fatal(err)
-	}
+	curve, r := setting{prior: text}.on(t, window, length)
 	threshold, err := coupled.Threshold(t.Context(), curve, r)
 	if err != nil {
 		t.Errorf("%s, w = %d, L = %d: %v", text, window, length, err)
@@ -42,20 +35,36 @@ func TestIteratingSticksJustAboveTheThresholdAndNotJustBelow(t *testing.T) {
 			if testing.Short() && shape[1] > 13 {
 				continue
 			}
-			curve, r, threshold := setUp(t, text, shape[0], shape[1])
-			sticks := map[float64]bool{threshold * (1 - 1e-5): false, threshold * (1 + 1e-5): true}
-			if math.IsInf(threshold, 1) {
-				sticks = map[float64]bool{}
-				for _, branch := range curve.Branches[1:] {
-					sticks[branch.Start.Delta*(1-1e-5)] = false
-				}
-			}
-			for delta, want := range sticks {
-				wave, err := coupled.Evolve(t.Context(), curve, r, delta, 10_000_000)
-				if err != nil || !wave.AtRest || wave.Stuck != want {
-					t.Errorf("%s %v, threshold %v: at %v stuck = %v, at rest = %v, %v", text, shape, threshold, delta, wave.Stuck, wave.AtRest, err)
-				}
-			}
+			curve, r := setting{prior: text}.on(t, shape[0], shape[1])
+			checkThresholdByIterating(t, curve, r)
+		}
+	}
+}
+
+func checkThresholdByIterating(t *testing.T, curve *replica.Curve, r ring.Ring) {
+	t.Helper()
+	name := fmt.Sprintf("%v, %v, w = %d, L = %d", curve.Model, curve.Prior, r.Window(), r.Length)
+	threshold, err := coupled.Threshold(t.Context(), curve, r)
+	if err != nil {
+		t.Errorf("%s: %v", name, err)
+		return
+	}
+	// A wave takes some L/margin steps to cross a long ring.
+	margin := 1e-5
+	if r.Length > 13 {
+		margin = 2e-4
+	}
+	sticks := map[float64]bool{threshold * (1 - margin): false, threshold * (1 + margin): true}
+	if math.IsInf(threshold, 1) {
+		sticks = map[float64]bool{}
+		for _, branch := range curve.Branches[1:] {
+			sticks[branch.Start.Delta*(1-margin)] = false
+		}
+	}
+	for delta, want := range sticks {
+		wave, err := coupled.Evolve(t.Context(), curve, r, delta, 10_000_000)
+		if err != nil || !wave.AtRest || wave.Stuck != want {
+			t.Errorf("%s, threshold %v: at %v stuck = %v, at rest = %v, %v", name, threshold, delta, wave.Stuck, wave.AtRest, err)
 		}
 	}
 }

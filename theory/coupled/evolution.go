@@ -3,6 +3,7 @@
 package coupled
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -13,28 +14,43 @@ import (
 	"github.com/spikecheck/spikecheck/theory/ring"
 )
 
-// State is coupled state evolution in progress: E_μ ← mmse((v − Σ_ν Λ_μν E_ν)/Δ), and 0 on the seed.
+// State is coupled state evolution in progress: E_μ ← mmse(γ_μ), and 0 on the seed. For the paper's model
+// γ_μ = (v − Σ_ν Λ_μν E_ν)/Δ. For any, γ_μ = Σ_c A_cμ·g(Σ_ν A_cν·m_ν), where A averages w + 1 blocks and AᵀA = Λ.
 type State struct {
 	// Overlaps holds v − E_μ, which keeps its digits while E_μ is close to v. It is for reading: each step overwrites it.
 	Overlaps []float64
 
-	channel *replica.Channel
-	ring    ring.Ring
-	delta   float64
-	snrs    []float64 // that gave each overlap; NaN on the seed and before the first step
-	awake   []int     // in rising order, the blocks whose γ may have changed: most of a long ring is at rest
-	changed []int     // those whose γ did
+	channel  *replica.Channel
+	ring     ring.Ring
+	coupling coupling
+	delta    float64
+	gains    []float64 // of each pool
+	snrs     []float64 // that gave each overlap; NaN on the seed and before the first step
+	awake    []int     // in rising order, the blocks whose γ may have changed: most of a long ring is at rest
+	changed  []int     // those whose γ did
 }
 
 // NewState starts from the overlap that start gives each block outside the seed. The paper starts at 0, which is E = v.
 func NewState(channel *replica.Channel, r ring.Ring, delta float64, start func(mu int) float64) *State {
-	s := &State{channel: channel, ring: r, delta: delta, Overlaps: make([]float64, r.Blocks()), snrs: make([]float64, r.Blocks())}
+	s := &State{channel: channel, ring: r, coupling: newCoupling(channel.Model, r), delta: delta}
+	s.Overlaps, s.gains, s.snrs = make([]float64, r.Blocks()), make([]float64, r.Blocks()), make([]float64, r.Blocks())
 	for mu := range s.Overlaps {
-		if s.Overlaps[mu], s.snrs[mu] = channel.Prior.V, math.NaN(); !r.InSeed(mu) {
+		s.Overlaps[mu], s.snrs[mu] = channel.Prior.V, math.NaN()
+		if !r.InSeed(mu) {
 			s.Overlaps[mu], s.awake = start(mu), append(s.awake, mu)
 		}
 	}
+	for c := range s.gains {
+		s.refreshPool(c)
+	}
 	return s
+}
+
+func (s *State) refreshPool(c int) {
+	if c < 0 {
+		c += len(s.gains)
+	}
+	s.gains[c] = s.channel.Gain(s.coupling.poolMean(s.Overlaps, c), s.delta).SNR
 }
 
 // Step advances every block once, and reports whether any moved by more than the channel's accuracy.
@@ -42,7 +58,7 @@ func NewState(channel *replica.Channel, r ring.Ring, delta float64, start func(m
 func (s *State) Step() (moved bool) {
 	s.changed = s.changed[:0]
 	for _, mu := range s.awake {
-		if snr := s.ring.Average(s.Overlaps, mu) / s.delta; !sameSNR(snr, s.snrs[mu]) {
+		if snr := s.coupling.snr(s.gains, mu); !sameSNR(snr, s.snrs[mu]) {
 			s.snrs[mu], s.changed = snr, append(s.changed, mu)
 		}
 	}
@@ -54,6 +70,12 @@ func (s *State) Step() (moved bool) {
 		}
 		moved = moved || math.Abs(next-s.Overlaps[mu]) > replica.Accuracy*next+negligible
 		s.Overlaps[mu] = next
+	}
+	c := math.MinInt
+	for _, mu := range s.changed {
+		for c = max(c, mu-s.coupling.pool+1); c <= mu; c++ {
+			s.refreshPool(c)
+		}
 	}
 	s.wakeNeighbours()
 	return moved
@@ -136,7 +158,7 @@ func Evolve(ctx context.Context, c *replica.Curve, r ring.Ring, delta float64, m
 	for i, branch := range c.Branches {
 		// A profile at rest is either as good as E_good or, somewhere, beyond the end of its branch.
 		if branch.Covers(delta) {
-			wave.Stuck = wave.AtRest && i > 0 && slices.Min(state.Overlaps) < branch.Start.SNR*branch.Start.Delta
+			wave.Stuck = wave.AtRest && i > 0 && slices.Min(state.Overlaps) < c.At(branch.Start.SNR).Overlap
 		}
 	}
 	return wave, nil
@@ -150,13 +172,23 @@ func everyOther[T any](list []T) []T {
 	return kept
 }
 
-// Potential returns the potential per block of a ring without a seed at the profile E_μ:
-// [Σ_μν Λ_μν E_μ E_ν/(4Δ) + Σ_μ I((v − Σ_ν Λ_μν E_ν)/Δ)]/(L + 1).
-func Potential(channel *replica.Channel, r ring.Ring, profile []float64, delta float64) float64 {
-	sum := 0.0
-	for mu, e := range profile {
-		around := r.Average(profile, mu)
-		sum += e/delta*around/4 + channel.Information((channel.Prior.V-around)/delta)
+// Profiles returns the errors E_μ that coupled AMP has at steps 0…steps, from the prior mean.
+func Profiles(ctx context.Context, channel *replica.Channel, r ring.Ring, delta float64, steps int) ([][]float64, error) {
+	if err := cmp.Or(channel.CheckDelta(delta), errs.AtLeast("the number of steps", steps, 0)); err != nil {
+		return nil, err
 	}
-	return sum / float64(r.Blocks())
+	if err := memory.Require(8*float64(steps+1)*float64(r.Blocks()), "the profiles of this ring", "take fewer steps"); err != nil {
+		return nil, err
+	}
+	blind := channel.At(0).Overlap
+	state := NewState(channel, r, delta, func(int) float64 { return blind })
+	profiles := [][]float64{state.Errors()}
+	for range steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		state.Step()
+		profiles = append(profiles, state.Errors())
+	}
+	return profiles, nil
 }

@@ -10,27 +10,31 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// chain is the fixed-point equation M = m(K·M/Δ) for the overlaps M_i = v − E_i. The blocks outside
+// chain is the fixed-point equation M = m(γ(M)) for the overlaps M_i = v − E_i. The blocks outside
 // the seed form an open chain whose profile is symmetric, so only the half from the seed to the middle is kept.
 //
-// At a fold the Jacobian I − D·K, with D = m′/Δ, is singular. So one overlap on the moving front is
-// pinned, and ln Δ takes its place as an unknown. What is left of the Jacobian is then similar to a
-// positive definite band matrix.
+// The Jacobian is I − D·K, with D = u·m′ diagonal and K = (∂γ/∂M)/u symmetric. The unit u = g(v)/v makes K the
+// paper's Λ. At a fold the Jacobian is singular. So one overlap on the moving front is pinned, and ln Δ takes its place
+// as an unknown. What is left of the Jacobian is then similar to a positive definite band matrix.
 type chain struct {
+	coupling
 	channel *replica.Channel
-	free    int       // blocks outside the seed
-	window  int       // w
-	weights []float64 // Λ at distances −w…w
+	free    int // blocks outside the seed
 
+	// At the point last evaluated:
 	padded   []float64 // a vector with the seed before it and its mirror image after
 	residual []float64 // m(γ) − M
 	gain     []float64 // D
-	drift    []float64 // m′·γ = −∂m/∂ln Δ
+	// For each pool, g, and g′ and −∂g/∂ln Δ over u.
+	poolSNR, poolSlope, poolDrift []float64
 
 	// The Jacobian, as last factored:
 	factor   *band.Matrix
 	pin      int
-	pinGain  float64
+	row      []float64 // scratch for a row of K
+	rowSum   []float64 // of K
+	pinRow   []float64 // of D·K
+	drift    []float64 // −∂m/∂ln Δ
 	scale    []float64 // √(D·c), where c is how many blocks an entry stands for
 	response []float64 // the solution for the right-hand side drift
 	schur    float64
@@ -45,20 +49,18 @@ type point struct {
 	delta    float64
 }
 
-func newChain(channel *replica.Channel, weights []float64, free int) *chain {
-	half, window := (free+1)/2, len(weights)-1
-	vector := func() []float64 { return make([]float64, half) }
-	c := &chain{
-		channel: channel, free: free, window: window, padded: make([]float64, half+2*window), factor: band.New(half, window),
-		residual: vector(), gain: vector(), drift: vector(), scale: vector(), response: vector(),
+func newChain(channel *replica.Channel, k coupling, free int) *chain {
+	half := (free + 1) / 2
+	blocks := func() []float64 { return make([]float64, half) }
+	pools := func() []float64 { return make([]float64, half+len(k.spread)-1) }
+	return &chain{
+		coupling: k, channel: channel, free: free, padded: make([]float64, half+2*k.window), factor: band.New(half, k.window),
+		residual: blocks(), gain: blocks(), rowSum: blocks(), drift: blocks(), scale: blocks(), response: blocks(),
+		poolSNR: pools(), poolSlope: pools(), poolDrift: pools(), row: make([]float64, 2*k.window+1), pinRow: make([]float64, 2*k.window+1),
 	}
-	for distance := -window; distance <= window; distance++ {
-		c.weights = append(c.weights, weights[max(distance, -distance)])
-	}
-	return c
 }
 
-// pad prepares x for [chain.average], with the given value on the seed.
+// pad lays x out between the seed, which has the given value, and its own mirror image.
 func (c *chain) pad(x []float64, seed float64) {
 	copy(c.padded[c.window:], x)
 	for k := range c.window {
@@ -69,7 +71,15 @@ func (c *chain) pad(x []float64, seed float64) {
 	}
 }
 
-func (c *chain) average(i int) float64 { return floats.Dot(c.weights, c.padded[i:i+len(c.weights)]) }
+// gather sums a quantity of the pools as block i weighs them.
+func (c *chain) gather(ofPools []float64, i int) float64 {
+	return floats.Dot(c.spread, ofPools[i:i+len(c.spread)])
+}
+
+// applyRow multiplies row i of a band matrix with the vector last padded.
+func (c *chain) applyRow(row []float64, i int) float64 {
+	return floats.Dot(row, c.padded[i:i+len(row)])
+}
 
 // copies is the number of blocks that entry i stands for: two, but for the middle of an odd chain.
 func (c *chain) copies(i int) float64 {
@@ -81,12 +91,17 @@ func (c *chain) copies(i int) float64 {
 
 // evaluate fills the residual and its derivatives at p, and returns the largest |residual|/(M + floor).
 func (c *chain) evaluate(p point, floor float64) float64 {
-	c.pad(p.overlaps, c.channel.Prior.V)
+	v := c.channel.Prior.V
+	unit := c.channel.Gain(v, p.delta).SNR / v
+	c.pad(p.overlaps, v)
+	for i := range c.poolSNR {
+		g := c.channel.Gain(c.poolMean(c.padded, i), p.delta)
+		c.poolSNR[i], c.poolSlope[i], c.poolDrift[i] = g.SNR, g.Slope/unit, g.Drift/unit
+	}
 	worst := 0.0
 	for i, overlap := range p.overlaps {
-		snr := c.average(i) / p.delta
-		next, slope := c.channel.Overlap(snr)
-		c.residual[i], c.gain[i], c.drift[i] = next-overlap, max(slope/p.delta, 1e-30), slope*snr
+		next, slope := c.channel.Overlap(c.gather(c.poolSNR, i))
+		c.residual[i], c.gain[i] = next-overlap, max(slope*unit, 1e-30)
 		worst = max(worst, math.Abs(c.residual[i])/(math.Abs(overlap)+floor))
 	}
 	return worst
@@ -95,20 +110,24 @@ func (c *chain) evaluate(p point, floor float64) float64 {
 // linearise factors the Jacobian, plus shift·I, at the point last evaluated. It fails if that is unstable in spite of the pin.
 func (c *chain) linearise(ctx context.Context, pin int, shift float64) bool {
 	for i, gain := range c.gain {
-		c.scale[i] = math.Sqrt(gain * c.copies(i))
+		c.scale[i], c.drift[i], c.rowSum[i] = math.Sqrt(gain*c.copies(i)), gain*c.gather(c.poolDrift, i), c.gather(c.poolSlope, i)
 	}
-	if c.pin = pin; pin != unpinned {
-		c.scale[pin], c.pinGain = 0, c.gain[pin]
+	c.pin = pin
+	if pin != unpinned {
+		c.scale[pin] = 0
+		c.sensitivities(c.pinRow, c.poolSlope[pin:])
+		floats.Scale(c.gain[pin], c.pinRow)
 	}
 	for i, scale := range c.scale {
 		row, first := c.factor.Row(i)
+		c.sensitivities(c.row, c.poolSlope[i:])
 		for k := range row {
 			// K_ij/c_j, which is symmetric: the mean of the weights to j and to its mirror image.
-			coupling := c.weights[c.window+first+k-i]
+			weight := c.row[c.window+first+k-i]
 			if across := c.free - 1 - first - k - i; across <= c.window {
-				coupling += c.weights[c.window+across]
+				weight += c.row[c.window+across]
 			}
-			row[k] = -scale * coupling / 2 * c.scale[first+k]
+			row[k] = -scale * weight / 2 * c.scale[first+k]
 		}
 		row[i-first] += 1 + shift
 	}
@@ -137,7 +156,7 @@ func (c *chain) solvePinned(r []float64) float64 {
 		return 0
 	}
 	c.pad(r, 0)
-	return c.pinGain * c.average(c.pin)
+	return c.applyRow(c.pinRow, c.pin)
 }
 
 // solve replaces r by the x with (I − D·K)·x + drift·λ = r and x = 0 on the pin, and returns λ = δ ln Δ.
@@ -190,7 +209,8 @@ func (c *chain) tangent(ctx context.Context, pin int) (tangent []float64, slope 
 	tangent[pin] = 1
 	c.pad(tangent, 0)
 	for i := max(0, pin-c.window); i < min(len(tangent), pin+c.window+1); i++ {
-		tangent[i] = c.gain[i]*c.average(i) - tangent[i]
+		c.sensitivities(c.row, c.poolSlope[i:])
+		tangent[i] = c.gain[i]*c.applyRow(c.row, i) - tangent[i]
 	}
 	slope = c.solve(tangent)
 	tangent[pin] = 1

@@ -23,15 +23,16 @@ func Threshold(ctx context.Context, c *replica.Curve, r ring.Ring) (float64, err
 		return uncoupledThreshold(c), nil
 	}
 	// The threshold converges exponentially in L, so a long ring has that of a shorter one.
+	k := newCoupling(c.Model, r)
 	free, shorter := r.Length-2*r.Window(), math.NaN()
 	for trial := 64 * len(r.Weights); trial < free/3; trial *= 2 {
-		threshold, err := chainThreshold(ctx, c, r.Weights, trial)
+		threshold, err := chainThreshold(ctx, c, k, trial)
 		if err != nil || math.Abs(threshold/shorter-1) < Accuracy/100 {
 			return threshold, err
 		}
 		shorter = threshold
 	}
-	return chainThreshold(ctx, c, r.Weights, free)
+	return chainThreshold(ctx, c, k, free)
 }
 
 // uncoupledThreshold is where a flat profile sticks: the least Δ at which a second branch appears.
@@ -44,11 +45,11 @@ func uncoupledThreshold(c *replica.Curve) float64 {
 }
 
 // chainThreshold tries each branch as E_good, with each worse branch as the plateau of the stuck profile.
-func chainThreshold(ctx context.Context, c *replica.Curve, weights []float64, free int) (float64, error) {
-	if err := memory.Require(4*float64(free)*float64(len(weights)+16), "the coupled threshold", "take a smaller window or length"); err != nil {
+func chainThreshold(ctx context.Context, c *replica.Curve, k coupling, free int) (float64, error) {
+	if err := memory.Require(4*float64(free)*float64(k.window+24), "the coupled threshold", "take a smaller window or length"); err != nil {
 		return 0, err
 	}
-	equation, least := newChain(c.Channel, weights, free), math.Inf(1)
+	equation, least := newChain(c.Channel, k, free), math.Inf(1)
 	goodFrom := 0.0 // a branch is the good one from here, where the better ones have ended, to its own end
 	for good := len(c.Branches) - 1; good > 0 && math.IsInf(least, 1); good-- {
 		spinodal := c.Branches[good].Start

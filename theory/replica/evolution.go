@@ -1,5 +1,7 @@
 package replica
 
+import "context"
+
 // Step is one step of state evolution (10): T(E) = mmse(g(v − E)), which for the paper's model is mmse((v − E)/Δ).
 func (c *Channel) Step(e, delta float64) float64 {
 	return c.At(c.exactGain(c.Prior.V-e, delta).SNR).MMSE
@@ -9,12 +11,21 @@ func (c *Channel) Step(e, delta float64) float64 {
 // AMP's iterate xᵗ has the error of element t. It starts from the prior mean at snr = 0. The recursion
 // is carried in the overlap v − E, which keeps its digits while E is close to v.
 func (c *Channel) Evolve(snr, delta float64, steps int) []Point {
+	path, _ := c.EvolveContext(context.Background(), snr, delta, steps)
+	return path
+}
+
+// EvolveContext is [Channel.Evolve] for a long run, which ends with ctx.
+func (c *Channel) EvolveContext(ctx context.Context, snr, delta float64, steps int) ([]Point, error) {
 	path := make([]Point, steps+1)
 	for t := range path {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		path[t] = c.At(snr)
 		snr = c.exactGain(path[t].Overlap, delta).SNR
 	}
-	return path
+	return path, nil
 }
 
 // StartSNR returns where AMP begins: at the top eigenvector or singular vector of a centred matrix, else at the prior mean.
