@@ -63,7 +63,7 @@ func (c *Claim) SpeaksOf(kind spike.Kind) bool {
 // Settings returns the claim's cases for a curve, with the parameters that given has imposed on each.
 func (c *Claim) Settings(curve *replica.Curve, given evidence.Setting) []evidence.Setting {
 	var planned []evidence.Setting
-	if c.Plan != nil && c.SpeaksOf(modelOf(curve).Kind) {
+	if c.Plan != nil && c.SpeaksOf(curve.Model.Kind) {
 		planned = c.Plan(curve)
 	}
 	if len(planned) == 0 {

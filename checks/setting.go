@@ -40,17 +40,12 @@ func Analyse(ctx context.Context, s evidence.Setting) (*replica.Curve, error) {
 	if err != nil {
 		return nil, err
 	}
-	if model.Kind != spike.Wigner {
-		return nil, errs.Input("no claim speaks of the model %s", model)
-	}
-	return replica.Analyse(ctx, p)
+	return replica.AnalyseModel(ctx, model, p)
 }
-
-func modelOf(*replica.Curve) spike.Model { return spike.Model{} }
 
 // withSubject returns s with the curve's priors and model.
 func withSubject(s evidence.Setting, curve *replica.Curve) evidence.Setting {
 	s.Prior = curve.Prior.String()
-	s.Model, s.ColumnPrior = modelOf(curve).Texts()
+	s.Model, s.ColumnPrior = curve.Model.Texts()
 	return s
 }

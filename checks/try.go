@@ -73,7 +73,7 @@ func (c *Claim) checkAssumptions(t *Trial) error {
 	if c.Check.prepare == nil {
 		return errs.Input("the claim has no check: make one with checks.Against or checks.Plain")
 	}
-	if model := modelOf(t.Curve); !c.SpeaksOf(model.Kind) {
+	if model := t.Curve.Model; !c.SpeaksOf(model.Kind) {
 		return NotApplicable("the claim does not speak of the model %s", model)
 	}
 	if t.Delta != 0 {
