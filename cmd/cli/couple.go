@@ -13,6 +13,7 @@ import (
 
 type coupleCommand struct {
 	priorFlag
+	modelFlags
 	Window int `required:"" help:"Coupling window w." placeholder:"W"`
 	Length int `required:"" help:"Ring length L: the ring has L + 1 blocks." placeholder:"L"`
 	noiseFlags
@@ -26,7 +27,8 @@ func (coupleCommand) Help() string {
 Examples:
 
 	spikecheck couple --prior bernoulli:0.02 --window 4 --length 128
-	spikecheck couple --prior bernoulli:0.02 --window 1 --length 16 --delta 0.0011`
+	spikecheck couple --prior bernoulli:0.02 --window 1 --length 16 --delta 0.0011
+	spikecheck couple --prior rademacher --model tensor:3 --window 8 --length 256`
 }
 
 type coupleResult struct {
@@ -55,7 +57,7 @@ func (c coupleCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	curve, err := c.Prior.analyse(s)
+	curve, err := c.analyse(s, c.Prior)
 	if err != nil {
 		return err
 	}

@@ -6,23 +6,27 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/figures"
-	"github.com/spikecheck/spikecheck/theory/prior/spec"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
 type phaseCommand struct {
-	Family string `required:"" help:"bernoulli, community, sparse-rademacher, gauss-bernoulli, or a prior in which rho stands for a number." placeholder:"F"`
+	Family string        `xor:"rows" help:"bernoulli, community, sparse-rademacher, gauss-bernoulli, or a prior in which rho stands for a number." placeholder:"F"`
+	Prior  priorArgument `xor:"rows" help:"The law of the rows, in place of --family, if the sweep is over the columns' ρ or over α." placeholder:"P"`
+	modelFlags
 	sweepFlags
 	figureFlags
 }
 
 func (phaseCommand) Help() string {
 	return `Gives the thresholds at each ρ of a sweep, and the tricritical ρ at which the jump vanishes.
+--column-prior may be a family too, and --model rectangular:alpha sweeps α.
 
 Examples:
 
 	spikecheck phase --family bernoulli --from 1e-4 --to 0.04 --points 20 --log
-	spikecheck phase --family atoms:0=1-rho,1=rho/2,2=rho/2 --from 0.01 --to 0.1 --points 10`
+	spikecheck phase --family atoms:0=1-rho,1=rho/2,2=rho/2 --from 0.01 --to 0.1 --points 10
+	spikecheck phase --family bernoulli --model tensor:3 --from 0.01 --to 0.2 --points 10
+	spikecheck phase --prior community:0.1 --model rectangular:alpha --from 0.1 --to 10 --points 9 --log`
 }
 
 type phaseRow struct {
@@ -32,6 +36,9 @@ type phaseRow struct {
 
 type phaseResult struct {
 	Family      string     `json:"family"`
+	Model       string     `json:"model,omitempty"`
+	ColumnPrior string     `json:"column_prior,omitempty"`
+	Parameter   string     `json:"parameter"` // what each row's rho is: "rho" or "alpha"
 	Rows        []phaseRow `json:"rows"`
 	Tricritical optional   `json:"tricritical"`
 
@@ -40,7 +47,7 @@ type phaseResult struct {
 }
 
 func (c phaseCommand) Run(s *session) error {
-	family, err := spec.ParseFamily(c.Family)
+	members, sweepsAspect, err := c.members()
 	if err != nil {
 		return err
 	}
@@ -48,19 +55,43 @@ func (c phaseCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	diagram, err := replica.PhaseDiagram(s.ctx, family, rhos)
+	diagram, err := members.PhaseDiagram(s.ctx, rhos)
 	if err != nil {
 		return err
 	}
-	r := phaseResult{Family: c.Family, Tricritical: optional(diagram.Tricritical), diagram: diagram, log: c.Log}
+	r := phaseResult{
+		Family: c.rowsText(), Model: c.Model, ColumnPrior: string(c.ColumnPrior), Parameter: "rho",
+		Tricritical: optional(diagram.Tricritical), diagram: diagram, log: c.Log,
+	}
+	if sweepsAspect {
+		r.Parameter = "alpha"
+	}
 	for i, rho := range rhos {
 		r.Rows = append(r.Rows, phaseRow{rho, valuesOf(diagram.Thresholds[i])})
 	}
 	return c.show(s, r)
 }
 
+func (r phaseResult) name() string {
+	name := abridged(r.Family)
+	if r.Model != "" {
+		name += ", " + r.Model
+	}
+	if r.ColumnPrior != "" {
+		name += ", columns " + abridged(r.ColumnPrior)
+	}
+	return name
+}
+
+func (r phaseResult) symbol() string {
+	if r.Parameter == "alpha" {
+		return "α"
+	}
+	return "ρ"
+}
+
 func (r phaseResult) table(w io.Writer) {
-	fmt.Fprintf(w, "family %s: tricritical ρ = %v\n\nρ", abridged(r.Family), r.Tricritical)
+	fmt.Fprintf(w, "family %s: tricritical %s = %v\n\n%[2]s", r.name(), r.symbol(), r.Tricritical)
 	for _, symbol := range []string{"Δ", "λ"} {
 		for _, name := range thresholdNames {
 			fmt.Fprintf(w, "\t%s_%s", symbol, name)
@@ -79,5 +110,7 @@ func (r phaseResult) table(w io.Writer) {
 }
 
 func (r phaseResult) figure() evidence.Figure {
-	return figures.View{Log: r.log}.PhaseDiagram(r.Family, r.diagram)
+	figure := figures.View{Log: r.log}.PhaseDiagram(r.name(), r.diagram)
+	figure.X.Label = r.symbol()
+	return figure
 }

@@ -12,17 +12,36 @@ func solutionHeader() []any {
 	return []any{"delta", "lambda", "mutual_information", "vector_mmse", "matrix_mmse", "amp_mse", "phase"}
 }
 
+// lastColumns are the header and the values with which a row of solve ends.
+func (s solution) lastColumns() (header, values []any) {
+	header, values = []any{"information_correction"}, []any{float64(s.Correction)}
+	if s.ColumnMMSE == nil {
+		return header, values
+	}
+	return append(header, "column_mmse", "column_amp_mse"), append(values, *s.ColumnMMSE, *s.ColumnAMPMSE)
+}
+
 func (r solveResult) records(add func(...any)) {
-	add(append(solutionHeader(), "e", "potential", "kind")...)
+	if len(r.PotentialCurve) > 0 {
+		add("e", "potential")
+		for _, point := range r.PotentialCurve {
+			add(point.E, point.Potential)
+		}
+		return
+	}
+	header, values := r.lastColumns()
+	add(slices.Concat(solutionHeader(), []any{"e", "potential", "kind"}, header)...)
 	for _, point := range r.StationaryPoints {
-		add(append(r.record(), point.E, point.Potential, point.Kind)...)
+		add(slices.Concat(r.record(), []any{point.E, point.Potential, point.Kind}, values)...)
 	}
 }
 
 func (r sweepResult) records(add func(...any)) {
-	add(solutionHeader()...)
+	header, _ := r.Rows[0].lastColumns()
+	add(append(solutionHeader(), header...)...)
 	for _, row := range r.Rows {
-		add(row.record()...)
+		_, values := row.lastColumns()
+		add(append(row.record(), values...)...)
 	}
 }
 

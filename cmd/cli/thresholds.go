@@ -4,18 +4,25 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 type thresholdsCommand struct {
 	priorFlag
+	modelFlags
 	digitsFlag
 	Certify bool `help:"Prove intervals for the thresholds, and the number of turning points, for a discrete prior. Exits 3 if it cannot decide."`
 	jsonFlag
 }
 
 func (thresholdsCommand) Help() string {
-	return "Example:\n\n\tspikecheck thresholds --prior bernoulli:0.02"
+	return `Examples:
+
+	spikecheck thresholds --prior bernoulli:0.02
+	spikecheck thresholds --prior sparse-rademacher:0.03 --model rectangular:2`
 }
 
 type thresholdValues struct {
@@ -52,14 +59,30 @@ func thresholdsOf(curve *replica.Curve) thresholdsResult {
 }
 
 func (c thresholdsCommand) Run(s *session) error {
-	curve, err := c.Prior.analyse(s)
+	curve, err := c.analyse(s, c.Prior)
 	if err != nil {
 		return err
 	}
 	if c.wantsDigits() || c.Certify {
+		if curve.Model.Kind != spike.Wigner {
+			return errs.Input("--digits and --certify do not cover the model %s: drop them", curve.Model)
+		}
 		return c.runExact(s, curve)
 	}
 	return c.print(s, thresholdsOf(curve))
+}
+
+// analyse analyses a prior in the chosen model.
+func (f modelFlags) analyse(s *session, a priorArgument) (*replica.Curve, error) {
+	model, err := f.model()
+	if err != nil {
+		return nil, err
+	}
+	p, err := prior.Parse(string(a))
+	if err != nil {
+		return nil, err
+	}
+	return replica.AnalyseModel(s.ctx, model, p)
 }
 
 func (r thresholdsResult) table(w io.Writer) {

@@ -52,6 +52,11 @@ func (c *Channel) Interaction(e, delta float64) float64 {
 // It is v^p − m^p, or for a rectangular model v·v_V − m·m_V(m/Δ).
 func (c *Channel) SpikeError(e, delta float64) float64 { return c.law.spikeError(e, delta) }
 
+// ColumnError returns mmse_V(m/Δ), the error on a rectangular model's columns when the rows have overlap m.
+func (c *Channel) ColumnError(overlap, delta float64) float64 {
+	return c.Columns.At(overlap / delta).MMSE
+}
+
 // InformationFactor returns d(I/n)/d(1/Δ) over the least [Channel.SpikeError]: 1/(2p), or α/2 for a rectangular model.
 func (c *Channel) InformationFactor() float64 { return c.law.informationFactor() }
 
