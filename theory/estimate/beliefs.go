@@ -9,7 +9,7 @@ import (
 
 // beliefs is belief propagation on the degree-corrected model of two groups, in which nodes i and j are joined with
 // probability d_i d_j/2m · (1 + λ s_i s_j), and s has mean 0 and variance 1 over the ends of edges. A neighbour whose
-// mean without i is x multiplies i's posterior by 1 + λ s x.
+// mean without i is x multiplies i's posterior by 1 + λ s x. The groups prefer each other if λ < 0.
 //
 // In a dense graph the absent edges speak too. To second order in λ they raise each factor to the power
 // β = 1/(1 − density) and leave the cavity step as it is, which makes the iteration AMP with 1/Δ = β λ² d.
@@ -50,7 +50,8 @@ func atoms(mass float64) (low, high float64) {
 func (b *beliefs) bound() {
 	const leastShare, slack = 1e-4, 0.999
 	b.volume, b.share = min(max(b.volume, leastShare), 1-leastShare), min(max(b.share, leastShare), 1-leastShare)
-	b.coupling = min(b.coupling, slack)
+	// The products of two atoms run from −1 to the larger of the two odds.
+	b.coupling = min(max(b.coupling, -slack*min(b.volume/(1-b.volume), (1-b.volume)/b.volume)), slack)
 }
 
 // believe starts the beliefs at the field scale · w.in, whose precision is strength for each neighbour. The messages

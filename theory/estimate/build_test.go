@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"context"
 	"math"
 	"slices"
 	"testing"
@@ -63,6 +64,15 @@ func TestEveryWayToBuildAGraphGivesSortedDistinctNeighbours(t *testing.T) {
 		}
 		check(GraphOf(t.Context(), m))
 		check(bitsOf(t.Context(), m))
+		knot := []int32{int32(c.nodes) / 2, 0, int32(c.nodes) / 100}
+		for _, i := range knot {
+			want[i] = slices.DeleteFunc(want[i], func(j int32) bool { return slices.Contains(knot, j) })
+		}
+		knot = slices.Compact(knot)
+		for _, build := range []func(context.Context, *model.Symmetric) (*Graph, error){GraphOf, bitsOf} {
+			g, err := build(t.Context(), m)
+			check(g.withoutEdgesAmong(knot), err)
+		}
 	}
 }
 

@@ -82,17 +82,20 @@ func (g *Graph) around(i, lo int, neighbours []int32) []int32 {
 	return neighbours[g.starts[i]-g.starts[lo] : g.starts[i+1]-g.starts[lo]]
 }
 
-// density returns the mean over edges of the probability d_i d_j/2m that the degrees alone give them.
-func (g *Graph) density(ctx context.Context) (float64, error) {
+// crowding describes the number of edges d_i d_j/2m that the degrees alone give a pair of nodes. The density is its
+// mean over edges, up to 1 each. The excess is the share of all edges that pairs and loops should have beyond 1.
+func (g *Graph) crowding(ctx context.Context) (density, excess float64, err error) {
 	ends := float64(g.ends())
-	sums, err := g.sweepEdges(ctx, 1, func(lo, hi int, neighbours []int32, sums []float64) {
+	sums, err := g.sweepEdges(ctx, 2, func(lo, hi int, neighbours []int32, sums []float64) {
 		for i := lo; i < hi; i++ {
+			sums[1] += max(0, g.degree(i)*g.degree(i)-ends)
 			for _, j := range g.around(i, lo, neighbours) {
-				sums[0] += min(ends, g.degree(i)*g.degree(int(j)))
+				product := g.degree(i) * g.degree(int(j))
+				sums[0], sums[1] = sums[0]+min(ends, product), sums[1]+max(0, product-ends)
 			}
 		}
 	})
-	return sums[0] / ends / ends, err
+	return sums[0] / ends / ends, sums[1] / ends / ends, err
 }
 
 // branching returns the mean number of further edges at the end of an edge.
@@ -103,3 +106,6 @@ func (g *Graph) branching() float64 {
 	}
 	return sum / float64(g.ends())
 }
+
+// branches reports whether an edge leads on to more than one other, without which no walk grows.
+func (g *Graph) branches() bool { return g.Edges() > 0 && g.branching() > 1 }

@@ -79,13 +79,9 @@ func TestGroupsAreFoundAmongUnevenDegrees(t *testing.T) {
 	const n = 1000
 	g := randomGraph(n, 1, func(i, j int) float64 { return 30.0 / n * weight(i, n) * weight(j, n) * (1.8 - 1.6*float64((i+j)%2)) })
 	r := must(estimate.FromGraph(t.Context(), g, estimate.Options{}))
-	agree := 0
-	for i, group := range r.Group {
-		agree += (i + int(group)) % 2
-	}
 	// The sparsest node has 15 neighbours, nine in ten of them in its own group: a majority errs once in 10⁴.
-	if r.Group == nil || min(agree, n-agree) > 3 {
-		t.Errorf("%s %s: %d nodes are in the wrong group", r.Outcome, r.Reason, min(agree, n-agree))
+	if r.Group == nil || misplaced(r.Group) > 3 {
+		t.Errorf("%s %s: %d nodes are in the wrong group", r.Outcome, r.Reason, misplaced(r.Group))
 	}
 }
 
@@ -95,6 +91,7 @@ func TestNoGroupsAreFoundInARandomGraph(t *testing.T) {
 			"small":  randomGraph(30, seed, func(_, _ int) float64 { return 0.15 }),
 			"dense":  randomGraph(150, seed, func(_, _ int) float64 { return 0.7 }),
 			"uneven": randomGraph(400, seed, func(i, j int) float64 { return 0.02 * weight(i, 400) * weight(j, 400) }),
+			"hubs":   randomGraph(200, seed, func(i, j int) float64 { return 30 / math.Pow(float64((i+1)*(j+1)), 0.8) }),
 			"star":   randomGraph(20, seed, func(_, j int) float64 { return float64(1 - j) }),
 			"empty":  randomGraph(3, seed, func(_, _ int) float64 { return 0 }),
 		} {
@@ -102,6 +99,74 @@ func TestNoGroupsAreFoundInARandomGraph(t *testing.T) {
 				t.Errorf("%s, seed %d: %s", name, seed, r.Outcome)
 			}
 		}
+	}
+}
+
+// misplaced counts the nodes whose group is not their number's parity, up to a swap of the groups.
+func misplaced(group []uint8) int {
+	agree := 0
+	for i, g := range group {
+		agree += (i + int(g)) % 2
+	}
+	return min(agree, len(group)-agree)
+}
+
+// parities joins nodes of one parity 1 + coupling times as often as the mean degree asks, and the first nodes in cliques.
+func parities(n int, degree, coupling float64, seed random.Seed, cliques ...int) *estimate.Graph {
+	return randomGraph(n, seed, func(i, j int) float64 {
+		first := 0
+		for _, size := range cliques {
+			if j >= first && i < first+size {
+				return 1
+			}
+			first += size
+		}
+		return degree / float64(n) * (1 + coupling*float64(1-(i+j)%2*2))
+	})
+}
+
+func TestSmallCliquesDoNotTakeOverTheSplit(t *testing.T) {
+	for seed := range random.Seed(4) {
+		for _, coupling := range []float64{0.6, -0.6} {
+			plain := must(estimate.FromGraph(t.Context(), parities(300, 9, coupling, seed), estimate.Options{}))
+			for _, cliques := range [][]int{{9}, {20}, {9, 8, 12}} {
+				r := must(estimate.FromGraph(t.Context(), parities(300, 9, coupling, seed, cliques...), estimate.Options{Seed: seed}))
+				// A clique hides the few edges that its nodes had among themselves, which turns half of them at worst.
+				if r.Outcome != estimate.Grouped || !strings.Contains(r.Reason, "left out") || misplaced(r.Group) > misplaced(plain.Group)+cliques[0]/2 {
+					t.Errorf("seed %d, cliques %v: %s, with %d errors against %d: %s", seed, cliques, r.Outcome, misplaced(r.Group), misplaced(plain.Group), r.Reason)
+				}
+			}
+		}
+	}
+}
+
+func TestACliqueAloneIsNoDivisionIntoGroups(t *testing.T) {
+	for seed := range random.Seed(6) {
+		r := must(estimate.FromGraph(t.Context(), parities(300, 9, 0, seed, 10), estimate.Options{}))
+		if r.Outcome != estimate.Misfit || !strings.Contains(r.Reason, "set of 10 nodes") {
+			t.Errorf("seed %d: %s: %s", seed, r.Outcome, r.Reason)
+		}
+	}
+}
+
+func TestGroupsThatPreferEachOtherAreFoundAsWellAsThoseThatDoNot(t *testing.T) {
+	const n = 1000
+	for _, c := range []struct{ degree, coupling float64 }{{30, -0.3}, {500, -0.06}, {12, -1}} {
+		r := must(estimate.FromGraph(t.Context(), parities(n, c.degree, c.coupling, 1), estimate.Options{}))
+		// The error of ±1 is at least twice the share of wrong signs, and 1/Δ = λ² d/(1 − d/n).
+		delta := (1 - c.degree/n) / (c.coupling * c.coupling * c.degree)
+		wrong := n * must(must(replica.Analyse(t.Context(), prior.MustParse("rademacher"))).Solve(delta)).AMP.MMSE / 2
+		if len(r.Group) != n || float64(misplaced(r.Group)) > wrong+3*math.Sqrt(wrong) || len(r.Notes) != 1 || math.Abs(r.Delta/delta-1) > 0.2 {
+			t.Errorf("%v: %s, Δ = %.3g for %.3g, %d errors for at most %.0f: %s", c, r.Outcome, r.Delta, delta, misplaced(r.Group), wrong, r.Reason)
+		}
+	}
+}
+
+func TestAGraphHasOneAnswerOnEverySeed(t *testing.T) {
+	g := parities(200, 6, 0.5, 1, 7)
+	first := must(estimate.FromGraph(t.Context(), g, estimate.Options{Seed: 1}))
+	if second := must(estimate.FromGraph(t.Context(), g, estimate.Options{Seed: 2})); first.Reason != second.Reason || !slices.Equal(first.Mean, second.Mean) {
+		t.Errorf("%s, and then %s", first.Reason, second.Reason)
 	}
 }
 

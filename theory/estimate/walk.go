@@ -19,46 +19,68 @@ type walk struct {
 	settled bool      // the iteration has found an eigenvector
 }
 
-// rightmost returns the walk's largest positive eigenvalue, with other projected out if it is set. Hubs, and graphs
-// with two sides, give a negative one that can be larger, and a shift then moves that out of the way.
-func (g *Graph) rightmost(ctx context.Context, density float64, steps int, other *walk, seed random.Seed) (*walk, error) {
-	w, err := g.walk(ctx, density, 0, steps, other, seed)
-	if bulk := math.Sqrt(g.branching() * (1 - density)); err == nil && w.value < -bulk && (w.settled || w.value < -1.02*bulk) {
-		return g.walk(ctx, density, -w.value/2, 2*steps, other, seed)
-	}
-	return w, err
+// walker is a graph with the constants of its walk.
+type walker struct {
+	*Graph
+	density, excess float64 // see [Graph.crowding]
+	bulk            float64 // the radius of the noise
 }
 
-// walk iterates the operator plus shift from a random start, for at most the given steps.
-func (g *Graph) walk(ctx context.Context, density, shift float64, steps int, other *walk, seed random.Seed) (*walk, error) {
-	n := g.Nodes()
+func newWalker(ctx context.Context, g *Graph) (*walker, error) {
+	const mostDensity = 0.95
+	density, excess, err := g.crowding(ctx)
+	density = min(density, mostDensity)
+	return &walker{g, density, excess, math.Sqrt(g.branching() * (1 - density))}, err
+}
+
+// standsOut applies a Tracy–Widom bound to a walk's growth, with 5% for a walk that has not settled.
+func (s *walker) standsOut(w *walk) bool {
+	return math.Abs(w.value)/s.bulk > 1.05+2/math.Cbrt(float64(s.Nodes())) && !s.dueToHubs(w)
+}
+
+// dueToHubs reports whether the degrees alone can make a negative eigenvalue. Hubs cannot share the many edges that
+// their degrees ask for, so they seem to prefer the other nodes. If they hold the share h of the edges' ends and lack
+// the share e of all edges, then λ = −e/(h(1 − h)), and the eigenvalue is λ times the branching.
+func (s *walker) dueToHubs(w *walk) bool {
+	const leastShare = 0.05 // h
+	return w.value < 0 && -w.value/s.branching() < s.excess/(leastShare*(1-leastShare))
+}
+
+// walk iterates the operator plus shift for at most the given steps, with other projected out if it is set.
+// Its start is random but fixed, so that a graph has one answer.
+func (s *walker) walk(ctx context.Context, shift float64, steps int, other *walk) (*walk, error) {
+	seed := random.Seed(0).Named("walk")
+	if other != nil {
+		seed = seed.Named("second") // without its part along other, the first start may have little left of an equal eigenvalue
+	}
+	n := s.Nodes()
 	w, next, narrow := &walk{in: make([]float64, n), out: make([]float64, n)}, make([]float64, n), make([]float32, n)
 	seed.FillNormal(narrow)
 	for i, z := range narrow {
-		w.in[i] = float64(z) * math.Sqrt(g.degree(i))
+		w.in[i] = float64(z) * math.Sqrt(s.degree(i))
 	}
-	g.project(w, density, other)
+	s.project(w, other)
 	var logGrowth []float64
 	for length := floats.Norm(w.in, 2); len(logGrowth) < steps && !w.settled; {
 		if !(length > 1e-9) { // every walk has come to an end
 			return &walk{in: w.in, out: w.out}, nil
 		}
 		kernel.Rescale(narrow, w.in, 1/length)
-		_, err := g.sweepEdges(ctx, 0, func(lo, hi int, neighbours []int32, _ []float64) {
+		_, err := s.sweepEdges(ctx, 0, func(lo, hi int, neighbours []int32, _ []float64) {
 			for i := lo; i < hi; i++ {
 				var sum float32
-				for _, j := range g.around(i, lo, neighbours) {
+				for _, j := range s.around(i, lo, neighbours) {
 					sum += narrow[j]
 				}
 				in, out := w.in[i]/length, w.out[i]/length
-				next[i], w.out[i] = float64(sum)-out+(g.loop(i)+shift)*in, (g.degree(i)-1)*(1-density)*in+shift*out
+				next[i], w.out[i] = float64(sum)-out+(s.loop(i)+shift)*in, (s.degree(i)-1)*(1-s.density)*in+shift*out
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
 		w.in, next = next, w.in
-		g.project(w, density, other)
+		s.project(w, other)
 		along := floats.Dot(w.in, next) / length
 		length = math.Sqrt(floats.Dot(w.in, w.in))
 		logGrowth = append(logGrowth, math.Log(length))
@@ -74,10 +96,10 @@ func (g *Graph) walk(ctx context.Context, density, shift float64, steps int, oth
 }
 
 // project takes the uniform message out of w, and the eigenvector other if it is set.
-func (g *Graph) project(w *walk, density float64, other *walk) {
-	uniform := floats.Sum(w.in) / float64(g.ends())
+func (s *walker) project(w, other *walk) {
+	uniform := floats.Sum(w.in) / float64(s.ends())
 	for i := range w.in {
-		w.in[i], w.out[i] = w.in[i]-uniform*g.degree(i), w.out[i]-uniform*g.degree(i)*(1-density)
+		w.in[i], w.out[i] = w.in[i]-uniform*s.degree(i), w.out[i]-uniform*s.degree(i)*(1-s.density)
 	}
 	if other != nil {
 		// The left eigenvector is (in, −out/μ) for an eigenvalue μ.
