@@ -34,7 +34,7 @@ type Request struct {
 	Seed  uint64
 	// Priors, if set, replaces the priors that each claim would get.
 	Priors draw.Priors
-	// Given fixes its non-zero fields in every case.
+	// Given fixes its non-zero fields in every case. Its Model may name only a kind, whose parameters are then drawn.
 	Given evidence.Setting
 	// Found, if set, is called with each counterexample as soon as it is shrunk.
 	Found func(Finding)
@@ -45,6 +45,7 @@ type search struct {
 	Request
 	targets []target
 	classes []draw.Class
+	models  modelChoice
 	given   *replica.Curve // of Given.Prior
 	report  *Report
 }
@@ -100,8 +101,9 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 		request.Cases = math.MaxInt / 2
 	}
 	s := &search{Request: request, classes: draw.Classes()}
+	s.models = chooseModel(&s.Given)
 	var err error
-	if s.Given, err = checks.ReadSetting(request.Given); err != nil {
+	if s.Given, err = checks.ReadSetting(s.Given); err != nil {
 		return nil, err
 	}
 	if s.targets, err = targets(request); err != nil {
@@ -111,7 +113,7 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 		if s.given, err = checks.Analyse(ctx, s.Given); err != nil {
 			return nil, err
 		}
-		if s.Given.Delta != 0 {
+		if s.Given.Delta != 0 && s.models.fixed {
 			if err := s.given.CheckDelta(s.Given.Delta); err != nil {
 				return nil, err
 			}

@@ -31,6 +31,9 @@ func (s *search) shrink(ctx context.Context, failed trial) trial {
 		k.budget = costlyBudget
 	}
 	freeDelta := claim.Uses&checks.Delta != 0 && s.Given.Delta == 0
+	if !s.models.fixed {
+		k.simplifyModel(ctx)
+	}
 	for improved := s.given == nil; improved; {
 		improved = k.simplifyPrior(ctx, freeDelta)
 	}
@@ -57,6 +60,17 @@ func (k *shrinker) accept(ctx context.Context, one specimen) bool {
 	}
 	k.best = t
 	return true
+}
+
+// simplifyModel tries the plainest models of the same kind.
+func (k *shrinker) simplifyModel(ctx context.Context) {
+	one := k.best.specimen
+	for _, model := range draw.SimplerModels(one.model.Model, one.model.ColumnPrior) {
+		one.model.Model, one.model.ColumnPrior = model[0], model[1]
+		if k.accept(ctx, one.withPrior(ctx, one.prior)) {
+			return
+		}
+	}
 }
 
 func (k *shrinker) simplifyPrior(ctx context.Context, freeDelta bool) bool {

@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -50,16 +51,23 @@ type caseResult struct {
 	trials  []trial
 }
 
+// origin is what decides a specimen within a case. Claims of one origin share it.
+type origin struct {
+	domain string
+	model  evidence.Setting
+}
+
 func (s *search) runCase(ctx context.Context, k int) caseResult {
-	result, drawn := caseResult{index: k}, map[string]specimen{}
+	result, drawn := caseResult{index: k}, map[origin]specimen{}
 	for i, t := range s.targets {
 		if k%t.every != 0 {
 			continue
 		}
-		one, known := drawn[t.domain.Name]
+		from := origin{t.domain.Name, s.drawModel(t, k)}
+		one, known := drawn[from]
 		if !known {
-			one = s.draw(ctx, t.domain, random.Seed(s.Seed).Named(t.domain.Name).At(k).Rand())
-			drawn[t.domain.Name] = one
+			one = s.draw(ctx, t.domain, from.model, random.Seed(s.Seed).Named(t.domain.Name).At(k).Rand())
+			drawn[from] = one
 		}
 		if result.classes == nil && one.failure == nil {
 			result.classes = make([]bool, len(s.classes))
@@ -75,19 +83,20 @@ func (s *search) runCase(ctx context.Context, k int) caseResult {
 	return result
 }
 
-func (s *search) draw(ctx context.Context, domain draw.Domain, source draw.Source) specimen {
-	one := specimen{noise: domain.Noise(source), model: evidence.Setting{Model: s.Given.Model, ColumnPrior: s.Given.ColumnPrior}}
+func (s *search) draw(ctx context.Context, domain draw.Domain, model evidence.Setting, source draw.Source) specimen {
+	one := specimen{noise: domain.Noise(source), model: model}
 	if s.Given.Delta != 0 {
 		one.noise = func(*replica.Curve) float64 { return s.Given.Delta }
 	}
-	if one.Window, one.Length = domain.Coupling(source); s.Given.Window != 0 || s.Given.Length != 0 {
+	one.Window, one.Length = domain.Coupling(source)
+	if s.Given.Window != 0 || s.Given.Length != 0 {
 		one.Window, one.Length = s.Given.Window, s.Given.Length
 	}
-	if s.given != nil {
+	if s.given != nil && s.models.fixed {
 		one.prior, one.Curve, one.Delta = s.given.Prior.String(), s.given, one.noise(s.given)
 		return one
 	}
-	return one.withPrior(ctx, domain.Priors(source))
+	return one.withPrior(ctx, cmp.Or(s.Given.Prior, domain.Priors(source)))
 }
 
 // withPrior returns the specimen with another prior, and Δ in the same place among its thresholds.
@@ -120,7 +129,7 @@ func (s *search) try(ctx context.Context, target int, one specimen, seed uint64)
 
 func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uint64) trial {
 	claim := s.targets[target].Claim
-	t := trial{specimen: one, target: target, seed: seed, setting: s.Given}
+	t := trial{specimen: one, target: target, seed: seed, setting: one.model.Over(s.Given)}
 	t.setting.Prior, t.setting.Delta, t.setting.Window, t.setting.Length = one.prior, one.Delta, one.Window, one.Length
 	var result evidence.Case
 	err := one.failure
@@ -144,7 +153,8 @@ func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uin
 	default:
 		t.verdict, t.reason = result.Outcome()
 	}
-	if t.signature = wording(t.reason); t.verdict == evidence.Violated {
+	t.signature = wording(t.reason)
+	if t.verdict == evidence.Violated {
 		worst, _ := evidence.Worst(result.Comparisons...)
 		t.signature = worst.Name
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // The paper's two examples, and a prior beyond A3 whose minimiser jumps twice.
@@ -25,7 +26,7 @@ const closestApproach = 100 * replica.ThresholdAccuracy
 
 // inEachPhase plans one case below all thresholds, one between each two neighbouring ones, and one above them all.
 func inEachPhase(c *replica.Curve) []evidence.Setting {
-	if c.Prior.String() == sparsePrior {
+	if c.Prior.String() == sparsePrior && c.Model.Kind == spike.Wigner {
 		return onPrior(sparsePrior, sparseDeltas...)
 	}
 	edges := c.Edges()

@@ -16,7 +16,7 @@ import (
 // citeCertificate adds the proved enclosures of the trial's thresholds to its notes, and returns the
 // comparisons of the float64 thresholds with them.
 func citeCertificate(ctx context.Context, t *checks.Trial) (checks.Comparisons, error) {
-	if t.Effort == checks.Quick || !t.P0.Discrete {
+	if t.Effort == checks.Quick || !t.P0.Discrete || t.Model != "" {
 		return nil, nil
 	}
 	if atoms := len(t.P0.Components); t.Effort == checks.Standard && atoms > 200 {

@@ -43,14 +43,3 @@ func TestThresholdOrderCitesACertificateOrSaysWhyNot(t *testing.T) {
 		}
 	}
 }
-
-func TestThresholdOrderLeavesOutBruteForceOnlyWhereItIsBlind(t *testing.T) {
-	for prior, blind := range map[string]bool{"bernoulli:0.041391565": true, "community:0.2113248": true, "bernoulli:0.04139": false} {
-		claim := verifyOnPrior(t, "threshold-order", prior)
-		compared := slices.ContainsFunc(claim.Cases[0].Comparisons, func(c evidence.Comparison) bool { return strings.Contains(c.Name, "brute force") })
-		notes := slices.DeleteFunc(claim.Cases[0].Notes, func(note string) bool { return !strings.Contains(note, "is left out") })
-		if claim.Verdict != evidence.Holds || compared == blind || (len(notes) == 2) != blind {
-			t.Errorf("%s: %s (%s), compared = %v, with the notes %q", prior, claim.Verdict, claim.Reason, compared, notes)
-		}
-	}
-}

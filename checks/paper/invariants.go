@@ -15,6 +15,7 @@ import (
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 const (
@@ -23,14 +24,18 @@ const (
 	epsilon     = 0x1p-52
 )
 
-// invariants returns the claims that test spikecheck rather than the paper: each but the last solves one
+// invariants returns the claims that test spikecheck rather than the paper: most solve one
 // problem written in two ways.
 func invariants() []*checks.Claim {
 	return []*checks.Claim{
-		invariant("scaling", "Scaling the prior by c multiplies its thresholds by c⁴, and gives the channel c²·mmse(c²γ).", scaling),
+		invariant("scaling", "Scaling the prior by c multiplies its thresholds by c⁴ (by c^2p for a tensor, and c² for the rows of a rectangle), and gives the channel c²·mmse(c²γ).", scaling),
 		invariant("negation", "Negating the prior changes neither its thresholds nor its channel.", negation),
 		invariant("rewriting", "Reordering the atoms and splitting one in two changes nothing.", rewriting),
 		invariant("shifting", "Shifting the prior changes neither the mmse nor the information.", shifting),
+		{
+			About:  evidence.About{ID: "transposing", Statement: "Swapping rows and columns turns α into 1/α, and divides each threshold by α."},
+			Models: map[spike.Kind]checks.InModel{spike.Rectangular: {}}, Check: checks.Plain(transposing),
+		},
 		{
 			About: evidence.About{ID: "twin-agreement", Statement: "The float64 stationary points at any Δ are those of the high-precision twin."},
 			Uses:  checks.Delta, Domain: checks.Domain{Costly: true}, Check: checks.Plain(agreement.StationaryPoints),
@@ -101,13 +106,37 @@ func invariant(id, statement string, transform transformation) *checks.Claim {
 		if to.shift.Sign() != 0 {
 			return comparisons[:2], nil // a shift moves the overlap, and the thresholds with it
 		}
-		other, err := replica.Analyse(ctx, p)
+		other, err := replica.AnalyseModel(ctx, t.Curve.Model, p)
 		if err != nil {
 			return nil, err
 		}
-		return append(comparisons, compareThresholds(other.Thresholds, t.Curve.Thresholds, area*area)), nil
+		return append(comparisons, compareThresholds(other.Thresholds, t.Curve.Thresholds, math.Pow(area, indicesOfRows(t.Curve.Model)))), nil
 	}
-	return &checks.Claim{About: evidence.About{ID: id, Statement: statement}, Uses: checks.Delta, Check: checks.Plain(check)}
+	return &checks.Claim{About: evidence.About{ID: id, Statement: statement}, Uses: checks.Delta, Models: inEveryModel("", ""), Check: checks.Plain(check)}
+}
+
+// indicesOfRows is how many of the indices of an observation run over the rows.
+func indicesOfRows(model spike.Model) float64 {
+	if model.Kind == spike.Rectangular {
+		return 1
+	}
+	return float64(model.Order())
+}
+
+// transposing swaps the rows and the columns. The paper's model is set against the square one with its prior on both
+// sides, which has the same fixed points.
+func transposing(ctx context.Context, t *checks.Trial) (checks.Comparisons, error) {
+	model, other, factor := t.Curve.Model, evidence.Setting{Prior: t.Prior, Model: "rectangular:1", ColumnPrior: t.Prior}, 1.0
+	if model.Kind == spike.Rectangular {
+		other.Prior, other.Model, factor = t.ColumnPrior, "rectangular:"+new(big.Rat).Inv(model.ExactAlpha).RatString(), 1/model.Alpha
+	}
+	curve, err := checks.Analyse(ctx, other)
+	if err != nil {
+		return nil, err
+	}
+	comparison := compareThresholds(curve.Thresholds, t.Curve.Thresholds, factor)
+	comparison.Key = true
+	return checks.Comparisons{comparison}, nil
 }
 
 func channelComparison(name string) evidence.Comparison {
@@ -131,7 +160,7 @@ func compareChannels(original, image *replica.Channel, area float64, snrs []floa
 
 // compareThresholds sets got against factor·want.
 func compareThresholds(got, want replica.Thresholds, factor float64) evidence.Comparison {
-	comparison := evidence.Comparison{Name: "thresholds", Relation: evidence.Equal, Axis: "place among Δ_AMP, Δ_RS, spinodal, v²", Origin: "the thresholds' accuracy"}
+	comparison := evidence.Comparison{Name: "thresholds", Relation: evidence.Equal, Axis: "place among Δ_AMP, Δ_RS, spinodal, Δ_spectral", Origin: "the thresholds' accuracy"}
 	for i, pair := range [][2]float64{{got.AMP, want.AMP}, {got.RS, want.RS}, {got.Spinodal, want.Spinodal}, {got.Spectral, want.Spectral}} {
 		tolerance := 2 * replica.ThresholdAccuracy * min(pair[0], factor*pair[1])
 		if math.IsInf(tolerance, 1) {

@@ -26,6 +26,7 @@ func potentialGap() *checks.Claim {
 		Uses:   checks.Delta,
 		Fixed:  onPriors(sparsePrior, communityPrior, "bernoulli:1e-6", "sparse-rademacher:0.08", twoJumpPrior),
 		Domain: checks.Domain{Priors: checks.JumpingPriors},
+		Models: inEveryModel("", ""),
 		Check: checks.Against(func(t replica.Thresholds) float64 { return t.RS }, []checks.Decoy[gapVersion]{
 			{Name: "positive up to the spinodal", Version: func(t replica.Thresholds) float64 { return t.Spinodal }},
 			{Name: "positive only up to Δ_AMP", Version: func(t replica.Thresholds) float64 { return t.AMP }},
@@ -75,14 +76,14 @@ func checkPotentialGap(_ context.Context, t *checks.Trial) (checks.Compare[gapVe
 func measureGap(c *replica.Curve, profile potentialProfile, delta float64) (gap, tolerance float64) {
 	spinodal, edge := c.Branches[len(c.Branches)-1].Start.SNR, -1.0
 	for _, snr := range profile.snr {
-		if overlap, _ := c.Overlap(snr); snr < spinodal && overlap <= snr*delta*(1+2*replica.Accuracy) {
+		if overlap, _ := c.Overlap(snr); snr < spinodal && c.Gain(overlap, delta).SNR <= snr*(1+2*gainError(c, overlap, delta)) {
 			edge = snr
 		}
 	}
 	good := profile.least(delta, spinodal, math.Inf(1))
-	// An error ε in Δ_RS moves the gap by at most ε·v²/(4Δ). That counts only so near to it.
-	if tolerance = potentialError(c, good, delta); math.Abs(delta/c.Thresholds.RS-1) < replica.ThresholdAccuracy {
-		tolerance += replica.ThresholdAccuracy * c.Prior.V * (c.Prior.V / delta) / 4
+	tolerance = potentialError(c, good, delta)
+	if math.Abs(delta/c.Thresholds.RS-1) < replica.ThresholdAccuracy {
+		tolerance += tieError(c, replica.Solution{Delta: delta})
 	}
 	return profile.least(delta, 0, edge) - good, tolerance
 }

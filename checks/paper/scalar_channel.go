@@ -28,7 +28,8 @@ func scalarChannel() *checks.Claim {
 				"Slopes are checked by integrating them over short intervals. The error of the denoiser that AMP uses is integrated by another rule.",
 			Assumptions: []string{"A1"},
 		},
-		Fixed: onPriors(sparsePrior, communityPrior, "rademacher", "bernoulli:1e-9", twoJumpPrior, "gauss-bernoulli:0.1"),
+		Fixed:  onPriors(sparsePrior, communityPrior, "rademacher", "bernoulli:1e-9", twoJumpPrior, "gauss-bernoulli:0.1"),
+		Models: inEveryModel("", ""),
 		Check: checks.Against(channelVersion{1, 0.5, 1}, []checks.Decoy[channelVersion]{
 			{Name: "a denoiser that overrates γ by 10%", Version: channelVersion{1.1, 0.5, 1}},
 			{Name: "I′ = mmse", Gross: true, Version: channelVersion{1, 1, 1}},

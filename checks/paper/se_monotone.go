@@ -26,21 +26,23 @@ func seMonotone() *checks.Claim {
 				"Where a threshold slows it, the rest of its way is checked to be free of fixed points.",
 			Assumptions: []string{"A1"},
 		},
-		Uses:  checks.Delta,
-		Fixed: everyKindOfPhase(),
-		Plan:  inEachPhase,
+		Uses:   checks.Delta,
+		Fixed:  everyKindOfPhase(),
+		Plan:   inEachPhase,
+		Models: inEveryModel(rectangularEvolution, tensorEvolution),
 		Check: checks.Against((*replica.Channel).Evolve, []checks.Decoy[recursion]{
-			{Name: "γ = E/Δ", Gross: true, Version: recursionWith(func(p replica.Point, delta float64) float64 { return p.MMSE / delta })},
-			{Name: "SE at 1.02 Δ", Version: recursionWith(func(p replica.Point, delta float64) float64 { return p.Overlap / (1.02 * delta) })},
+			{Name: "γ = E/Δ", Gross: true, Version: recursionWith(func(p replica.Point, delta float64) (float64, float64) { return p.MMSE, delta })},
+			{Name: "SE at 1.02 Δ", Version: recursionWith(func(p replica.Point, delta float64) (float64, float64) { return p.Overlap, 1.02 * delta })},
 		}, checkSEMonotone),
 	}
 }
 
-func recursionWith(nextSNR func(p replica.Point, delta float64) float64) recursion {
+// recursionWith feeds something else to the gain than the last overlap and Δ.
+func recursionWith(feed func(p replica.Point, delta float64) (overlap, noise float64)) recursion {
 	return func(c *replica.Channel, snr, delta float64, steps int) []replica.Point {
 		path := []replica.Point{c.At(snr)}
 		for t := range steps {
-			path = append(path, c.At(nextSNR(path[t], delta)))
+			path = append(path, c.At(c.Gain(feed(path[t], delta)).SNR))
 		}
 		return path
 	}
@@ -53,17 +55,17 @@ func checkSEMonotone(_ context.Context, t *checks.Trial) (checks.Compare[recursi
 		return nil, err
 	}
 	ends := []seEnd{
-		{"v", 0, evidence.AtMost, solution.Stationary[len(solution.Stationary)-1].Point},
-		{"0", t.P0.V / t.Delta, evidence.AtLeast, solution.Stationary[0].Point},
+		{"v", func(float64) float64 { return 0 }, evidence.AtMost, solution.Stationary[len(solution.Stationary)-1].Point},
+		{"0", func(delta float64) float64 { return c.Gain(t.P0.V, delta).SNR }, evidence.AtLeast, solution.Stationary[0].Point},
 	}
 	return func(evolve recursion) (checks.Comparisons, error) {
 		var comparisons checks.Comparisons
 		for _, end := range ends {
-			path, noisier := evolve(c.Channel, end.snr, t.Delta, steps), evolve(c.Channel, end.snr/1.1, 1.1*t.Delta, steps)
+			path, noisier := evolve(c.Channel, end.snr(t.Delta), t.Delta, steps), evolve(c.Channel, end.snr(1.1*t.Delta), 1.1*t.Delta, steps)
 			if rest := slices.IndexFunc(path[1:], func(p replica.Point) bool { return p.SNR == path[steps].SNR }); rest >= 0 {
 				path = path[:rest+2]
 			}
-			comparisons = slices.Concat(comparisons, end.monotone(path, noisier), end.arrival(c, path, t.Delta))
+			comparisons = slices.Concat(comparisons, end.monotone(c, path, noisier, t.Delta), end.arrival(c, path, t.Delta))
 		}
 		return comparisons, nil
 	}, nil
@@ -72,22 +74,24 @@ func checkSEMonotone(_ context.Context, t *checks.Trial) (checks.Compare[recursi
 // seEnd is a start of state evolution, the way that it should move, and where it should end.
 type seEnd struct {
 	name      string
-	snr       float64
+	snr       func(delta float64) float64 // of the first field
 	direction evidence.Relation
 	limit     replica.Point
 }
 
-// stepError bounds the error of mmse at a γ that is itself a computed overlap over Δ.
-func stepError(p replica.Point) float64 { return replica.Accuracy * (p.MMSE + p.SNR*p.Slope) }
+// stepError bounds the error of mmse at a γ that is itself the gain of a computed overlap.
+func stepError(c *replica.Curve, p replica.Point, delta float64) float64 {
+	return replica.Accuracy*p.MMSE + gainError(c, p.Overlap, delta)*p.SNR*p.Slope
+}
 
-func (end seEnd) monotone(path, noisier []replica.Point) checks.Comparisons {
+func (end seEnd) monotone(c *replica.Curve, path, noisier []replica.Point, delta float64) checks.Comparisons {
 	const origin = "the channel's accuracy, 1e-12 relative, in each error and in its γ"
 	inTime := evidence.Comparison{Name: "error from E = " + end.name + " against the step before", Relation: end.direction, Axis: "step", Origin: origin}
 	inNoise := evidence.Comparison{Name: "error from E = " + end.name + " against that at 1.1 Δ", Relation: evidence.AtMost, Axis: "step", Origin: origin}
 	for step := 1; step < len(path); step++ {
 		p := path[step]
-		inTime.Add(float64(step+1), p.MMSE, path[step-1].MMSE, stepError(p)+stepError(path[step-1]))
-		inNoise.Add(float64(step+1), p.MMSE, noisier[step].MMSE, stepError(p)+stepError(noisier[step]))
+		inTime.Add(float64(step+1), p.MMSE, path[step-1].MMSE, stepError(c, p, delta)+stepError(c, path[step-1], delta))
+		inNoise.Add(float64(step+1), p.MMSE, noisier[step].MMSE, stepError(c, p, delta)+stepError(c, noisier[step], delta))
 	}
 	return checks.Comparisons{inTime, inNoise}
 }
@@ -97,20 +101,22 @@ func (end seEnd) monotone(path, noisier []replica.Point) checks.Comparisons {
 func (end seEnd) arrival(c *replica.Curve, path []replica.Point, delta float64) checks.Comparisons {
 	last, before := path[len(path)-1], path[len(path)-2]
 	position := evidence.Comparison{
-		Name: fmt.Sprintf("last error from E = %s against the outermost fixed point", end.name), Relation: evidence.Equal, Key: true,
+		Name: fmt.Sprintf("last error from E = %s against the outermost fixed point", end.name), Relation: evidence.Equal,
+		Key:    end.limit.SNR > 0, // a path that stays at E = v shows little
 		Origin: "the solver's accuracy, plus the distance that a contraction could still travel after its last step",
 	}
 	// An error e in the map moves a fixed point of slope s by e/(1 − s). The doubling allows for curvature.
-	slack := math.Max(1-end.limit.Slope/delta, math.Sqrt(replica.Accuracy))
-	tolerance := replica.ThresholdAccuracy*end.limit.MMSE + 2*(stepError(last)+stepError(end.limit))/slack
+	slack := contraction(c, end.limit, delta)
+	tolerance := replica.ThresholdAccuracy*end.limit.MMSE + 2*(stepError(c, last, delta)+stepError(c, end.limit, delta))/slack
 	if move := math.Abs(last.Overlap - before.Overlap); move <= 1e-9*slack*slack*last.Overlap {
 		position.Add(0, last.MMSE, end.limit.MMSE, tolerance+2*move/slack)
 		return checks.Comparisons{position}
 	}
 	onward := evidence.Comparison{
-		Name: fmt.Sprintf("growth of the overlap in a step, on the rest of the way from E = %s", end.name), Axis: "γ", Origin: "twice " + channelAccuracy,
+		Name: fmt.Sprintf("growth of γ in a step, on the rest of the way from E = %s", end.name), Axis: "γ", Origin: "twice " + channelAccuracy,
 	}
-	if position.Relation = evidence.AtMost; end.direction == evidence.AtMost {
+	position.Relation = evidence.AtMost
+	if end.direction == evidence.AtMost {
 		position.Relation = evidence.AtLeast
 	}
 	onward.Relation = position.Relation
@@ -119,7 +125,8 @@ func (end seEnd) arrival(c *replica.Curve, path []replica.Point, delta float64) 
 	for i := range points {
 		snr := last.SNR + (end.limit.SNR-last.SNR)*float64(i)/points
 		overlap, _ := c.Overlap(snr)
-		onward.Add(snr, overlap, snr*delta, 2*replica.Accuracy*overlap)
+		next := c.Gain(overlap, delta).SNR
+		onward.Add(snr, next, snr, 2*gainError(c, overlap, delta)*next)
 	}
 	return checks.Comparisons{position, onward}
 }

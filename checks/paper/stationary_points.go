@@ -27,12 +27,17 @@ func stationaryPoints() *checks.Claim {
 				"and the potential must curve the right way beside it. A fine grid shows that there are no others, and a coarse one that none is lower than the minimum.",
 			Assumptions: []string{"A1"},
 		},
-		Uses:  checks.Delta,
-		Fixed: everyKindOfPhase(),
-		Plan:  inEachPhase,
+		Uses:   checks.Delta,
+		Fixed:  everyKindOfPhase(),
+		Plan:   inEachPhase,
+		Models: inEveryModel(generalPotential, generalPotential),
 		Check: checks.Against((*replica.Channel).Potential, []checks.Decoy[potentialFunction]{
-			{Name: "E²/(2Δ) for E²/(4Δ)", Gross: true, Version: func(c *replica.Channel, e, delta float64) float64 { return c.Potential(e, delta) + e/delta*e/4 }},
-			{Name: "I(E/Δ) for I((v − E)/Δ)", Gross: true, Version: func(c *replica.Channel, e, delta float64) float64 { return e/delta*e/4 + c.Information(e/delta) }},
+			{Name: "E²/(2Δ) for E²/(4Δ)", Gross: true, Version: func(c *replica.Channel, e, delta float64) float64 {
+				return c.Potential(e, delta) + c.Interaction(e, delta)
+			}},
+			{Name: "I(E/Δ) for I((v − E)/Δ)", Gross: true, Version: func(c *replica.Channel, e, delta float64) float64 {
+				return c.Interaction(e, delta) + c.Information(c.Gain(e, delta).SNR)
+			}},
 		}, checkStationaryPoints),
 	}
 }
@@ -58,16 +63,16 @@ func checkStationaryPoints(ctx context.Context, t *checks.Trial) (checks.Compare
 
 func fixedPointResiduals(c *replica.Curve, s replica.Solution) evidence.Comparison {
 	comparison := evidence.Comparison{
-		Name: "a step of SE from each stationary point", Relation: evidence.Equal, Axis: "E", Key: true,
+		Name: "a step of SE from each stationary point", Relation: evidence.Equal, Axis: "E",
 		Origin: "the solver's accuracy, 1e-10 relative, and what an error of 2e-12 v in v − E does to the step",
 	}
 	for _, p := range s.Stationary {
-		comparison.Add(p.MMSE, c.Step(p.MMSE, s.Delta), p.MMSE, replica.ThresholdAccuracy*p.MMSE+2*replica.Accuracy*c.Prior.V*(p.Slope/s.Delta))
+		comparison.Add(p.MMSE, c.Step(p.MMSE, s.Delta), p.MMSE, replica.ThresholdAccuracy*p.MMSE+2*replica.Accuracy*c.Prior.V*(p.Slope*c.Gain(p.Overlap, s.Delta).Slope))
 	}
 	return comparison
 }
 
-// noOtherFixedPoint checks that m(γ)/(γΔ) − 1 changes sign at the reported points and nowhere else on a fine grid.
+// noOtherFixedPoint checks that Δ(γ)/Δ − 1 changes sign at the reported points and nowhere else on a fine grid.
 func noOtherFixedPoint(c *replica.Curve, s replica.Solution) evidence.Comparison {
 	comparison := evidence.Comparison{
 		Name: "least relative step of SE in the direction that the stationary points imply", Relation: evidence.AtLeast, Axis: "γ", Origin: "four times " + channelAccuracy,
@@ -79,7 +84,7 @@ func noOtherFixedPoint(c *replica.Curve, s replica.Solution) evidence.Comparison
 	least, where := math.Inf(1), 0.0
 	for _, snr := range snrGrid(c, 16, turns...) {
 		overlap, _ := c.Overlap(snr)
-		step := 1 - overlap/snr/s.Delta // positive above the last fixed point, and flipped by each crossing
+		step := 1 - c.DeltaFor(overlap, snr)/s.Delta // positive above the last fixed point, and flipped by each crossing
 		for _, p := range s.Stationary {
 			if p.SNR > snr && p.Kind != replica.Inflection {
 				step = -step
@@ -89,7 +94,7 @@ func noOtherFixedPoint(c *replica.Curve, s replica.Solution) evidence.Comparison
 			least, where = step, snr
 		}
 	}
-	comparison.Add(where, least, 0, 4*replica.Accuracy)
+	comparison.Add(where, least, 0, 4*replica.Accuracy*float64(c.Model.Order()-1))
 	return comparison
 }
 
@@ -100,7 +105,7 @@ func globalMinimum(c *replica.Curve, s replica.Solution) evidence.Comparison {
 	}
 	comparison := evidence.Comparison{Name: "least potential on a grid over [0, v] against the reported minimum", Relation: evidence.Equal, Origin: potentialAccuracy + ", and the accuracy of Δ_RS"}
 	// Within Δ_RS's own error of a jump, either minimum may be reported. They then differ by at most this.
-	tie := replica.ThresholdAccuracy * s.Good.Overlap * (s.Good.Overlap / s.Delta) / 4 * float64(min(len(s.Stationary)-1, 1))
+	tie := tieError(c, s) * float64(min(len(s.Stationary)-1, 1))
 	comparison.Add(0, newPotentialProfile(c, snrs...).least(s.Delta, 0, math.Inf(1)), s.Best.Potential, potentialError(c, s.Best.Potential, s.Delta)+tie)
 	return comparison
 }
@@ -108,7 +113,7 @@ func globalMinimum(c *replica.Curve, s replica.Solution) evidence.Comparison {
 // stepFromZero checks that T(0) > 0. Between two atoms at a distance d = √γ·gap, the error is at least
 // gap²·(the lesser mass)·Q(d/2); within a Gaussian it is at least its own.
 func stepFromZero(c *replica.Curve, delta float64) evidence.Comparison {
-	snr, bound, parts := c.Prior.V/delta, 0.0, c.Prior.Components
+	snr, bound, parts := c.Gain(c.Prior.V, delta).SNR, 0.0, c.Prior.Components
 	for k, part := range parts {
 		bound = max(bound, part.Mass*part.Variance/(1+snr*part.Variance))
 		if k > 0 && c.Prior.Discrete {
@@ -123,7 +128,7 @@ func stepFromZero(c *replica.Curve, delta float64) evidence.Comparison {
 
 func slopeAndDescent(c *replica.Curve, potential func(float64) float64, s replica.Solution) checks.Comparisons {
 	slope := evidence.Comparison{
-		Name: "rise of the potential over a short interval against the integral of (E − T(E))/(2Δ)", Relation: evidence.Equal, Axis: "E",
+		Name: "rise of the potential over a short interval against the integral of its slope", Relation: evidence.Equal, Axis: "E", Key: true,
 		Origin: potentialAccuracy + ", plus the difference between Gauss rules of 4 and 7 nodes",
 	}
 	descent := evidence.Comparison{Name: "potential after a step of SE against that before", Relation: evidence.AtMost, Axis: "E", Origin: potentialAccuracy}
@@ -131,7 +136,7 @@ func slopeAndDescent(c *replica.Curve, potential func(float64) float64, s replic
 		e := share * c.Prior.Variance
 		end := e + 0.05*min(e, c.Prior.V-e)
 		before, after := potential(e), potential(end)
-		area, areaError := integrateShort(func(x float64) float64 { return (x - c.Step(x, s.Delta)) / (2 * s.Delta) }, e, end)
+		area, areaError := integrateShort(func(x float64) float64 { return (x - c.Step(x, s.Delta)) * c.Gain(c.Prior.V-x, s.Delta).Slope / 2 }, e, end)
 		slope.Add(e, after-before, area, 2*potentialError(c, max(before, after), s.Delta)+areaError)
 		descent.Add(e, potential(c.Step(e, s.Delta)), before, potentialError(c, before, s.Delta))
 	}
@@ -172,7 +177,7 @@ func drawPotential(ctx context.Context, t *checks.Trial) error {
 // remarkOnA3 records a prior that has three stationary points at most, yet fails AMP above Δ_RS.
 func remarkOnA3(t *checks.Trial, s replica.Solution) {
 	c := t.Curve
-	if s.Phase != replica.Hard || t.Delta <= c.Thresholds.RS {
+	if s.Phase != replica.Hard || t.Delta <= c.Thresholds.RS || t.Model != "" {
 		return
 	}
 	var loops []string

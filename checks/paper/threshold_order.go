@@ -21,12 +21,13 @@ func thresholdOrder() *checks.Claim {
 			Statement: "AMP fails no later than the information-theoretic threshold, which comes no later than the spinodal: Δ_AMP ≤ Δ_RS ≤ Δ_spinodal.",
 			Formula:   `\Delta_{\mathrm{AMP}} \le \Delta_{\mathrm{RS}} \le \Delta_{\mathrm{spinodal}}`,
 			Method: "The solver looks for Δ_RS between the other two, so their order alone proves nothing, and each is confirmed by another route. " +
-				"Δ_AMP and the spinodal are found again by brute force, as extrema of m(γ)/γ on a fine grid, unless their loop is under 2e-11 deep. " +
+				"Δ_AMP and the spinodal are found again by brute force, as extrema of Δ(γ) on a fine grid, unless their loop is under 2e-11 deep. " +
 				"State evolution is iterated from both ends on each side of Δ_AMP. " +
 				"The potential is minimised over all of [0, v] on each side of Δ_RS.",
 			Assumptions: []string{"A1"},
 		},
-		Fixed: onPriors(sparsePrior, communityPrior, "bernoulli:1e-6", "sparse-rademacher:0.08", "sparse-rademacher:0.5", "bernoulli:0.1", twoJumpPrior),
+		Fixed:  onPriors(sparsePrior, communityPrior, "bernoulli:1e-6", "sparse-rademacher:0.08", "sparse-rademacher:0.5", "bernoulli:0.1", twoJumpPrior),
+		Models: inEveryModel("", ""),
 		Check: checks.Against[thresholdVersion](func(*replica.Thresholds) {}, []checks.Decoy[thresholdVersion]{
 			{Name: "the spinodal taken for Δ_AMP", Version: func(t *replica.Thresholds) { t.AMP = t.Spinodal }},
 			{Name: "the spectral threshold taken for Δ_AMP", Version: func(t *replica.Thresholds) { t.AMP = t.Spectral }},
@@ -50,10 +51,12 @@ func checkThresholdOrder(ctx context.Context, t *checks.Trial) (checks.Compare[t
 	}
 	bruteForce := func(name string, hidden bool, found, claimed float64) checks.Comparisons {
 		if hidden {
-			t.Notef("Brute force for %s is left out: it lies on a loop of Δ(γ) under 2e-11 deep, which rounding hides from the grid.", name)
+			t.LeaveOut("brute force for "+name, "It lies on a loop of Δ(γ) under 2e-11 deep, which rounding hides from the grid.")
 			return nil
 		}
-		return checks.Comparisons{compareThreshold(name+" by brute force", evidence.Equal, found, claimed)}
+		comparison := compareThreshold(name+" by brute force", evidence.Equal, found, claimed)
+		comparison.Key = true
+		return checks.Comparisons{comparison}
 	}
 	return func(rewrite thresholdVersion) (checks.Comparisons, error) {
 		claimed := c.Thresholds
@@ -92,10 +95,12 @@ func iterateAroundAMPThreshold(c *replica.Curve) (checks.Comparisons, error) {
 	if math.IsInf(threshold, 1) {
 		return nil, nil
 	}
-	if err := add(&below, threshold*(1-margin), 0); err != nil {
+	delta := threshold * (1 + margin)
+	if threshold == 0 { // a centred tensor has no side below
+		delta = margin * c.Edges()[0]
+	} else if err := add(&below, threshold*(1-margin), 0); err != nil {
 		return nil, err
 	}
-	delta := threshold * (1 + margin)
 	for _, edge := range c.Edges() { // another threshold may lie just there, and would slow the iteration without bound
 		if math.Abs(delta/edge-1) < margin/4 {
 			delta = edge * (1 + margin/4)
@@ -104,7 +109,7 @@ func iterateAroundAMPThreshold(c *replica.Curve) (checks.Comparisons, error) {
 	for i, branch := range c.Branches[1:] {
 		bottom, top := c.Branches[i].End, branch.Start
 		if bottom.Delta == threshold && top.Delta > delta*(1+margin) {
-			if err := add(&above, delta, (top.SNR-bottom.SNR)*delta); err != nil {
+			if err := add(&above, delta, c.At(top.SNR).Overlap-c.At(bottom.SNR).Overlap); err != nil {
 				return nil, err
 			}
 		}

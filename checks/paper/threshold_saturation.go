@@ -29,11 +29,12 @@ func thresholdSaturation() *checks.Claim {
 			Formula:   `\lim_{w\to\infty}\,\lim_{L\to\infty} \Delta_{\mathrm{AMP},w,L} = \Delta_{\mathrm{RS}}`,
 			Method: "The coupled threshold comes from continuation along the stuck profiles, which never evaluates the potential. " +
 				"For each w, L is doubled until the threshold settles; then w is doubled until that limit settles. " +
-				"On one ring, plain iteration confirms the threshold from both sides, and stays stuck without the seed. With --window or --length only that ring is checked.",
+				"On one ring, plain iteration confirms the threshold from both sides, and stays stuck without the seed. With --window or --length, that is the ring.",
 			Assumptions: []string{"A1"},
 		},
-		Uses:  checks.Coupling,
-		Fixed: onPriors(sparsePrior, communityPrior, "bernoulli:0.001", twoJumpPrior, "bernoulli:0.1", "rademacher"),
+		Uses:   checks.Coupling,
+		Fixed:  onPriors(sparsePrior, communityPrior, "bernoulli:0.001", twoJumpPrior, "bernoulli:0.1", "rademacher"),
+		Models: inEveryModel("", ""),
 		Check: checks.Against(saturationVersion{paperRing, rs}, []checks.Decoy[saturationVersion]{
 			{Name: "no seed", Gross: true, Version: saturationVersion{withoutSeed, rs}},
 			{Name: "saturation to the spinodal", Version: saturationVersion{paperRing, func(t replica.Thresholds) float64 { return t.Spinodal }}},
@@ -47,7 +48,6 @@ func checkThresholdSaturation(ctx context.Context, t *checks.Trial) (checks.Comp
 	r, err := ring.New(2, 32)
 	if oneRing {
 		r, err = ringOf(t, 2, 16)
-		t.Notef("Only this ring is checked, not the limit.")
 	}
 	if err != nil {
 		return nil, err
@@ -57,7 +57,9 @@ func checkThresholdSaturation(ctx context.Context, t *checks.Trial) (checks.Comp
 		return nil, err
 	}
 	var grid *saturationGrid
-	if c.Jumps() && !oneRing {
+	if c.Jumps() && oneRing && t.Effort == checks.Quick {
+		t.LeaveOut("the limit against Δ_RS", "A quick search that is given a ring checks only that ring.")
+	} else if c.Jumps() {
 		if grid, err = saturate(ctx, t); err != nil {
 			return nil, err
 		}
@@ -78,7 +80,7 @@ func iterateRing(ctx context.Context, c *replica.Curve, r ring.Ring, threshold, 
 	sticks := evidence.Comparison{Name: "worst error of a ring that should stick, against the error at the spinodal", Relation: evidence.AtLeast, Axis: "Δ", Origin: origin}
 	if !c.Jumps() {
 		noisier := 1.5
-		if c.Prior.Centred { // above v², E_good is v, which no ring could exceed
+		if c.Centred() { // above Δ_spectral, E_good is v, which no ring could exceed
 			noisier = 0.9
 		}
 		for _, delta := range []float64{0.6 * c.NoiseScale(), noisier * c.NoiseScale()} {
@@ -119,11 +121,10 @@ func restRing(ctx context.Context, c *replica.Curve, r ring.Ring, delta float64,
 	}
 	predicted := good.MMSE
 	if comparison.Relation == evidence.AtLeast {
-		end := c.Branches[len(c.Branches)-1].Start
-		predicted = v - end.SNR*end.Delta
+		predicted = c.At(c.Branches[len(c.Branches)-1].Start.SNR).MMSE
 	}
 	// The last step and the table's error are each 1e-12 of the overlap, and the map contracts by its slope.
-	comparison.Add(delta, v-worst, predicted, 4*replica.Accuracy*(v+good.Overlap/math.Max(1-good.Slope/delta, math.Sqrt(replica.Accuracy))))
+	comparison.Add(delta, v-worst, predicted, 4*replica.Accuracy*(v+good.Overlap/contraction(c, good.Point, delta)))
 	return nil
 }
 
@@ -146,7 +147,8 @@ func saturate(ctx context.Context, t *checks.Trial) (*saturationGrid, error) {
 	}
 	width := limits.Spinodal - t.Curve.Branches[len(t.Curve.Branches)-2].End.Delta
 	// A front is about (width/Δ)^−½ windows wide at most, and the threshold settles within 70 such fronts.
-	if g.mostWindows = int(min(512*math.Sqrt(limits.RS/width), 1<<16)); width < 10*g.resolution {
+	g.mostWindows = int(min(512*math.Sqrt(limits.RS/width), 1<<16))
+	if width < 10*g.resolution {
 		return nil, checks.NotApplicable("Δ_AMP and the spinodal are within %.1e of each other, so at this check's resolution there is no gap for coupling to close", width/limits.RS)
 	}
 	const widest = 128
@@ -166,8 +168,8 @@ func saturate(ctx context.Context, t *checks.Trial) (*saturationGrid, error) {
 	}
 	t.Remedy = "compare couple at a larger --window with Δ_RS"
 	t.Figures = append(t.Figures, evidence.Figure{
-		Name: "saturation", Title: fmt.Sprintf("Threshold saturation for %.60s", t.Prior), Series: g.series,
-		Caption: "For each w the threshold falls as L grows, to a limit that tends to Δ_RS with w. Distances under the thresholds' accuracy are drawn at 1e-10.",
+		Name: "saturation", Title: "Threshold saturation for " + subjectOf(t), Series: g.series,
+		Caption: "The distance of the coupled threshold from Δ_RS. It dips where a threshold that falls with L crosses Δ_RS, and levels off at the limit for that w. Distances under the thresholds' accuracy are drawn at 1e-10.",
 		X:       evidence.Axis{Label: "L", Log: true}, Y: evidence.Axis{Label: "|Δ_AMP,w,L / Δ_RS − 1|", Log: true},
 	})
 	return g, nil
@@ -193,15 +195,14 @@ func (g *saturationGrid) lengthen(ctx context.Context, t *checks.Trial) (change 
 		series.Add(float64(length), max(math.Abs(g.limit/limits.RS-1), coupled.Accuracy))
 		if !math.IsInf(shorter, 1) {
 			g.falls.Add(float64(length), g.limit, shorter, 2*coupled.Accuracy*shorter)
-		} else if g.window == 4 && g.limit > limits.RS && t.Prior == sparsePrior {
+		} else if g.window == 4 && g.limit > limits.RS && t.Prior == sparsePrior && t.Model == "" {
 			t.Remarkf("A finite ring can beat Δ_RS",
 				"The coupled threshold does not rise steadily to Δ_RS. For %s with w = %d and L = %d it is %.8g, which is %.1f%% above Δ_RS = %.8g, because the seed is then a fair share of the ring. "+
 					"It falls as L grows, so the limit in L must be taken before that in w.", t.Prior, g.window, length, g.limit, 100*(g.limit/limits.RS-1), limits.RS)
 		}
-		if change, shorter = math.Abs(g.limit-shorter), g.limit; change <= g.resolution/4 {
-			marks := series
-			marks.Style = evidence.Points
-			g.series = append(g.series, series, marks)
+		change, shorter = math.Abs(g.limit-shorter), g.limit
+		if change <= g.resolution/4 {
+			g.series = append(g.series, series)
 			return change, nil
 		}
 	}

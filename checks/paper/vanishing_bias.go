@@ -7,12 +7,12 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // escapeVersion says whether a vanishing bias lets state evolution leave E = v.
-type escapeVersion = func(delta, vSquared float64) bool
+type escapeVersion = func(delta, spectral float64) bool
 
 func vanishingBias() *checks.Claim {
 	return &checks.Claim{
@@ -30,7 +30,11 @@ func vanishingBias() *checks.Claim {
 		Fixed:  slices.Concat(onPrior(communityPrior, 0.5, 1.2, 2), onPrior("rademacher", 0.5, 2), onPrior("sparse-rademacher:0.08", 0.00635)),
 		Plan:   inEachPhase,
 		Domain: checks.Domain{Priors: checks.CentredPriors},
-		Check: checks.Against(func(delta, vSquared float64) bool { return delta < vSquared }, []checks.Decoy[escapeVersion]{
+		Models: map[spike.Kind]checks.InModel{
+			spike.Rectangular: {Formula: `T'(v) = \frac{\alpha v^2 v_V^2}{\Delta^2}`, Priors: []string{"sparse-rademacher:0.02", "rademacher"}},
+			spike.Tensor:      {Formula: `T'(v) = 0`, Priors: []string{"rademacher"}},
+		},
+		Check: checks.Against(func(delta, spectral float64) bool { return delta < spectral }, []checks.Decoy[escapeVersion]{
 			{Name: "E = v unstable at every Δ", Version: func(float64, float64) bool { return true }},
 			{Name: "E = v stable at every Δ", Version: func(float64, float64) bool { return false }},
 		}, checkVanishingBias),
@@ -42,6 +46,9 @@ func checkVanishingBias(ctx context.Context, t *checks.Trial) (checks.Compare[es
 	if !t.P0.Centred {
 		return nil, checks.NotApplicable("the prior is not centred: its mean is %.6g", t.P0.Mean)
 	}
+	if !c.Centred() {
+		return nil, checks.NotApplicable("the prior of the columns is not centred")
+	}
 	centred, err := solve(t)
 	if err != nil {
 		return nil, err
@@ -50,7 +57,7 @@ func checkVanishingBias(ctx context.Context, t *checks.Trial) (checks.Compare[es
 	if bias < 1e-10*math.Sqrt(v) {
 		return nil, checks.NotApplicable("Δ is so near a threshold that float64 cannot hold a bias too small to move the threshold past it")
 	}
-	family, err := solveShifted(ctx, t.P0, t.Delta, bias)
+	family, err := solveShifted(ctx, c, t.Delta, bias)
 	if err != nil {
 		return nil, err
 	}
@@ -62,10 +69,13 @@ func checkVanishingBias(ctx context.Context, t *checks.Trial) (checks.Compare[es
 			family.tendsTo("Δ_AMP", c.Thresholds.AMP, func(b biased) float64 { return b.AMPThreshold }),
 			family.tendsTo("Δ_RS", c.Thresholds.RS, func(b biased) float64 { return b.RSThreshold }))
 	} else if c.Jumps() {
-		t.Notef("The thresholds are not compared: a loop of Δ(γ) is under 1e-8 deep, and the bias may fill it in.")
+		t.LeaveOut("the thresholds", "A loop of Δ(γ) is under 1e-8 deep, and the bias may fill it in.")
 	}
-	growth := originDelta(c) / t.Delta
-	if growth < 1 && centred.Phase == replica.Hard {
+	const vanishing = 1e-10
+	tiny := vanishing * uninformedOverlap(c, t.Delta)
+	grown, _ := stepOnTable(c, tiny, t.Delta)
+	growth := grown / tiny
+	if growth < 1 && centred.Phase == replica.Hard && t.Model == "" {
 		t.Remarkf("E = v is not always unstable",
 			"The paper calls E = v an unstable fixed point of a centred prior. One step multiplies a small overlap by v²/Δ, so that holds only for Δ < v². "+
 				"For %s at Δ = %g the factor is %.6g: AMP stays at E = %.6g although the MMSE is %.6g.", t.Prior, t.Delta, growth, v, centred.Best.MMSE)
@@ -73,7 +83,7 @@ func checkVanishingBias(ctx context.Context, t *checks.Trial) (checks.Compare[es
 	return func(escapes escapeVersion) (checks.Comparisons, error) {
 		stability := evidence.Comparison{Name: "growth of a tiny overlap in one step", Relation: evidence.AtMost, Origin: channelAccuracy}
 		ampError := v
-		if escapes(t.Delta, v*v) {
+		if escapes(t.Delta, c.OriginDelta()) {
 			stability.Relation = evidence.AtLeast
 			ampError = centred.Stationary[max(0, len(centred.Stationary)-2)].MMSE
 		}
@@ -98,7 +108,10 @@ func largestBias(c *replica.Curve, delta float64) (bias float64, loopsSurvive bo
 			share, snr = min(share, depth), min(snr, branch.Start.SNR)
 		}
 	}
-	return math.Sqrt(1e-3 * share * snr * min(delta, c.Thresholds.AMP)), loopsSurvive
+	if c.OriginDelta() == 0 { // the bias must also stay within the basin of E = v
+		return math.Sqrt(1e-3 * share * uninformedOverlap(c, min(delta, c.Edges()[0]))), loopsSurvive
+	}
+	return math.Sqrt(1e-3 * share * overlapFor(c, snr, min(delta, c.Thresholds.AMP))), loopsSurvive
 }
 
 // biased is the solution for a shifted prior.
@@ -109,14 +122,14 @@ type biased struct {
 
 type biasedFamily []biased
 
-func solveShifted(ctx context.Context, p *prior.Prior, delta, bias float64) (biasedFamily, error) {
+func solveShifted(ctx context.Context, c *replica.Curve, delta, bias float64) (biasedFamily, error) {
 	var family biasedFamily
 	for _, bias := range []float64{bias, bias / 10, bias / 100} {
-		shifted, err := p.Shifted(bias)
+		shifted, err := c.Prior.Shifted(bias)
 		if err != nil {
 			return nil, err
 		}
-		curve, err := replica.Analyse(ctx, shifted)
+		curve, err := replica.AnalyseModel(ctx, c.Model, shifted)
 		if err != nil {
 			return nil, err
 		}

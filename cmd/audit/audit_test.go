@@ -2,6 +2,9 @@ package main
 
 import (
 	"math"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spikecheck/spikecheck/checks"
@@ -72,5 +75,44 @@ func TestStandardisedDeviationsHaveTheSpreadThatTolerancesAssume(t *testing.T) {
 	// Nine independent claims with 7 degrees of freedom each: χ²/63 lies within [0.5, 1.7] but once in 1,000.
 	if variance := squares / count; count < 20 || variance < 0.5 || variance > 1.7 {
 		t.Errorf("%v comparisons have a mean variance of %v", count, variance)
+	}
+}
+
+func TestALineHasAMutantForEachOperatorConstantAndIndex(t *testing.T) {
+	mutants, err := mutantsOf("f.go", "package p\nfunc f() {\n\tif err != nil {\n\t\tsum += x[i] * 0.25 / 2\n\t}\n}\n")
+	var got []string
+	for _, m := range mutants {
+		got = append(got, strings.TrimPrefix(m.name, "f.go: "))
+	}
+	want := []string{
+		"sum -= x[i] * 0.25 / 2", "sum += x[i] * 0.25 * 2", "sum += x[i] / 0.25 / 2",
+		"sum += x[i+1] * 0.25 / 2", "sum += x[i] * 0.500000000000000 / 2", "sum += x[i] * 0.25 / 3",
+	}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("%q, %v", got, err)
+	}
+}
+
+func TestOnlyAChangeBeyondRoundingChangesAResult(t *testing.T) {
+	for other, same := range map[string]bool{
+		`{"e":0.25000000000001,"seconds":9}`: true, `{"e":0.2500001,"seconds":1}`: false, `{"e":null,"seconds":1}`: false, `{"e":-0.25,"seconds":1}`: false,
+	} {
+		if sameBeyondRounding(`{"e":0.25,"seconds":1}`, other) != same {
+			t.Errorf("%s: want %v", other, same)
+		}
+	}
+}
+
+func TestAnAuditResumesFromItsLedger(t *testing.T) {
+	path, calls := filepath.Join(t.TempDir(), "ledger.jsonl"), 0
+	for _, key := range []string{"a", "b", "a"} {
+		kept, err := openLedger[int](path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := kept.get(key, func() (int, error) { calls++; return calls, nil })
+		if want := map[string]int{"a": 1, "b": 2}[key]; err != nil || got != want {
+			t.Errorf("%s: %d, %v", key, got, err)
+		}
 	}
 }

@@ -20,19 +20,19 @@ type calibration struct {
 
 type comparisonHistory struct {
 	name   string
-	points map[string][]draw
+	points map[string][]observation
 	worst  float64 // the largest deviation, in tolerances
 }
 
-// draw is one point under one seed.
-type draw struct{ miss, standardError, freedom, allowance float64 }
+// observation is one point under one seed.
+type observation struct{ miss, standardError, freedom, allowance float64 }
 
 func (c *calibration) add(claim evidence.Claim) {
 	for number, each := range claim.Cases {
 		for _, comparison := range each.Comparisons {
 			for i, standardError := range comparison.StandardError {
 				h, key := c.history(claim.ID+": "+comparison.Name), fmt.Sprint(number, comparison.X[i], i)
-				h.points[key] = append(h.points[key], draw{comparison.Measured[i] - comparison.Predicted[i], standardError, comparison.DegreesOfFreedom[i], comparison.Allowance[i]})
+				h.points[key] = append(h.points[key], observation{comparison.Measured[i] - comparison.Predicted[i], standardError, comparison.DegreesOfFreedom[i], comparison.Allowance[i]})
 				h.worst = max(h.worst, evidence.Point{Comparison: &comparison, Index: i}.Deviation())
 			}
 		}
@@ -50,7 +50,7 @@ func (c *calibration) add(claim evidence.Claim) {
 func (c *calibration) history(name string) *comparisonHistory {
 	i := slices.IndexFunc(c.comparisons, func(h *comparisonHistory) bool { return h.name == name })
 	if i < 0 {
-		i, c.comparisons = len(c.comparisons), append(c.comparisons, &comparisonHistory{name: name, points: map[string][]draw{}})
+		i, c.comparisons = len(c.comparisons), append(c.comparisons, &comparisonHistory{name: name, points: map[string][]observation{}})
 	}
 	return c.comparisons[i]
 }
@@ -87,7 +87,7 @@ func (c *calibration) summaries() []spreadSummary {
 // normalScores centres one point's deviations and maps them through Student's law to the normal one.
 // A draw whose standard error is under a tenth of its allowance is left out: there, as where no run
 // makes any error, the tolerance does not rest on that law.
-func normalScores(draws []draw) []float64 {
+func normalScores(draws []observation) []float64 {
 	var misses, scores []float64
 	for _, d := range draws {
 		misses = append(misses, d.miss)

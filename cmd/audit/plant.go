@@ -66,7 +66,8 @@ func (c faultsCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if planted++; !caught {
+		planted++
+		if !caught {
 			missed++
 		}
 		fmt.Printf("%-32s %-52s %s\n", f.file, f.name, outcome)
@@ -80,27 +81,37 @@ func (c faultsCommand) Run(ctx context.Context) error {
 
 // buildWith compiles spikecheck with the faults, in different files, through an overlay that leaves the tree untouched.
 func buildWith(ctx context.Context, root, dir string, planted ...fault) (string, error) {
-	replace := map[string]string{}
-	for i, f := range planted {
+	texts := map[string]string{}
+	for _, f := range planted {
 		text, err := f.apply(root)
 		if err != nil {
 			return "", err
 		}
-		copied := filepath.Join(dir, fmt.Sprintf("%d.go", i))
+		texts[f.file] = text
+	}
+	overlay, err := writeOverlay(root, dir, texts)
+	if err != nil {
+		return "", err
+	}
+	return build.Binary(ctx, dir, overlay)
+}
+
+// writeOverlay returns the flag under which the Go tool sees these texts in place of the module's files.
+func writeOverlay(root, dir string, texts map[string]string) (flag string, err error) {
+	replace := map[string]string{}
+	for file, text := range texts {
+		copied := filepath.Join(dir, fmt.Sprintf("%d.go", len(replace)))
 		if err := os.WriteFile(copied, []byte(text), 0o600); err != nil {
 			return "", err
 		}
-		replace[filepath.Join(root, f.file)] = copied
+		replace[filepath.Join(root, file)] = copied
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(dir, "overlay.json")
-	if err := os.WriteFile(path, overlay, 0o600); err != nil {
-		return "", err
-	}
-	return build.Binary(ctx, dir, "-overlay", path)
+	return "-overlay=" + path, os.WriteFile(path, overlay, 0o600)
 }
 
 // firstViolation runs every claim but the golden comparison, those that sample last, and stops at the first that is violated.

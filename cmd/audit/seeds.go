@@ -35,7 +35,8 @@ func (c seedsCommand) Run(ctx context.Context) error {
 		tally[verdict]++
 		fmt.Printf("seed %d: %s\n", seed, verdict)
 		for _, claim := range file.Claims {
-			if spreads.add(claim); claim.Verdict == evidence.Violated || claim.Verdict == evidence.Inconclusive {
+			spreads.add(claim)
+			if claim.Verdict == evidence.Violated || claim.Verdict == evidence.Inconclusive {
 				fmt.Printf("    %s %s: %s\n    %s\n", claim.Verdict, claim.ID, claim.Reason, claim.Repeat())
 			}
 		}
@@ -43,7 +44,8 @@ func (c seedsCommand) Run(ctx context.Context) error {
 	dishonest := 0
 	fmt.Println("\nspread  allowed  worst  comparison")
 	for _, s := range spreads.summaries() {
-		if fmt.Printf("%6.2f  %7.2f  %5.2f  %s\n", s.spread, s.allowed, s.worst, s.name); !s.honest() {
+		fmt.Printf("%6.2f  %7.2f  %5.2f  %s\n", s.spread, s.allowed, s.worst, s.name)
+		if !s.honest() {
 			dishonest++
 		}
 	}

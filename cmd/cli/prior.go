@@ -44,22 +44,11 @@ func (a *priorArgument) load(s *session) error {
 	return err
 }
 
-// text returns the prior in the form that the parser reads. It is empty if the flag was not given.
-func (a priorArgument) text() (string, error) { return string(a), nil }
-
 // isExtension tells the end of prior.csv from that of a mistyped bernoulli0.1.
 func isExtension(ending string) bool { return strings.ContainsFunc(ending, unicode.IsLetter) }
 
 func (a priorArgument) analyse(s *session) (*replica.Curve, error) {
-	text, err := a.text()
-	if err != nil {
-		return nil, err
-	}
-	p, err := prior.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	return replica.Analyse(s.ctx, p)
+	return modelFlags{}.analyse(s, a)
 }
 
 // analyseAt is analyse for a command that also needs Δ.
@@ -79,15 +68,18 @@ type priorFlag struct {
 
 // priorReading says how a prior was read. Every result embeds it.
 type priorReading struct {
-	Prior   string  `json:"prior"`
-	Mean    float64 `json:"prior_mean"`
-	V       float64 `json:"v"`
-	Centred bool    `json:"centred"`
-	A3      bool    `json:"a3"`
+	Prior       string  `json:"prior"`
+	Model       string  `json:"model,omitempty"`
+	ColumnPrior string  `json:"column_prior,omitempty"`
+	Mean        float64 `json:"prior_mean"`
+	V           float64 `json:"v"`
+	Centred     bool    `json:"centred"`
+	A3          bool    `json:"a3"`
 }
 
 func readingOf(c *replica.Curve) priorReading {
-	return priorReading{c.Prior.String(), c.Prior.Mean, c.Prior.V, c.Prior.Centred, c.SatisfiesA3()}
+	model, columns := c.Model.Texts()
+	return priorReading{c.Prior.String(), model, columns, c.Prior.Mean, c.Prior.V, c.Prior.Centred, c.SatisfiesA3()}
 }
 
 // print writes the line that heads every table.
@@ -98,6 +90,11 @@ func (r priorReading) print(w io.Writer) {
 	}
 	if r.A3 {
 		a3 = "A3 holds"
+	}
+	if r.ColumnPrior != "" {
+		fmt.Fprintf(w, "model %s, with columns from %s\n", r.Model, abridged(r.ColumnPrior))
+	} else if r.Model != "" {
+		fmt.Fprintf(w, "model %s\n", r.Model)
 	}
 	fmt.Fprintf(w, "prior %s: mean %.10g, v = %.10g, %s, %s\n\n", abridged(r.Prior), r.Mean, r.V, bias, a3)
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
@@ -70,19 +69,6 @@ func (c thresholdsCommand) Run(s *session) error {
 		return c.runExact(s, curve)
 	}
 	return c.print(s, thresholdsOf(curve))
-}
-
-// analyse analyses a prior in the chosen model.
-func (f modelFlags) analyse(s *session, a priorArgument) (*replica.Curve, error) {
-	model, err := f.model()
-	if err != nil {
-		return nil, err
-	}
-	p, err := prior.Parse(string(a))
-	if err != nil {
-		return nil, err
-	}
-	return replica.AnalyseModel(s.ctx, model, p)
 }
 
 func (r thresholdsResult) table(w io.Writer) {

@@ -81,7 +81,14 @@ func Property(t *testing.T, suite checks.Suite, claim *checks.Claim, cases int) 
 }
 
 func try(t *rapid.T, claim *checks.Claim, domain draw.Domain, options checks.Options) evidence.Case {
-	curve, err := checks.Analyse(t.Context(), evidence.Setting{Prior: gen.From(domain.Priors).Draw(t, "prior")})
+	subject := gen.From(func(s draw.Source) evidence.Setting {
+		subject := evidence.Setting{Prior: domain.Priors(s)}
+		if kind := draw.AnyKind(s); claim.SpeaksOf(kind) {
+			subject.Model, subject.ColumnPrior = draw.Model(s, kind, domain.Priors)
+		}
+		return subject
+	}).Draw(t, "priors and model")
+	curve, err := checks.Analyse(t.Context(), subject)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,11 +11,17 @@ import (
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/ring"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // Prior generates priors of a kind, such as [draw.Any], [draw.Discrete] or [draw.WellConditioned].
 func Prior(kind draw.Priors) *rapid.Generator[*prior.Prior] {
 	return rapid.Map(From(kind), prior.MustParse)
+}
+
+// Model generates models of every kind, most of them the paper's.
+func Model() *rapid.Generator[spike.Model] {
+	return From(func(s draw.Source) spike.Model { return spike.MustParse(draw.Model(s, draw.AnyKind(s), draw.Any)) })
 }
 
 // Delta generates noise levels in each phase of a curve and beside each of its thresholds.

@@ -21,7 +21,7 @@ func TestNoClassIsStarved(t *testing.T) {
 	classes, cases := draw.Classes(), 0
 	counts := make([]int, len(classes))
 	gen.Check(t, 1000, func(t *rapid.T) {
-		curve, err := replica.Analyse(t.Context(), gen.Prior(draw.Any).Draw(t, "prior"))
+		curve, err := replica.AnalyseModel(t.Context(), gen.Model().Draw(t, "model"), gen.Prior(draw.Any).Draw(t, "prior"))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -29,6 +29,9 @@ const (
 
 var kindNames = []string{Wigner: "wigner", Rectangular: "rectangular", Tensor: "tensor"}
 
+// Kinds returns every kind.
+func Kinds() []Kind { return []Kind{Wigner, Rectangular, Tensor} }
+
 func (k Kind) String() string { return kindNames[k] }
 
 const (

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // Case is everything that is drawn for one trial.
@@ -79,6 +80,8 @@ func curveClasses() []Class {
 		return Class{"Δ within 1e-6 of " + name, func(c Case) bool { return math.Abs(c.Delta/threshold(c.Curve.Thresholds)-1) <= 1e-6 }}
 	}
 	return []Class{
+		{"a rectangular model", func(c Case) bool { return c.Curve.Model.Kind == spike.Rectangular }},
+		{"a tensor", func(c Case) bool { return c.Curve.Model.Kind == spike.Tensor }},
 		{"no jump", func(c Case) bool { return !c.Curve.Jumps() }},
 		{"one jump", func(c Case) bool { return c.Curve.Jumps() && c.Curve.SatisfiesA3() }},
 		{"beyond A3", func(c Case) bool { return !c.Curve.SatisfiesA3() }},
@@ -90,7 +93,7 @@ func curveClasses() []Class {
 		beside("Δ_AMP", func(t replica.Thresholds) float64 { return t.AMP }),
 		beside("Δ_RS", func(t replica.Thresholds) float64 { return t.RS }),
 		beside("the spinodal", func(t replica.Thresholds) float64 { return t.Spinodal }),
-		beside("v²", func(t replica.Thresholds) float64 { return t.Spectral }),
+		beside("Δ_spectral", func(t replica.Thresholds) float64 { return t.Spectral }),
 	}
 }
 

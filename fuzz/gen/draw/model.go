@@ -1,0 +1,44 @@
+package draw
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spikecheck/spikecheck/theory/spike"
+)
+
+// Model draws a model of one kind, as the two texts that spike.Parse reads: a tensor of order 3 to 10, or a rectangle with
+// α from 0.01 to 100 whose columns are Gaussian half of the time, and otherwise from the given priors.
+func Model(s Source, kind spike.Kind, columnPriors Priors) (model, columns string) {
+	switch kind {
+	case spike.Tensor:
+		return kind.String() + ":" + strconv.Itoa(3+s.IntN(pick(s, 1, 3, spike.MaxOrder-2))), ""
+	case spike.Rectangular:
+		reach := pick(s, 0.5, 2)
+		model, columns = kind.String()+":"+decimal(rounded(decades(s, -reach, reach), 2)), spike.DefaultColumns
+		if oneIn(s, 2) {
+			columns = columnPriors(s)
+		}
+	case spike.Wigner:
+	}
+	return model, columns
+}
+
+// AnyKind draws Wigner's model three times in four, and otherwise one of the others.
+func AnyKind(s Source) spike.Kind {
+	if oneIn(s, 4) {
+		return pick(s, spike.Rectangular, spike.Tensor)
+	}
+	return spike.Wigner
+}
+
+// SimplerModels returns plainer models of the same kind, the plainest first, each with the prior of its columns.
+func SimplerModels(model, columns string) [][2]string {
+	switch kind, _, _ := strings.Cut(model, ":"); kind {
+	case spike.Tensor.String():
+		return [][2]string{{kind + ":3"}, {kind + ":4"}}
+	case spike.Rectangular.String():
+		return [][2]string{{kind + ":1", spike.DefaultColumns}, {model, spike.DefaultColumns}, {kind + ":1", columns}}
+	}
+	return nil
+}
