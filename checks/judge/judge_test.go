@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,11 +24,15 @@ func Example() {
 
 func usual(n int) plain { return plain{high: 1, rho: 0.2, delta: 0.06, n: n, steps: 5} }
 
+func (p plain) described(setting judge.Setting) judge.Setting {
+	setting.Prior, setting.Delta, setting.N = prior.MustParse(fmt.Sprintf("atoms:%v=1-%v,%v=%[2]v", p.low, p.rho, p.high)), p.delta, p.n
+	return setting
+}
+
 // judgeOf returns a judge of p's setting, which does not know p's faults.
 func judgeOf(t testing.TB, p plain, setting judge.Setting) func(runs ...[]float64) judge.Finding {
 	t.Helper()
-	setting.Prior, setting.Delta, setting.N = prior.MustParse(fmt.Sprintf("atoms:%v=1-%v,%v=%[2]v", p.low, p.rho, p.high)), p.delta, p.n
-	j, err := judge.New(setting, p.steps)
+	j, err := judge.New(p.described(setting), p.steps)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,6 +46,9 @@ func judgeOf(t testing.TB, p plain, setting judge.Setting) func(runs ...[]float6
 }
 
 func TestAtMostOneCorrectTraceInAHundredIsRejected(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes 300 traces")
+	}
 	sparse, exact := plain{high: 1, rho: 0.02, delta: 0.0008, n: 600, steps: 6}, plain{low: -1, high: 2, rho: 0.6, delta: 0.4, n: 600, steps: 4}
 	for _, p := range []plain{usual(600), sparse, exact} {
 		find, rejected := judgeOf(t, p, judge.Setting{}), 0
@@ -55,44 +64,121 @@ func TestAtMostOneCorrectTraceInAHundredIsRejected(t *testing.T) {
 	}
 }
 
-func TestOneRunShowsAMissingOnsagerTerm(t *testing.T) {
+func TestTheZigzagShowsAMissingOnsagerTermInADozenSteps(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the matrix is large")
 	}
-	p := usual(4000)
-	find := judgeOf(t, p, judge.Setting{})
-	for _, run := range p.runs(4, 1) {
+	p := plain{high: 1, rho: 0.15, delta: 0.025, n: 2000, steps: 11}
+	find, missed, byShape := judgeOf(t, p, judge.Setting{}), 0, 0
+	for _, run := range p.runs(5, 1) {
 		if f := find(run); f.Verdict != evidence.Holds {
 			t.Errorf("a correct run is %s: %s", f.Verdict, f.Reason)
 		}
 	}
 	p.noOnsager = true
-	for _, run := range p.runs(12, 2) {
+	for _, run := range p.runs(100, 2) {
 		// The term first acts in the field of step 2.
 		if f := find(run); f.Verdict != evidence.Violated || f.FirstBadStep < 2 {
-			t.Errorf("a run without the term is %s at step %d", f.Verdict, f.FirstBadStep)
+			missed++
+		} else if strings.Contains(f.Reason, "zigzag") {
+			byShape++
+		}
+	}
+	if missed > 1 || byShape == 0 {
+		t.Errorf("%d of 100 runs without the term were missed, and %d were caught by their shape alone", missed, byShape)
+	}
+}
+
+func TestAFaultIsViolatedAndAConventionIsNot(t *testing.T) {
+	find := judgeOf(t, usual(1000), judge.Setting{})
+	for _, c := range []struct {
+		verdict evidence.Verdict
+		cause   judge.Cause
+		change  func(*plain)
+	}{
+		{evidence.Violated, judge.NoOnsager, func(p *plain) { p.noOnsager = true }},
+		{evidence.Violated, judge.RootOfDelta, func(p *plain) { p.rootInUpdates = true }},
+		{evidence.Violated, judge.RootOfDelta, func(p *plain) { p.noRootInNoise = true }},
+		{evidence.Violated, "", func(p *plain) { p.wrongPrior = true }},
+		{evidence.Inconclusive, judge.OffByOne, func(p *plain) { p.fromStep1 = true }},
+		{evidence.Inconclusive, judge.OtherMetric, func(p *plain) { p.overlap = true }},
+		{evidence.Inconclusive, judge.OtherStart, func(p *plain) { p.informed = true }},
+		{evidence.Inconclusive, "", func(p *plain) { p.start = (*rand.Rand).NormFloat64 }},
+		{evidence.Inconclusive, "", func(p *plain) { p.damping = 0.8 }},
+	} {
+		p := usual(1000)
+		c.change(&p)
+		if f := find(p.runs(10, 3)...); f.Verdict != c.verdict || f.Cause != c.cause {
+			t.Errorf("%+v: %s with cause %q, want %s with %q", p, f.Verdict, f.Cause, c.verdict, c.cause)
 		}
 	}
 }
 
-func TestEachFaultIsNamed(t *testing.T) {
-	find := judgeOf(t, usual(1000), judge.Setting{})
-	for _, c := range []struct {
-		cause judge.Cause
-		spoil func(*plain)
-	}{
-		{judge.NoOnsager, func(p *plain) { p.noOnsager = true }},
-		{judge.RootOfDelta, func(p *plain) { p.rootInUpdates = true }},
-		{judge.RootOfDelta, func(p *plain) { p.noRootInNoise = true }},
-		{judge.OffByOne, func(p *plain) { p.fromStep1 = true }},
-		{judge.OtherMetric, func(p *plain) { p.overlap = true }},
-		{judge.OtherStart, func(p *plain) { p.informed = true }},
-	} {
-		p := usual(1000)
-		c.spoil(&p)
-		if f := find(p.runs(10, 3)...); f.Verdict != evidence.Violated || f.Cause != c.cause {
-			t.Errorf("%+v: %s with cause %q, want %q", p, f.Verdict, f.Cause, c.cause)
+var usualStarts = []func(*rand.Rand) float64{
+	(*rand.Rand).Float64, (*rand.Rand).NormFloat64, func(rng *rand.Rand) float64 { return rng.NormFloat64() / 100 },
+}
+
+func TestNoStartOrDampingMakesACorrectCodeViolated(t *testing.T) {
+	if testing.Short() {
+		t.Skip("every rival code is simulated")
+	}
+	for _, p := range []plain{{high: 1, rho: 0.2, delta: 0.03, n: 500, steps: 8}, {low: -1, high: 1, rho: 0.5, delta: 0.4, n: 300, steps: 8}} {
+		find := judgeOf(t, p, judge.Setting{})
+		for i, start := range append(slices.Clone(usualStarts), nil) {
+			for k, damping := range []float64{0, 0.3, 0.6, 0.9} {
+				p.start, p.damping, p.dampFields = start, damping, (i+k)%2 == 0
+				for _, run := range p.runs(3, uint64(i)) {
+					if f := find(run); f.Verdict == evidence.Violated {
+						t.Errorf("start %d of %+v: %s (%s)", i, p, f.Reason, f.Cause)
+					}
+				}
+			}
 		}
+	}
+}
+
+func TestTheGlobalSignIsNamedFromAnyStart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("every rival code is simulated")
+	}
+	p := plain{low: -1, high: 1, rho: 0.5, delta: 0.1, n: 200, steps: 8, start: (*rand.Rand).Float64, flipped: true}
+	if f := judgeOf(t, p, judge.Setting{})(p.runs(1, 1)...); f.Verdict != evidence.Inconclusive || f.Cause != judge.GlobalSign {
+		t.Errorf("%s with cause %q: %s", f.Verdict, f.Cause, f.Reason)
+	}
+}
+
+func oneStepAhead(t *testing.T, p plain) judge.Finding {
+	t.Helper()
+	p.moments = true
+	var overlaps, powers []float64
+	for pair := range slices.Chunk(p.runs(1, 5)[0], 2) {
+		overlaps, powers = append(overlaps, pair[0]), append(powers, pair[1])
+	}
+	f, err := judge.OneStepAhead(t.Context(), p.described(judge.Setting{}), [][]float64{overlaps}, [][]float64{powers})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestOneStepAheadDecidesFromAnyStart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each start needs simulations of its own")
+	}
+	sparse, signs := plain{high: 1, rho: 0.2, delta: 0.05, n: 1000, steps: 6}, plain{low: -1, high: 1, rho: 0.5, delta: 0.5, n: 600, steps: 6}
+	for i, p := range []plain{sparse, signs} {
+		p.start = usualStarts[i]
+		if f := oneStepAhead(t, p); f.Verdict != evidence.Holds {
+			t.Errorf("%+v: %s: %s", p, f.Verdict, f.Reason)
+		}
+		p.noOnsager = true
+		if f := oneStepAhead(t, p); f.Verdict != evidence.Violated || f.Cause != judge.NoOnsager || f.FirstBadStep < 2 {
+			t.Errorf("%+v: %s at step %d with cause %q", p, f.Verdict, f.FirstBadStep, f.Cause)
+		}
+	}
+	signs.start, signs.damping = usualStarts[1], 0.6
+	if f := oneStepAhead(t, signs); f.Verdict != evidence.Inconclusive {
+		t.Errorf("a damped code is %s: %s", f.Verdict, f.Reason)
 	}
 }
 
@@ -108,6 +194,7 @@ func TestOtherCorrectCodesHoldOnceDescribed(t *testing.T) {
 		{judge.Setting{Metric: judge.Overlap}, func(p *plain) { p.overlap = true }},
 		{judge.Setting{Start: judge.Signal}, func(p *plain) { p.informed = true }},
 		{judge.Setting{Damping: 0.3}, func(p *plain) { p.damping = 0.3 }},
+		{judge.Setting{Damping: 0.3}, func(p *plain) { p.damping, p.dampFields = 0.3, true }},
 	} {
 		p := usual(1000)
 		c.change(&p)
@@ -133,9 +220,15 @@ func TestALongTraceIsJudgedToItsEnd(t *testing.T) {
 	p := usual(100)
 	p.steps = 42
 	find, run := judgeOf(t, p, judge.Setting{}), p.runs(1, 1)[0]
-	for _, step := range []int{41, 3} {
-		if run[step] = math.NaN(); find(run).FirstBadStep != step {
-			t.Errorf("a NaN at step %d is found at step %d", step, find(run).FirstBadStep)
+	if f := find(run); f.Verdict == evidence.Violated || len(f.Expected) != len(run) {
+		t.Errorf("a correct run is %s, with a band of %d steps", f.Verdict, len(f.Expected))
+	}
+	for _, bad := range []struct {
+		step  int
+		value float64
+	}{{41, 5}, {30, math.NaN()}, {3, math.NaN()}} {
+		if run[bad.step] = bad.value; find(run).FirstBadStep != bad.step {
+			t.Errorf("%v at step %d is found at step %d", bad.value, bad.step, find(run).FirstBadStep)
 		}
 	}
 }
@@ -170,8 +263,8 @@ func TestAHugeNIsJudgedFromASmallerOneAndRoundingIsForgiven(t *testing.T) {
 	}
 	off := limit(1.05*p.delta, 1e9)
 	off[p.steps] = math.NaN() // spares the search for a cause
-	if f := find(off); f.FirstBadStep < 1 || f.FirstBadStep == p.steps {
-		t.Errorf("a Δ that is 5%% off shows at step %d", f.FirstBadStep)
+	if f := find(off); math.Abs(off[2]-f.Expected[2]) < f.Tolerance[2] {
+		t.Errorf("a Δ that is 5%% off gives %v, inside the band %v ± %v", off[2], f.Expected[2], f.Tolerance[2])
 	}
 }
 

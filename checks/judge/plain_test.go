@@ -16,8 +16,10 @@ type plain struct {
 	n, steps       int
 
 	noOnsager, rootInUpdates, noRootInNoise, fromStep1 bool
-	exactComposition, informed, overlap                bool
+	exactComposition, informed, overlap, moments       bool
+	wrongPrior, flipped, dampFields                    bool
 	damping                                            float64
+	start                                              func(*rand.Rand) float64 // each entry of x⁰
 }
 
 // runs returns traces on fresh signals. They share the noise, to which each is all but orthogonal.
@@ -54,27 +56,49 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 		if s[i], x[i] = p.low, float32(p.low+p.rho*(p.high-p.low)); u < p.rho {
 			s[i] = p.high
 		}
+		if p.start != nil {
+			x[i] = float32(p.start(rng))
+		}
 		if p.informed {
 			x[i] = float32(s[i])
 		}
 	}
-	for onsager := 0.0; ; {
+	odds, gap := (1-p.rho)/p.rho, p.high-p.low
+	if p.wrongPrior {
+		odds = 1
+	}
+	fields, precision, onsager := make([]float64, p.n), 0.0, 0.0
+	for t := 0; ; t++ {
 		var mse, overlap, power, variance float64
 		for i, value := range x {
 			xi := float64(value)
 			mse, overlap, power = mse+(xi-s[i])*(xi-s[i])/n, overlap+xi*s[i]/n, power+xi*xi/n
 		}
-		if trace = append(trace, map[bool]float64{false: mse, true: overlap}[p.overlap]); len(trace) == p.steps+2 {
-			if p.fromStep1 {
-				return trace[1:]
-			}
-			return trace[:p.steps+1]
+		switch {
+		case p.fromStep1 && t == 0:
+		case p.moments:
+			trace = append(trace, overlap, power)
+		case p.overlap:
+			trace = append(trace, overlap)
+		case p.flipped:
+			trace = append(trace, mse+2*(overlap+math.Abs(overlap)))
+		default:
+			trace = append(trace, mse)
+		}
+		if t > p.steps || t == p.steps && !p.fromStep1 {
+			return trace
+		}
+		oldEstimate, oldField := p.damping, 0.0 // the shares that are kept
+		if p.dampFields {
+			oldEstimate, oldField = 0, p.damping*float64(min(t, 1))
 		}
 		blas32.Gemv(blas.NoTrans, 1, z, blas32.Vector{N: p.n, Inc: 1, Data: x}, 0, blas32.Vector{N: p.n, Inc: 1, Data: zx})
+		precision = (1-oldField)*power/delta + oldField*precision
 		for i := range x {
-			field, gap := (overlap*s[i]+deviation*float64(zx[i])/math.Sqrt(n)-onsager*float64(previous[i]))/delta, p.high-p.low
-			upper := 1 / (1 + (1-p.rho)/p.rho*math.Exp(-gap*(field-power/delta*(p.high+p.low)/2)))
-			previous[i], x[i] = x[i], float32((1-p.damping)*(p.low+gap*upper)+p.damping*float64(x[i]))
+			field := (overlap*s[i] + deviation*float64(zx[i])/math.Sqrt(n) - onsager*float64(previous[i])) / delta
+			fields[i] = (1-oldField)*field + oldField*fields[i]
+			upper := 1 / (1 + odds*math.Exp(-gap*(fields[i]-precision*(p.high+p.low)/2)))
+			previous[i], x[i] = x[i], float32((1-oldEstimate)*(p.low+gap*upper)+oldEstimate*float64(x[i]))
 			variance += gap * gap * upper * (1 - upper) / n
 		}
 		if !p.noOnsager {

@@ -20,7 +20,7 @@ type Setting struct {
 	N       int
 	Metric  Metric  // MSE by default
 	Start   Start   // by default Spectral for a centred prior, and else Mean
-	Damping float64 // the share of the old estimate that a step keeps
+	Damping float64 // the share of the old estimate, or of the old A and B, that a step keeps
 	Seed    random.Seed
 }
 
@@ -36,20 +36,36 @@ const (
 	Overlap     Metric = "overlap"      // x·s/n
 )
 
+// Moments is what [OneStepAhead] judges: x·s/n and ‖x‖²/n. It is no metric of a Setting.
+const Moments Metric = "overlap-and-power"
+
 var metrics = []Metric{MSE, RelativeMSE, MatrixMSE, Overlap}
 
-func (m Metric) of(at amp.Measurement, p *prior.Prior) float64 {
-	switch {
-	case m == MatrixMSE:
-		return at.MatrixMSE
-	case m == RelativeMSE:
-		return at.MSE / cmp.Or(at.SignalPower, p.V)
-	case m == Overlap && p.Symmetric:
-		return math.Abs(at.Overlap)
-	case m == Overlap:
-		return at.Overlap
+// of returns the values that one step records.
+func (m Metric) of(at amp.Measurement, p *prior.Prior) []float64 {
+	if p.Symmetric {
+		at.Overlap = math.Abs(at.Overlap)
 	}
-	return at.MSE
+	switch m {
+	case MatrixMSE:
+		return []float64{at.MatrixMSE}
+	case RelativeMSE:
+		return []float64{at.MSE / cmp.Or(at.SignalPower, p.V)}
+	case Overlap:
+		return []float64{at.Overlap}
+	case Moments:
+		return []float64{at.Overlap, at.Power}
+	default:
+		return []float64{at.MSE}
+	}
+}
+
+// width is the number of those values.
+func (m Metric) width() int {
+	if m == Moments {
+		return 2
+	}
+	return 1
 }
 
 // unit returns how much the metric moves, at most, when the vector MSE moves by 1.
@@ -69,12 +85,23 @@ const (
 	Signal   Start = "signal" // s itself
 )
 
-var starts = map[Start]func(context.Context, *amp.Run) error{
+// Recorded is the start of [OneStepAhead]: whatever the first row says. It is no start of a Setting.
+const Recorded Start = "recorded"
+
+// starter is handed AMP at the prior's mean, and sets step 0.
+type starter func(context.Context, *amp.Run) error
+
+var starts = map[Start]starter{
 	Mean:     func(context.Context, *amp.Run) error { return nil },
 	Spectral: func(ctx context.Context, run *amp.Run) error { return run.StartSpectral(ctx, run.Seed) },
 	Zero:     func(_ context.Context, run *amp.Run) error { clear(run.Estimate); return nil },
 	Random:   func(_ context.Context, run *amp.Run) error { run.Prior.Sample(run.Estimate, run.Seed); return nil },
 	Signal:   func(_ context.Context, run *amp.Run) error { copy(run.Estimate, run.Signal); return nil },
+}
+
+// signMatters reports whether a correct code may record the error of −x, and that is another number.
+func (s *Setting) signMatters() bool {
+	return s.Prior.Symmetric && (s.Metric == MSE || s.Metric == RelativeMSE)
 }
 
 // complete fills in the defaults, and checks the rest.

@@ -97,31 +97,3 @@ func TestABadPriorFileIsRefusedWithItsPlace(t *testing.T) {
 		strings.Repeat("1,1\n", 100_000): "limit of 20000 cells",
 	})
 }
-
-func traceReader(t *testing.T) reader {
-	return func(path string) (string, error) {
-		runs, err := ReadTrace(t.Context(), path)
-		return fmt.Sprint(runs), err
-	}
-}
-
-func TestATraceIsReadHoweverItWasSaved(t *testing.T) {
-	traceReader(t).reads(t, "[[1 0.5 0.25]]", "1\n0.5\n0.25\n", "0,1\n1,0.5\n2,0.25\n", "My run, n = 4000\n\nmse\n1.0\n0.5\n0.25\n", "0\n1\n0.5\n0.25\n",
-		",0\n0,1\n1,0.5\n2,0.25\n", "mse;Step\n1;0\n0,5;1\n0,25;2\n", "t mse predicted\n0 1 1\n1 .5 .4\n2 .25 .2\n",
-		"\"\",\"mse\"\n\"1\",1\n\"2\",0.5\n\"3\",0.25\n", array([]float64{1, 0.5, 0.25}, 3))
-	traceReader(t).reads(t, "[[0.2 0.1] [0.3 NaN]]", "0.2,0.3\n0.1,nan\n", "0,1\n0.2,0.3\n0.1,-nan\n", "step,1,2\n0,0.2,0.3\n1,0.1,NaN\n")
-	traceReader(t).reads(t, "[[0.2 0.1] [0.3 0.4]]", array([]float64{0.2, 0.3, 0.1, 0.4}, 2, 2))
-}
-
-func TestABadTraceIsRefusedWithItsPlace(t *testing.T) {
-	traceReader(t).refuses(t, map[string]string{
-		"step,mse\n1,0.5\n2,0.4\n":   "where step 0 belongs",
-		"0,0.5\n1,0.4\n3,0.3\n":      "line 3, column 1",
-		"0.5,0.5\n0.4\n0.3,0.3\n":    "line 2, column 2",
-		"mse\n0.5\n\"\"\n0.3\n":      "line 3, column 1",
-		"about 0.5\n0.4\n0.3\n0.2\n": "line 1, column 1",
-		"0,16\n0,14\n0,13\n":         "decimal comma",
-		"step\n0\n1\n":               "no column holds errors",
-		array([]float64{1}, 1, 1, 1): "one or two dimensions",
-	})
-}

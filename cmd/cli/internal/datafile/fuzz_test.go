@@ -111,8 +111,12 @@ func FuzzPriorTable(f *testing.F) {
 
 func FuzzTrace(f *testing.F) {
 	fuzzReader(f, func(t *testing.T, path string) {
-		runs, err := datafile.ReadTrace(t.Context(), path)
-		if !refused(t, err) && len(runs) == 0 {
+		trace, err := datafile.ReadTrace(t.Context(), path, "")
+		if refused(t, err) {
+			return
+		}
+		runs := trace.Runs
+		if len(runs) == 0 {
 			t.Fatal("no run, and no error")
 		}
 		for _, run := range runs {
