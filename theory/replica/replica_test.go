@@ -151,29 +151,3 @@ func ExampleChannel_Evaluate() {
 	fmt.Printf("%.10e %.10f\n", point.MMSE, information)
 	// Output: 2.8202299027e-219 0.6931471806
 }
-
-var benchmarkPriors = []struct{ name, text string }{
-	{"2-atoms", "bernoulli:0.02"}, {"very-sparse", "bernoulli:1e-9"}, {"16-atoms", evenAtoms(16)},
-	{"200-atoms", evenAtoms(200)}, {"gaussian-part", "gauss-bernoulli:0.1"},
-}
-
-func BenchmarkChannel(b *testing.B) {
-	for _, p := range benchmarkPriors {
-		channel := replica.NewChannel(prior.MustParse(p.text))
-		b.Run(p.name, func(b *testing.B) {
-			for b.Loop() {
-				channel.At(7)
-			}
-		})
-	}
-}
-
-func BenchmarkAnalyse(b *testing.B) {
-	for _, p := range benchmarkPriors {
-		b.Run(p.name, func(b *testing.B) {
-			for b.Loop() {
-				analyse(b, p.text)
-			}
-		})
-	}
-}
