@@ -7,7 +7,6 @@ package replica
 
 import (
 	"math"
-	"math/big"
 	"sync"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
@@ -37,6 +36,9 @@ type Channel struct {
 	variance      float64
 	deviation     float64    // Σ p_k |μ_k − E S|
 	origin        [3]float64 // m′, m″ and m‴ at γ = 0
+	logStep       float64    // the scale in ln γ on which m varies
+	scanRatio     float64    // exp(logStep)
+	atoms         gridAtoms
 	table         table
 	snrRange      func() (low, high float64)
 }
@@ -67,26 +69,16 @@ func newScalarChannel(p *prior.Prior) *Channel {
 	span, exponent := math.Frexp(high - low)
 	c := &Channel{Prior: p, unit: math.Ldexp(1, exponent), perUnit: math.Ldexp(1, -exponent), span: span}
 	c.mean, c.variance = p.Mean/c.unit, p.Variance/c.unit/c.unit
+	c.components = make([]component, len(p.Components))
 	for k, part := range p.Components {
-		c.components = append(c.components, component{part.Mass, math.Log(part.Mass), p.Offset(k) / c.unit, part.Variance / c.unit / c.unit})
+		c.components[k] = component{part.Mass, math.Log(part.Mass), p.Offset(k) / c.unit, part.Variance / c.unit / c.unit}
 		c.deviation += part.Mass * math.Abs(p.Offset(k)) / c.unit
 	}
-	c.origin = derivativesAtOrigin(p, c.variance)
+	c.origin, c.atoms = c.derivativesAtOrigin(), c.newGridAtoms()
+	c.logStep = c.scanStep()
+	c.scanRatio = math.Exp(c.logStep)
 	c.snrRange = sync.OnceValues(c.findSNRRange)
 	return c
-}
-
-// derivativesAtOrigin returns m′ = κ₂², m″ = κ₃² − 2κ₂³ and m‴ = κ₄² − 12κ₃²κ₂ + 6κ₂⁴ in terms of the
-// cumulants. The sign of m″ decides the order of a centred prior's transition, so it is taken exactly.
-func derivativesAtOrigin(p *prior.Prior, variance float64) [3]float64 {
-	mean := p.Spec.Mean()
-	second, third, fourth := p.Spec.Moment(2, mean), p.Spec.Moment(3, mean), p.Spec.Moment(4, mean)
-	secondSquared := new(big.Rat).Mul(second, second)
-	skewSquared := third.Quo(third.Mul(third, third), second.Mul(second, secondSquared))
-	skewExcess, _ := skewSquared.Sub(skewSquared, big.NewRat(2, 1)).Float64()
-	kurtosis, _ := fourth.Quo(fourth, secondSquared).Float64()
-	square := variance * variance
-	return [3]float64{square, skewExcess * variance * square, ((kurtosis-3)*(kurtosis-3) - 12*skewExcess - 18) * square * square}
 }
 
 const (
@@ -110,7 +102,10 @@ func (c *Channel) Evaluate(snr float64) (point Point, information float64, err e
 // At returns the channel at snr, for callers that know it to be in range. Negative values count as 0.
 func (c *Channel) At(snr float64) Point {
 	inner, shift := c.at(c.innerSNR(snr))
-	area, lift := c.unit*c.unit, math.Exp(-shift)
+	area, lift := c.unit*c.unit, 1.0
+	if shift > 0 {
+		lift = math.Exp(-shift)
+	}
 	return Point{
 		SNR:       snr,
 		MMSE:      flush(inner.MMSE * area * lift),
@@ -131,7 +126,7 @@ func (c *Channel) at(snr float64) (point Point, shift float64) {
 		point.MMSE, point.Slope, point.curvature = c.variance, first+snr*(second+snr*third/2), second+snr*third
 	} else {
 		var sums moments
-		shift = c.integrate(snr, min(c.logGainFloor(snr), c.logErrorFloor(snr)), sums.add)
+		sums, shift = c.moments(snr)
 		point.gain, point.MMSE, point.Slope, point.curvature = sums.gain, sums.mmse, sums.slope, sums.curvature
 	}
 	// gain + mmse = Var S. Where one is a sliver, it gives the other better than quadrature does.
@@ -147,19 +142,28 @@ func (c *Channel) at(snr float64) (point Point, shift float64) {
 	return point, shift
 }
 
+// moments takes the quickest of three routes that has full accuracy at snr.
+func (c *Channel) moments(snr float64) (sums moments, shift float64) {
+	if len(c.components) == 1 { // a Gaussian, whose posterior variance is the same at every y
+		mmse := c.variance / (1 + snr*c.variance)
+		return moments{gain: snr * c.variance * mmse, mmse: mmse, slope: mmse * mmse, curvature: -2 * mmse * mmse * mmse}, 0
+	}
+	if sums, accurate := c.momentsOnGrid(snr); accurate {
+		return sums, 0
+	}
+	return c.momentsOnPanels(snr)
+}
+
 // Information returns I(S; √γ·S + Z) in nats, for an snr as in [Channel.At].
 func (c *Channel) Information(snr float64) float64 {
 	snr = c.innerSNR(snr)
 	if snr < seriesLimit {
 		return flush(snr / 2 * (c.variance - snr*(c.origin[0]/2+snr*c.origin[1]/6)))
 	}
-	// By the chain rule: the information on which component was drawn, then on the value within it.
-	information := 0.0
-	c.integrate(snr, c.logGainFloor(snr), func(p *panel) { information += p.divergence() })
-	for _, part := range c.components {
-		information += part.mass * math.Log1p(snr*part.variance) / 2
+	if information, accurate := c.informationOnGrid(snr); accurate {
+		return information
 	}
-	return information
+	return c.informationOnPanels(snr)
 }
 
 func (c *Channel) innerSNR(snr float64) float64 {
@@ -167,6 +171,13 @@ func (c *Channel) innerSNR(snr float64) float64 {
 		return 0
 	}
 	return min(snr*c.unit*c.unit, maxSNR)
+}
+
+// faintShare is the Var η, as a share of deviation², below which a plain sum for η − E S loses two digits.
+const faintShare = 1e-4
+
+func (c *Channel) faint(snr float64) bool {
+	return snr*c.variance*c.variance < faintShare*c.deviation*c.deviation
 }
 
 // logGainFloor bounds ln Var η from below, by the best linear estimator.

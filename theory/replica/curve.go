@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/roots"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
@@ -105,40 +104,3 @@ func (c *Curve) SatisfiesA3() bool { return len(c.Branches) <= 2 }
 
 // Jumps reports whether the potential's minimiser jumps at some Δ.
 func (c *Curve) Jumps() bool { return len(c.Branches) > 1 }
-
-// OnBranch returns the fixed point at delta on a branch that covers it.
-func (c *Curve) OnBranch(b Branch, delta float64) (Point, error) {
-	if c.Centred() && b.Start.SNR == 0 {
-		b.Start.Delta = c.OriginDelta()
-		if delta >= b.Start.Delta {
-			return c.At(0), nil
-		}
-	}
-	return c.fixedPointBetween(b.Start, b.End, delta)
-}
-
-// fixedPointBetween solves Δ(γ) = delta on a monotone stretch of the curve.
-func (c *Curve) fixedPointBetween(start, end Turn, delta float64) (Point, error) {
-	bracket := roots.Bracket{A: start.SNR, B: end.SNR, FA: start.Delta/delta - 1, FB: end.Delta/delta - 1}
-	// (E S)² ≤ m ≤ v confines the open ends. The margin keeps their signs safe from rounding.
-	const margin = 1e-9
-	if math.IsInf(start.Delta, 1) {
-		bracket.A, bracket.FA = c.exactGain(c.Prior.Mean*c.Prior.Mean, delta).SNR*(1-margin), margin
-		if flush(bracket.A) == 0 {
-			return c.At(0), nil
-		}
-	}
-	if math.IsInf(end.SNR, 1) {
-		bracket.B, bracket.FB = c.exactGain(c.Prior.V, delta).SNR*(1+margin), -0.1*bracket.FA/(1+bracket.FA)-margin
-	}
-	snr, err := roots.Newton(func(snr float64) (float64, float64) {
-		p := c.At(snr)
-		g := c.exactGain(p.Overlap, delta)
-		ratio, slope := g.SNR/snr, g.Slope*p.Slope
-		if c.Centred() && start.SNR == 0 {
-			return ratio - 1, (slope - ratio) / snr
-		}
-		return ratio - 1, (slope - 1) / snr // Newton's step for g(m) − γ, which is nearly straight
-	}, bracket, 1e-12)
-	return c.At(snr), err
-}

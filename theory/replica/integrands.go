@@ -64,10 +64,13 @@ func (p *panel) nearPrior(i int) (excess, moment float64, near bool) {
 // moments accumulates Var η, E σ, E σ² and E[M₃² − 2σ³].
 type moments struct{ gain, mmse, slope, curvature float64 }
 
+func (c *Channel) momentsOnPanels(snr float64) (sums moments, shift float64) {
+	shift = c.integrate(snr, min(c.logGainFloor(snr), c.logErrorFloor(snr)), sums.add)
+	return sums, shift
+}
+
 func (m *moments) add(p *panel) {
-	lead, c := p.lead, p.channel
-	// The plain sum for η − E S loses a factor deviation/√gain of its accuracy.
-	faint := p.snr*c.variance*c.variance < 1e-4*c.deviation*c.deviation
+	lead, faint := p.lead, p.channel.faint(p.snr)
 	var sums moments
 	for i, weight := range &p.weight {
 		share := 1 / p.sums[0][i]
@@ -86,6 +89,17 @@ func (m *moments) add(p *panel) {
 		sums.curvature += weight * (skew*skew - 2*variance*variance*variance)
 	}
 	m.gain, m.mmse, m.slope, m.curvature = m.gain+sums.gain, m.mmse+sums.mmse, m.slope+sums.slope, m.curvature+sums.curvature
+}
+
+// informationOnPanels uses the chain rule: the information on which component was drawn, then on the value within it.
+func (c *Channel) informationOnPanels(snr float64) (information float64) {
+	if len(c.components) > 1 {
+		c.integrate(snr, c.logGainFloor(snr), func(p *panel) { information += p.divergence() })
+	}
+	for _, part := range c.components {
+		information += part.mass * math.Log1p(snr*part.variance) / 2
+	}
+	return information
 }
 
 // divergence integrates the relative entropy of the posterior over components to their prior, as

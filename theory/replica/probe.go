@@ -32,8 +32,8 @@ const (
 	straightLimit = 1e-6
 )
 
-// logStep is the scan's step in ln γ: half the width √(2/ln(1/p)) over which an atom of mass p comes into view.
-func (c *Channel) logStep() float64 {
+// scanStep is the scan's step in ln γ: half the width √(2/ln(1/p)) over which an atom of mass p comes into view.
+func (c *Channel) scanStep() float64 {
 	rarest := 0.0
 	for _, part := range c.components {
 		rarest = max(rarest, -part.logMass)
@@ -45,7 +45,7 @@ func (c *Channel) nextProbeSNR(snr float64) float64 {
 	if snr < slowLimit {
 		snr *= slowStretch
 	}
-	return max(secondProbe, snr*math.Exp(c.logStep()))
+	return max(secondProbe, snr*c.scanRatio)
 }
 
 func (c *Channel) originProbe() probe {

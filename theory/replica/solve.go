@@ -62,7 +62,7 @@ func (c *Curve) Solve(delta float64) (Solution, error) {
 	}
 	for i, branch := range c.Branches {
 		if i > 0 && c.Branches[i-1].End.Delta < delta && delta < branch.Start.Delta {
-			p, err := c.fixedPointBetween(c.Branches[i-1].End, branch.Start, delta)
+			p, err := c.fixedPoint(c.Branches[i-1].End, branch.Start, delta, exactly)
 			if err != nil {
 				return Solution{}, err
 			}

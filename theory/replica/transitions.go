@@ -55,11 +55,15 @@ func (c *Curve) Coexistence(low, high int) (float64, error) {
 	if bracket.A > bracket.B {
 		return math.Inf(1), nil
 	}
-	var failure error
+	var (
+		left, right Point
+		failure     error
+	)
 	equalArea := c.law.equalArea()
 	balance := func(delta float64) (float64, float64) {
-		left, leftErr := c.OnBranch(lower, delta)
-		right, rightErr := c.OnBranch(upper, delta)
+		var leftErr, rightErr error
+		left, leftErr = c.fixedPoint(lower.Start, lower.End, delta, roughlyFrom(left))
+		right, rightErr = c.fixedPoint(upper.Start, upper.End, delta, roughlyFrom(right))
 		failure = cmp.Or(failure, leftErr, rightErr)
 		if right.SNR <= left.SNR {
 			return 0, -1

@@ -89,11 +89,15 @@ func (c *Channel) extremumBetween(left, right site) (site, error) {
 }
 
 func (c *Channel) turnBetween(earlier, start, end site) (Turn, error) {
+	last := start // within the tolerance of the turn, once the search has ended
+	if end.excess == 0 {
+		last = end
+	}
 	snr, err := roots.Newton(func(snr float64) (float64, float64) {
-		s := c.law.siteAfter(earlier, snr)
-		return s.excess, s.bend
+		last = c.law.siteAfter(earlier, snr)
+		return last.excess, last.bend
 	}, roots.Bracket{A: start.rows.SNR, B: end.rows.SNR, FA: start.excess, FB: end.excess}, turnTolerance)
-	return Turn{SNR: snr / c.unit / c.unit, Delta: c.law.siteDelta(c.law.siteAfter(earlier, snr)), Maximum: start.rising()}, err
+	return Turn{SNR: snr / c.unit / c.unit, Delta: c.law.siteDelta(last), Maximum: start.rising()}, err
 }
 
 // SNRRange returns the γ between which the curve Δ(γ) has its shape. Below low the overlap, and that of any columns,

@@ -1,0 +1,6 @@
+//go:build !purego
+
+package kernel
+
+//go:noescape
+func gridSumsAVX2(sums *GridSums, weights, totals *float64, nodes int, values, odds, ratios *float64, count int)

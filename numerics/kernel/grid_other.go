@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package kernel
+
+func gridSumsAVX2(sums *GridSums, weights, totals *float64, nodes int, values, odds, ratios *float64, count int) {
+	panic("unreachable: useAVX2 is false")
+}
