@@ -16,6 +16,8 @@ type Figure struct {
 type Axis struct {
 	Label string `json:"label"`
 	Log   bool   `json:"log,omitempty"`
+	// Reach lists values that the axis holds besides those of the series.
+	Reach Numbers `json:"reach,omitempty"`
 }
 
 // Style is how a series is drawn.
@@ -58,7 +60,7 @@ type Mark struct {
 // edge of the figure, and NaN leaves a gap. Later regions cover earlier ones.
 type Region struct {
 	Name string `json:"name"`
-	Tint int    `json:"tint,omitempty"` // 0, 1 or 2, from light to dark
+	Tint Tint   `json:"tint,omitempty"`
 	// Band marks a tolerance or an uncertainty, which is drawn translucent in the colour of the series of its Group.
 	Band  bool    `json:"band,omitempty"`
 	Group string  `json:"group,omitempty"`
@@ -66,6 +68,16 @@ type Region struct {
 	Low   Numbers `json:"low"`
 	High  Numbers `json:"high"`
 }
+
+// Tint is the shade of a region.
+type Tint string
+
+// The tints. A region without one is white.
+const (
+	Light  Tint = "light"
+	Medium Tint = "medium"
+	Dark   Tint = "dark"
+)
 
 // Add extends the region to x.
 func (r *Region) Add(x, low, high float64) {

@@ -1,12 +1,9 @@
-// Package figures draws predictions: the potential, the errors against the noise, and phase diagrams.
+// Package figures draws predictions: the potential, the errors against the noise, phase diagrams and the coupled ring.
 package figures
 
 import (
-	"context"
 	"fmt"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
+	"math"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -14,66 +11,83 @@ import (
 
 // View says how a prediction is drawn. The zero View has Δ on a linear axis, and the vector error.
 type View struct {
-	Log bool
+	Noise Noise
+	Log   bool
+	// Matrix draws the error on the spike, in place of that on the signal.
+	Matrix bool
 }
 
-// Potential draws the potential at the Δ of each solution, with its minima marked.
-func (v View) Potential(c *replica.Curve, solutions ...replica.Solution) evidence.Figure {
-	figure := evidence.Figure{
-		Name: "potential", Title: fmt.Sprintf("The potential of %.60s", c.Prior),
-		Caption: "AMP descends from the right into the first minimum. The lowest minimum gives the MMSE.",
-		X:       evidence.Axis{Label: "E"}, Y: evidence.Axis{Label: "i_RS(E; Δ)"},
-	}
-	minima := evidence.Series{Name: "minima", Style: evidence.Points}
-	for _, s := range solutions {
-		line := evidence.Series{Name: fmt.Sprintf("Δ = %.6g", s.Delta), Style: evidence.Line}
-		for _, e := range floats.Span(make([]float64, 101), 0, c.Prior.V) {
-			line.Add(e, c.Potential(e, s.Delta))
-		}
-		for _, point := range s.Stationary {
-			if point.Kind == replica.Minimum {
-				minima.Add(point.MMSE, point.Potential)
-			}
-		}
-		figure.Series = append(figure.Series, line)
-	}
-	figure.Series = append(figure.Series, minima)
-	return figure
+// Noise is the variable in which a figure gives the noise level.
+type Noise int
+
+// The variables. Only the Wigner model has Δ/v², since v² is taken from its spectral threshold.
+const (
+	Delta Noise = iota
+	Lambda
+	DeltaOverV2
+)
+
+func (n Noise) label() string {
+	return [...]string{Delta: "Δ", Lambda: "λ", DeltaOverV2: "Δ/v²"}[n]
 }
 
-// Errors draws the MMSE and AMP's error for Δ from low to high.
-func (v View) Errors(ctx context.Context, c *replica.Curve, low, high float64) (evidence.Figure, error) {
-	solutions, err := c.Sweep(ctx, floats.Span(make([]float64, 120), low, high))
-	best, amp := evidence.Series{Name: "MMSE", Style: evidence.Line}, evidence.Series{Name: "AMP, by state evolution", Style: evidence.Line, Group: "AMP"}
-	for _, s := range solutions {
-		best.Add(s.Delta, s.Best.MMSE)
-		amp.Add(s.Delta, s.AMP.MMSE)
+// at converts a Δ, given the member's spectral threshold.
+func (n Noise) at(delta, spectral float64) float64 {
+	switch n {
+	case Lambda:
+		return 1 / delta
+	case DeltaOverV2:
+		return delta / spectral
 	}
-	return evidence.Figure{
-		Name: "errors", Title: fmt.Sprintf("Errors for %.60s", c.Prior),
-		X: evidence.Axis{Label: "Δ", Log: v.Log}, Y: evidence.Axis{Label: "vector error"}, Series: []evidence.Series{best, amp},
-	}, err
+	return delta
 }
 
-// PhaseDiagram draws the thresholds of a family against its parameter.
-func (v View) PhaseDiagram(family string, d replica.Diagram) evidence.Figure {
-	series := []evidence.Series{
-		{Name: "Δ_AMP", Style: evidence.Line}, {Name: "Δ_RS", Style: evidence.Line},
-		{Name: "Δ_spinodal", Style: evidence.Dashed}, {Name: "Δ_spectral", Style: evidence.Dashed},
+// threshold is like at, but leaves a gap for a threshold that is absent, or at 0.
+func (n Noise) threshold(delta, spectral float64) float64 {
+	if delta == 0 || math.IsInf(delta, 1) {
+		return math.NaN()
 	}
-	for i, t := range d.Thresholds {
-		for k, delta := range []float64{t.AMP, t.RS, t.Spinodal, t.Spectral} {
-			series[k].Add(d.Rho[i], delta)
-		}
+	return n.at(delta, spectral)
+}
+
+// name names a threshold in this variable.
+func (n Noise) name(threshold string) string {
+	if n == Lambda {
+		return "λ_" + threshold
 	}
-	if low, high := slices.Min(d.Rho), slices.Max(d.Rho); low/2 <= d.Tricritical && d.Tricritical <= 2*high {
-		series = append(series, evidence.Series{
-			Name: "tricritical point", Style: evidence.Points, X: []float64{d.Tricritical}, Y: []float64{d.TricriticalDelta},
-		})
+	return "Δ_" + threshold
+}
+
+var thresholdNames = [...]string{"AMP", "RS", "spinodal", "spectral"}
+
+func listOf(t replica.Thresholds) [len(thresholdNames)]float64 {
+	return [...]float64{t.AMP, t.RS, t.Spinodal, t.Spectral}
+}
+
+func phaseRegion(phase replica.Phase) evidence.Region {
+	tints := map[replica.Phase]evidence.Tint{replica.Easy: evidence.Light, replica.Hard: evidence.Medium, replica.Impossible: evidence.Dark}
+	return evidence.Region{Name: string(phase), Tint: tints[phase]}
+}
+
+// Subject names a curve's prior for a title, and its model unless that is the Wigner one.
+func Subject(c *replica.Curve) string {
+	model, columns := c.Model.Texts()
+	return evidence.Setting{Prior: abridged(c.Prior.String()), Model: model, ColumnPrior: abridged(columns)}.String()
+}
+
+func abridged(prior string) string {
+	if short := fmt.Sprintf("%.60s", prior); short != prior {
+		return short + "…"
 	}
-	return evidence.Figure{
-		Name: "phase-diagram", Title: fmt.Sprintf("Phase diagram of %.60s", family),
-		Caption: "The hard phase lies between Δ_AMP and Δ_RS. It closes at the tricritical point.",
-		X:       evidence.Axis{Label: "ρ", Log: v.Log}, Y: evidence.Axis{Label: "Δ", Log: v.Log}, Series: series,
+	return prior
+}
+
+// crowded returns count + 1 values from a to b, which crowd at both ends: there a branch ends like a square root.
+func crowded(a, b float64, count int) []float64 {
+	values := make([]float64, count+1)
+	for i := range values {
+		values[i] = a + (b-a)*(1-math.Cos(math.Pi*float64(i)/float64(count)))/2
 	}
+	values[count] = b
+	return values
 }

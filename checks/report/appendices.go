@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
 // remark gathers what the cases say under one title.
@@ -16,7 +17,7 @@ type remark struct {
 	Section *section
 }
 
-func gatherRemarks(sections []section, most detail) []remark {
+func gatherRemarks(sections []*section, most detail) []remark {
 	var remarks []remark
 	for i := range sections {
 		var titles []string
@@ -27,7 +28,7 @@ func gatherRemarks(sections []section, most detail) []remark {
 			}
 		}
 		for _, title := range distinct(titles) {
-			remarks = append(remarks, remark{title, excerptOf(distinct(texts[title]), min(most.rows, 4)), &sections[i]})
+			remarks = append(remarks, remark{title, excerptOf(distinct(texts[title]), min(most.rows, 4)), sections[i]})
 		}
 	}
 	return remarks
@@ -42,7 +43,7 @@ type coveredResult struct {
 }
 
 // coverage reads the places in the paper off the claims' sources. A source that names none stands as it is.
-func coverage(sections []section) []coveredResult {
+func coverage(sections []*section) []coveredResult {
 	kinds := []string{"Theorem", "Corollary", "Lemma", "Proposition", "Definition", "Assumption", "Equation", "Section", "Appendix"}
 	place := regexp.MustCompile(`(?i)\b(?:before |after )?(` + strings.Join(kinds, "|") + `) (A?\d+(?:\.\d+)*|[A-Z]\b)|\((\d+)\)`)
 	var results []coveredResult
@@ -56,52 +57,49 @@ func coverage(sections []section) []coveredResult {
 			number, _ := strconv.Atoi(match[2] + match[3])
 			named = append(named, coveredResult{Name: kinds[kind] + " " + cmp.Or(match[2], match[0]), kind: kind, number: number})
 		}
-		if len(named) == 0 {
-			named = []coveredResult{{Name: cmp.Or(sections[i].Source, "No source given"), kind: len(kinds)}}
+		if len(named) == 0 && sections[i].Source != "" {
+			named = []coveredResult{{Name: sections[i].Source, kind: len(kinds)}}
 		}
 		for _, result := range named {
 			at := slices.IndexFunc(results, func(r coveredResult) bool { return r.Name == result.Name })
 			if at < 0 {
 				at, results = len(results), append(results, result)
 			}
-			results[at].Sections = slices.Compact(append(results[at].Sections, &sections[i]))
+			results[at].Sections = slices.Compact(append(results[at].Sections, sections[i]))
 		}
 	}
 	slices.SortStableFunc(results, func(a, b coveredResult) int { return cmp.Or(a.kind-b.kind, a.number-b.number) })
 	return results
 }
 
-// certificate is what was proved of one prior.
-type certificate struct {
-	Prior, Conclusion string
-	Enclosures        [][2]string // name and interval
-	Section           *section
+// proof is what certificates prove of one prior.
+type proof struct {
+	Subject    string
+	Statements []string
+	Section    *section
 }
 
-// citation matches the note in which threshold-order cites a certificate.
-var citation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^Certificate, from interval arithmetic: (.*)\. (Δ_AMP: .*)\.$`)
-})
+// citesCertificate knows the note in which evidence without the key "proved" holds a proof.
+func citesCertificate(note string) bool {
+	return strings.HasPrefix(note, "Certificate, from interval arithmetic: ")
+}
 
-// gatherCertificates collects the notes in which a case cites a certificate, once for each prior.
-func gatherCertificates(sections []section) []certificate {
-	enclosure := regexp.MustCompile(`(\S+): (\[.*?\]|none)`)
-	var certificates []certificate
-	cited := map[string]bool{}
-	for i := range sections {
-		for _, c := range sections[i].Cases {
-			for _, text := range c.Notes {
-				match := citation().FindStringSubmatch(text)
-				if match == nil || cited[c.Prior] {
-					continue
+// gatherProofs gives each statement once.
+func gatherProofs(sections []*section) []proof {
+	var proofs []proof
+	stated := map[[2]string]bool{}
+	for _, s := range sections {
+		for _, c := range s.Cases {
+			p := proof{Subject: evidence.Setting{Prior: c.Prior, Model: c.Model, ColumnPrior: c.ColumnPrior}.String(), Section: s}
+			for i, text := range slices.Concat(c.Proved, c.Notes) {
+				if key := [2]string{p.Subject, text}; !stated[key] && (i < len(c.Proved) || citesCertificate(text)) {
+					p.Statements, stated[key] = append(p.Statements, text), true
 				}
-				proved := certificate{Prior: c.Prior, Conclusion: match[1], Section: &sections[i]}
-				for _, part := range enclosure.FindAllStringSubmatch(match[2], -1) {
-					proved.Enclosures = append(proved.Enclosures, [2]string(part[1:]))
-				}
-				certificates, cited[c.Prior] = append(certificates, proved), true
+			}
+			if len(p.Statements) > 0 {
+				proofs = append(proofs, p)
 			}
 		}
 	}
-	return certificates
+	return proofs
 }

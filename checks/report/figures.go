@@ -19,8 +19,8 @@ type Figure struct {
 	caseNumber int
 }
 
-// Figures returns every figure, claim by claim. A violation is drawn too. So is the worst comparison of a claim that
-// brings no figure.
+// Figures returns every figure, claim by claim. A violation is drawn too, and so is the main comparison of a claim
+// that brings no figure.
 func (r *Report) Figures() []Figure {
 	var figures []Figure
 	unsafe, taken := regexp.MustCompile(`[^a-z0-9]+`), map[string]int{}
@@ -39,50 +39,60 @@ func (r *Report) Figures() []Figure {
 }
 
 func figuresOf(claim *evidence.Claim) []Figure {
-	var figures []Figure
+	var (
+		figures []Figure
+		main    []Figure
+	)
+	featured, featuredCase := claim.Featured()
 	for i := range claim.Cases {
-		for _, figure := range claim.Cases[i].Figures {
-			figures = append(figures, Figure{Figure: figure, claim: claim.ID, caseNumber: i + 1})
+		c := &claim.Cases[i]
+		for _, figure := range c.Figures {
+			figures = append(figures, Figure{Figure: annotated(figure, c), claim: claim.ID, caseNumber: i + 1})
+		}
+		if c == featuredCase && (claim.Verdict == evidence.Violated || isCurve(featured.Comparison)) {
+			main = []Figure{{Figure: comparisonFigure(featured.Comparison, c), claim: claim.ID, caseNumber: i + 1}}
 		}
 	}
-	violated := claim.Verdict == evidence.Violated
-	if len(figures) > 0 && !violated {
+	if len(figures) > 0 && claim.Verdict != evidence.Violated {
 		return figures
 	}
-	var (
-		chosen  []Figure
-		nearest = -1.0
-	)
-	for i := range claim.Cases {
-		for _, comparison := range claim.Cases[i].Comparisons {
-			worst, found := evidence.Worst(comparison)
-			telling := found && worst.Deviation() > 1 || !violated
-			if found && telling && worst.Deviation() > nearest && isCurve(comparison) {
-				nearest, chosen = worst.Deviation(), []Figure{{Figure: comparisonFigure(comparison), claim: claim.ID, caseNumber: i + 1}}
-			}
+	return append(main, figures...)
+}
+
+// plate is the figures that share a caption.
+type plate struct {
+	Number  int
+	Caption string
+	Panels  []Figure
+	Cases   []int
+}
+
+// placeFigures shows each kind of figure for at most two cases, starting with the case of the section's result, and
+// the first case of every kind before the second of any. The plates are numbered on from those drawn before.
+func (s *section) placeFigures(figures []Figure, most, drawnBefore int) {
+	const mostOfAKind = 2
+	var featured, others []Figure
+	for _, f := range figures {
+		if s.Result != nil && f.caseNumber == s.Result.Case {
+			featured = append(featured, f)
+		} else {
+			others = append(others, f)
 		}
 	}
-	return append(chosen, figures...)
-}
-
-// isCurve tells whether a comparison is a function of its axis, with enough points to show a shape.
-func isCurve(c evidence.Comparison) bool {
-	return c.Axis != "" && len(c.X) >= 3 && len(slices.Compact(slices.Sorted(slices.Values(c.X)))) == len(c.X)
-}
-
-func comparisonFigure(c evidence.Comparison) evidence.Figure {
-	name := map[evidence.Relation]string{evidence.Equal: "predicted", evidence.AtMost: "upper bound", evidence.AtLeast: "lower bound"}[c.Relation]
-	predicted := evidence.Series{Name: name, Style: evidence.Line}
-	for _, i := range indicesBy(len(c.X), func(i int) float64 { return c.X[i] }) {
-		predicted.Add(c.X[i], c.Predicted[i])
+	cases, rank := map[string][]int{}, map[string]int{}
+	candidates := slices.DeleteFunc(append(featured, others...), func(f Figure) bool {
+		cases[f.Name] = slices.Compact(append(cases[f.Name], f.caseNumber))
+		rank[f.Stem] = len(cases[f.Name]) - 1
+		return rank[f.Stem] >= mostOfAKind
+	})
+	shown := mostTelling(candidates, most, func(f Figure) float64 { return -float64(rank[f.Stem]) }).Shown
+	s.FiguresOmitted = len(figures) - len(shown)
+	for _, figure := range shown {
+		at := slices.IndexFunc(s.Plates, func(p plate) bool { return p.Caption == figure.Caption && p.Panels[0].Name == figure.Name })
+		if at < 0 {
+			at, s.Plates = len(s.Plates), append(s.Plates, plate{Number: drawnBefore + len(s.Plates) + 1, Caption: figure.Caption})
+		}
+		p := &s.Plates[at]
+		p.Panels, p.Cases = append(p.Panels, figure), slices.Compact(append(p.Cases, figure.caseNumber))
 	}
-	return evidence.Figure{
-		Name: "comparison", Title: c.Name, Caption: "One of the comparisons in the table below, point by point.",
-		X: evidence.Axis{Label: c.Axis, Log: spansDecades(c.X)}, Y: evidence.Axis{Label: "value", Log: spansDecades(slices.Concat(c.Measured, c.Predicted))},
-		Series: []evidence.Series{predicted, {Name: "measured", Style: evidence.Points, X: c.X, Y: c.Measured, Error: c.StandardError}},
-	}
-}
-
-func spansDecades(values []float64) bool {
-	return slices.Min(values) > 0 && slices.Max(values) > 100*slices.Min(values)
 }

@@ -3,8 +3,7 @@ package report
 import (
 	"bytes"
 	"context"
-	_ "embed" // the template, its style sheet and the typeset formulas
-	"encoding/json"
+	"embed"
 	"fmt"
 	"html/template"
 	"io"
@@ -15,18 +14,15 @@ import (
 	"github.com/spikecheck/spikecheck/checks/report/internal/notation"
 )
 
-//go:generate sh assets/typeset.sh
-
 var (
-	//go:embed assets/page.html
-	pageTemplate string
+	//go:embed assets/*.html
+	templates embed.FS
 	//go:embed assets/page.css
 	styleSheet string
-	//go:embed assets/formulas.json
-	typesetFormulas []byte
 )
 
-// maxPageBytes is the size that a page stays under, by listing less of each claim.
+// maxPageBytes is the size that a page stays under, by listing less of each claim. The evidence that it carries is
+// never cut, so if that takes over half, the page may pass the limit by the excess.
 const maxPageBytes = 2_000_000
 
 // detail is the most that the page shows of one claim. The verdict always rests on everything.
@@ -34,18 +30,26 @@ type detail struct{ rows, figures int }
 
 // WriteHTML writes the page. It loads nothing and runs no script, and takes no markup from the evidence.
 func (r *Report) WriteHTML(ctx context.Context, w io.Writer) error {
+	carried, err := r.packRuns(ctx)
+	if err != nil {
+		return err
+	}
+	limit := maxPageBytes / 2
+	for _, run := range carried {
+		limit += len(run)
+	}
 	names := nameLongPriors(r.Claims)
-	layout, err := parseLayout(ctx, names)
+	layout, err := parseLayout(ctx, names, carried)
 	if err != nil {
 		return err
 	}
 	var text bytes.Buffer
-	for _, most := range []detail{{40, 6}, {20, 4}, {10, 2}, {4, 1}, {1, 0}} {
+	for _, most := range []detail{{40, 6}, {40, 3}, {20, 2}, {10, 1}, {4, 1}, {1, 0}} {
 		text.Reset()
-		if err := layout.Execute(&text, r.newPage(names, most)); err != nil {
+		if err := layout.ExecuteTemplate(&text, "page.html", r.newPage(names, most)); err != nil {
 			return err
 		}
-		if text.Len() < maxPageBytes {
+		if text.Len() < max(limit, maxPageBytes) {
 			break
 		}
 	}
@@ -53,35 +57,42 @@ func (r *Report) WriteHTML(ctx context.Context, w io.Writer) error {
 	return err
 }
 
-// parseLayout holds every way by which markup enters the page: prose and numbers, which it escapes, the
-// charts, which escape their own labels, and the style and formulas that are part of the program.
-func parseLayout(ctx context.Context, names *priorNames) (*template.Template, error) {
-	var formulas map[string]template.HTML
-	if err := json.Unmarshal(typesetFormulas, &formulas); err != nil {
-		return nil, err
-	}
-	prose := func(text string) (template.HTML, error) {
-		return markScripts(withPowersOfTen(names.inProse(text))), ctx.Err()
-	}
-	return template.New("page").Funcs(template.FuncMap{
+// parseLayout holds every way by which markup enters the page. Each escapes the text that it is given.
+func parseLayout(ctx context.Context, names *priorNames, carried []template.HTMLAttr) (*template.Template, error) {
+	return template.New("").Funcs(template.FuncMap{
 		"style":     func() template.CSS { return template.CSS(styleSheet) },
-		"math":      func(tex string) template.HTML { return formulas[tex] },
-		"prose":     prose,
-		"command":   names.inCommand,
+		"carried":   func() []template.HTMLAttr { return carried },
+		"formula":   setFormula,
+		"prose":     func(text string) (template.HTML, error) { return setProse(names.inProse(text)), ctx.Err() },
+		"code":      keepNumbersWhole,
+		"command":   func(text string) template.HTML { return keepNumbersWhole(names.inCommand(text)) },
 		"number":    func(digits int, x float64) template.HTML { return markScripts(notation.Number(x, digits)) },
-		"count":     count,
-		"words":     func(verdict any) string { return strings.ReplaceAll(fmt.Sprint(verdict), "-", " ") },
 		"deviation": func(x float64) template.HTML { return markScripts(deviationText(x)) },
+		"count":     count,
+		"join":      strings.Join,
+		"next":      func(index int) int { return index + 1 },
+		"words":     func(verdict any) string { return strings.ReplaceAll(fmt.Sprint(verdict), "-", " ") },
 		"omitted": func(n int, noun string) string {
 			if n == 0 {
 				return ""
 			}
 			return count(n, "more "+noun)
 		},
-		"svg": func(figure evidence.Figure) (template.HTML, error) {
-			var svg strings.Builder
-			err := chart.SVG(&svg, figure)
-			return template.HTML(svg.String()), err
-		},
-	}).Parse(pageTemplate)
+		"draw": draw,
+	}).ParseFS(templates, "assets/*.html")
+}
+
+// drawn is a figure in the page, and the addresses that hold its two files.
+type drawn struct {
+	Element  template.HTML
+	SVG, CSV template.HTMLAttr
+}
+
+func draw(figure evidence.Figure) (drawn, error) {
+	var picture, data bytes.Buffer
+	if err := chart.SVG(&picture, figure); err != nil {
+		return drawn{}, err
+	}
+	err := chart.CSV(&data, figure)
+	return drawn{template.HTML(picture.String()), linkTo("image/svg+xml", picture.Bytes()), linkTo("text/csv;charset=utf-8", data.Bytes())}, err
 }

@@ -1,11 +1,11 @@
 // Package report turns evidence into one self-contained page, and into figures with their data.
 //
-// [Merge] joins the evidence of one or more runs, and [Report.WriteHTML] sets it.
+// [Merge] joins the evidence of one or more runs, [Report.WriteHTML] sets it, and [Read] takes it from the page again.
+// All that the page says of a paper comes from the evidence.
 package report
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
@@ -24,15 +24,21 @@ type Report struct {
 	Claims     []evidence.Claim      `json:"claims"`
 	NotChecked []evidence.Omission   `json:"not_checked"`
 
+	sources []Run
+	suites  []evidence.Suite   // one for each title
 	origins map[string]*origin // by claim
-	notRun  []string           // claims of the catalogue
 }
 
-// origin says where the parts of a merged claim came from. Runs count from 1.
+// origin says where the parts of a merged claim came from.
 type origin struct {
-	runs     []int
-	caseRuns []int // the first run that had each case
-	commands []string
+	parts     []part
+	caseParts []part // the first that had each case
+}
+
+// part is a claim as one run holds it. Runs count from 1.
+type part struct {
+	*evidence.Claim
+	run int
 }
 
 // Merge pools the cases of each claim and derives its verdict from all of them. A case that several runs
@@ -41,11 +47,12 @@ func Merge(runs ...Run) (*Report, error) {
 	if len(runs) == 0 {
 		return nil, errs.Input("there is no evidence to report: give at least one run")
 	}
-	m := merger{Report: &Report{origins: map[string]*origin{}}, sources: runs, claimAt: map[string]int{}, caseAt: map[caseKey]int{}}
+	m := merger{Report: &Report{sources: runs, origins: map[string]*origin{}}, claimAt: map[string]int{}, caseAt: map[caseKey]int{}}
 	for i, run := range runs {
 		m.Runs = append(m.Runs, run.Provenance)
-		for _, claim := range run.Claims {
-			if err := m.add(claim, i+1); err != nil {
+		m.addSuite(run.Suite)
+		for k := range run.Claims {
+			if err := m.add(part{&run.Claims[k], i + 1}); err != nil {
 				return nil, err
 			}
 		}
@@ -58,7 +65,20 @@ func Merge(runs ...Run) (*Report, error) {
 	for i := range m.Claims {
 		m.Claims[i].Derive()
 	}
+	rank, listed := map[string]int{}, m.listedClaims()
+	for i, id := range listed {
+		rank[id] = i - len(listed) // negative, so that claims which no suite lists come last
+	}
+	slices.SortStableFunc(m.Claims, func(a, b evidence.Claim) int { return cmp.Compare(rank[a.ID], rank[b.ID]) })
 	return m.Report, nil
+}
+
+// listedClaims returns the ids of the suites' claims, whether they were run or not.
+func (r *Report) listedClaims() (ids []string) {
+	for _, suite := range r.suites {
+		ids = append(ids, suite.Claims...)
+	}
+	return distinct(ids)
 }
 
 // caseKey is all that decides a case's numbers.
@@ -71,89 +91,54 @@ type caseKey struct {
 
 type merger struct {
 	*Report
-	sources []Run
 	claimAt map[string]int
 	caseAt  map[caseKey]int
 }
 
-func (m *merger) add(claim evidence.Claim, run int) error {
+func (m *merger) addSuite(suite evidence.Suite) {
+	at := slices.IndexFunc(m.suites, func(s evidence.Suite) bool { return s.Title == suite.Title })
+	if at < 0 {
+		m.suites = append(m.suites, suite)
+		return
+	}
+	known := &m.suites[at]
+	known.Claims, known.Terms = distinct(slices.Concat(known.Claims, suite.Claims)), distinct(slices.Concat(known.Terms, suite.Terms))
+}
+
+func (m *merger) add(claim part) error {
 	if _, known := m.claimAt[claim.ID]; !known {
 		m.claimAt[claim.ID], m.origins[claim.ID] = len(m.Claims), &origin{}
 		m.Claims = append(m.Claims, evidence.Claim{About: claim.About, Command: claim.Command})
 	}
-	merged, from, source := &m.Claims[m.claimAt[claim.ID]], m.origins[claim.ID], m.sources[run-1]
+	merged, from, source := &m.Claims[m.claimAt[claim.ID]], m.origins[claim.ID], m.sources[claim.run-1]
 	if merged.Statement != claim.Statement {
 		return errs.Input("%q and %q state the claim %.60q differently: run both with one release, or report them separately",
-			m.sources[from.runs[0]-1].Name, source.Name, claim.ID)
+			m.sources[from.parts[0].run-1].Name, source.Name, claim.ID)
 	}
-	merged.BuiltIn, merged.Seconds = merged.BuiltIn || claim.BuiltIn, merged.Seconds+claim.Seconds
-	from.runs, from.commands = append(from.runs, run), append(from.commands, claim.Command)
+	from.parts = append(from.parts, claim)
+	merged.Title = cmp.Or(merged.Title, claim.Title)
+	merged.BuiltIn = merged.BuiltIn || claim.BuiltIn
+	merged.Seconds += claim.Seconds
 	for _, decoy := range claim.Decoys {
-		merged.Decoys = append(merged.Decoys, evidence.Decoy{Name: decoy.Name})
+		if at := slices.IndexFunc(merged.Decoys, func(d evidence.Decoy) bool { return d.Name == decoy.Name }); at < 0 {
+			merged.Decoys = append(merged.Decoys, decoy)
+		} else if decoy.Gross {
+			merged.Decoys[at].Gross = true
+		}
 	}
-	merged.Decoys = distinct(merged.Decoys)
 	for _, c := range claim.Cases {
 		key := caseKey{claim.ID, c.Setting, c.Seed, source.Provenance.Thorough}
 		at, known := m.caseAt[key]
 		if !known {
 			m.caseAt[key] = len(merged.Cases)
-			merged.Cases, from.caseRuns = append(merged.Cases, c), append(from.caseRuns, run)
+			merged.Cases, from.caseParts = append(merged.Cases, c), append(from.caseParts, claim)
 			continue
 		}
-		earlier := m.sources[from.caseRuns[at]-1]
+		earlier := m.sources[from.caseParts[at].run-1]
 		if what := disagreement(&merged.Cases[at], &c, sameArithmetic(earlier.Provenance, source.Provenance)); what != "" {
 			return errs.Input("%q and %q disagree on the claim %.60q for %.120q with seed %d, in %.120q: run that case again, and leave out the file that differs",
 				earlier.Name, source.Name, claim.ID, c.Setting, c.Seed, what)
 		}
 	}
 	return nil
-}
-
-// sameArithmetic tells whether two runs had one build and one processor, and so owe each other the same bits.
-func sameArithmetic(a, b evidence.Provenance) bool {
-	return a.Version == b.Version && a.Commit == b.Commit && a.Go == b.Go && a.Processor == b.Processor && a.Kernel == b.Kernel
-}
-
-// disagreement names the first thing in which two results for one case differ, if there is any.
-func disagreement(a, b *evidence.Case, exact bool) string {
-	if len(a.Comparisons) != len(b.Comparisons) {
-		return "the number of comparisons"
-	}
-	for k, comparison := range a.Comparisons {
-		if !agree(comparison, b.Comparisons[k], exact) {
-			return comparison.Name
-		}
-	}
-	if outcome(a) != outcome(b) {
-		return "the outcome"
-	}
-	// Rounding can change which comparison a decoy does worst on, so other builds are held only to its fate.
-	if !slices.EqualFunc(a.Decoys, b.Decoys, func(x, y evidence.DecoyTrial) bool {
-		return x.Name == y.Name && (x.Margin() > 1) == (y.Margin() > 1) && (!exact || agree(x.Comparison, y.Comparison, exact))
-	}) {
-		return "the decoys"
-	}
-	return ""
-}
-
-func outcome(c *evidence.Case) evidence.Verdict {
-	verdict, _ := c.Outcome()
-	return verdict
-}
-
-// agree allows two builds the sum of their tolerances. An inequality's tolerance says nothing of a value
-// far from its bound, so they are also allowed the ninth digit.
-func agree(a, b evidence.Comparison, exact bool) bool {
-	if a.Name != b.Name || a.Relation != b.Relation || len(a.X) != len(b.X) {
-		return false
-	}
-	for i := range a.X {
-		for _, pair := range [][2]float64{{a.X[i], b.X[i]}, {a.Measured[i], b.Measured[i]}, {a.Predicted[i], b.Predicted[i]}, {a.Tolerance[i], b.Tolerance[i]}} {
-			allowed := a.Tolerance[i] + b.Tolerance[i] + 1e-9*min(math.Abs(pair[0]), math.Abs(pair[1]))
-			if cmp.Compare(pair[0], pair[1]) != 0 && (exact || !(math.Abs(pair[0]-pair[1]) <= allowed)) {
-				return false
-			}
-		}
-	}
-	return true
 }

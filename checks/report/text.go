@@ -7,36 +7,95 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kballard/go-shellquote"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/report/internal/mathml"
 	"github.com/spikecheck/spikecheck/checks/report/internal/notation"
 )
 
-// markScripts escapes text, and sets its subscripts and superscripts.
-func markScripts(text string) template.HTML {
-	var marked strings.Builder
-	for _, run := range notation.Runs(text) {
-		format := [...]string{notation.Baseline: "%s", notation.Subscript: "<sub>%s</sub>", notation.Superscript: "<sup>%s</sup>"}[run.Level]
-		fmt.Fprintf(&marked, format, template.HTMLEscapeString(run.Text))
+// inlineTeX is TeX between dollar signs. To tell it from prices and shell variables, it must have a command or a script.
+var inlineTeX = regexp.MustCompile(`\$(?:[^$\s][^$]*)?[\\_^][^$]*[^$\s]\$`)
+
+// setProse escapes text, and sets its formulas, scripts and numbers.
+func setProse(text string) template.HTML {
+	var set template.HTML
+	done := 0
+	for _, at := range inlineTeX.FindAllStringIndex(text, -1) {
+		if formula, err := mathml.Set(text[at[0]:at[1]], mathml.Inline); err == nil {
+			set += markScripts(withPowersOfTen(text[done:at[0]])) + template.HTML(formula)
+			done = at[1]
+		}
 	}
-	return template.HTML(marked.String())
+	return set + markScripts(withPowersOfTen(text[done:]))
 }
 
-// A number with more digits is one to copy, and one after a colon or an equals sign is part of a prior.
-var shortScientific = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[ (])([+−-]?\d(?:\.\d{1,5})?)e(?:\+|(-))0*(\d+)\b`)
-})
+// setFormula shows as code what is an expression, or TeX that cannot be set.
+func setFormula(text string) template.HTML {
+	if formula, err := mathml.Set(text, mathml.Display); err == nil {
+		return template.HTML(formula)
+	}
+	return "<code>" + keepNumbersWhole(text) + "</code>"
+}
+
+// markScripts escapes text, and sets its subscripts and superscripts. A number stays on one line with its power.
+func markScripts(text string) template.HTML {
+	var marked strings.Builder
+	runs := notation.Runs(text)
+	for i := 0; i+1 < len(runs); i += 2 { // a baseline, and the script on it
+		before, base := runs[i].Text, finalNumber.FindString(runs[i].Text)
+		script := fmt.Sprintf("<%[1]s>%[2]s</%[1]s>", scriptTags[runs[i+1].Level], template.HTMLEscapeString(runs[i+1].Text))
+		if base != "" {
+			script = string(unbroken(base, script))
+		}
+		marked.WriteString(string(keepNumbersWhole(strings.TrimSuffix(before, base))) + script)
+	}
+	return template.HTML(marked.String()) + keepNumbersWhole(runs[len(runs)-1].Text)
+}
+
+const numberPattern = `[−-]?\d+(?:[./]\d+)?(?:[eE][+−-]?\d+|×10)?`
+
+var (
+	scriptTags  = map[notation.Level]string{notation.Subscript: "sub", notation.Superscript: "sup"}
+	anyNumber   = regexp.MustCompile(numberPattern)
+	finalNumber = regexp.MustCompile(numberPattern + `$`)
+	// A line can break in a word only if that is long, or after a hyphen.
+	breakable = regexp.MustCompile(`\S{16,}|\S*-\d\S*`)
+)
+
+// keepNumbersWhole escapes text, and marks each number in which a line might break.
+func keepNumbersWhole(text string) template.HTML {
+	var marked strings.Builder
+	done := 0
+	for _, word := range breakable.FindAllStringIndex(text, -1) {
+		for _, at := range anyNumber.FindAllStringIndex(text[word[0]:word[1]], -1) {
+			if start, end := word[0]+at[0], word[0]+at[1]; end-start > 1 {
+				marked.WriteString(template.HTMLEscapeString(text[done:start]) + string(unbroken(text[start:end], "")))
+				done = end
+			}
+		}
+	}
+	return template.HTML(marked.String() + template.HTMLEscapeString(text[done:]))
+}
+
+// unbroken keeps a number and the markup of its script on one line. One that is too long for a phone scrolls.
+func unbroken(number, script string) template.HTML {
+	const longestOnAPhone = 28
+	class := "number"
+	if len(number) > longestOnAPhone {
+		class = "number long"
+	}
+	return template.HTML(`<span class="` + class + `">` + number + script + "</span>")
+}
+
+// scientific leaves out a number after a colon or an equals sign, which is part of a prior.
+var scientific = regexp.MustCompile(`(^|[ (])([+−-]?\d(?:\.\d{1,15})?)e(?:\+|(-))0*(\d+)\b`)
 
 // withPowersOfTen turns 2.5e-07 into 2.5×10^−7.
 func withPowersOfTen(text string) string {
-	if !strings.Contains(text, "e-") && !strings.Contains(text, "e+") {
-		return text
-	}
-	return shortScientific().ReplaceAllStringFunc(text, func(number string) string {
-		part := shortScientific().FindStringSubmatch(number)
+	return scientific.ReplaceAllStringFunc(text, func(number string) string {
+		part := scientific.FindStringSubmatch(number)
 		mantissa := part[2] + "×"
 		if part[2] == "1" {
 			mantissa = ""

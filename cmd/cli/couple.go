@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/figures"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -19,6 +20,7 @@ type coupleCommand struct {
 	noiseFlags
 	Steps int `default:"1000000" help:"With --delta, the most steps to wait for the wave to rest."`
 	figureFlags
+	axisFlag
 }
 
 func (coupleCommand) Help() string {
@@ -38,6 +40,9 @@ type coupleResult struct {
 	Coupled optional `json:"delta_coupled"`
 	thresholdValues
 	*waveResult
+
+	curve *replica.Curve
+	view  figures.View
 }
 
 type waveResult struct {
@@ -61,11 +66,15 @@ func (c coupleCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	view, err := c.view(curve.Model, false)
+	if err != nil {
+		return err
+	}
 	threshold, err := coupled.Threshold(s.ctx, curve, r)
 	if err != nil {
 		return err
 	}
-	result := coupleResult{readingOf(curve), c.Window, c.Length, optional(threshold), valuesOf(curve.Thresholds), nil}
+	result := coupleResult{readingOf(curve), c.Window, c.Length, optional(threshold), valuesOf(curve.Thresholds), nil, curve, view}
 	if delta == 0 {
 		return c.show(s, result)
 	}
@@ -127,26 +136,12 @@ func (r waveResult) shownProfiles() []int {
 }
 
 func (r coupleResult) figure() evidence.Figure {
-	title := fmt.Sprintf("%s, w = %d", abridged(r.Prior), r.Window)
 	if r.waveResult == nil {
-		level := func(name string, delta optional) evidence.Series {
-			return evidence.Series{Name: name, Style: evidence.Dashed, X: []float64{0, float64(2 * r.Length)}, Y: []float64{float64(delta), float64(delta)}}
-		}
-		return evidence.Figure{
-			Name: "coupled-threshold", Title: "Coupled threshold of " + title, X: evidence.Axis{Label: "L"}, Y: evidence.Axis{Label: "Δ"},
-			Series: []evidence.Series{
-				{Name: "Δ_AMP,w,L", Style: evidence.Points, X: []float64{float64(r.Length)}, Y: []float64{float64(r.Coupled)}},
-				level("Δ_AMP", r.AMP), level("Δ_RS", r.RS), level("Δ_spinodal", r.Spinodal),
-			},
-		}
+		return r.view.CoupledThreshold(r.curve, r.Window, r.Length, float64(r.Coupled))
 	}
-	figure := evidence.Figure{Name: "wave", Title: fmt.Sprintf("The wave of %s, Δ = %g", title, r.Delta), X: evidence.Axis{Label: "block μ"}, Y: evidence.Axis{Label: "E_μ"}}
+	var profiles []figures.Profile
 	for _, i := range r.shownProfiles() {
-		series := evidence.Series{Name: fmt.Sprintf("step %d", r.Steps[i]), Style: evidence.Line}
-		for mu, e := range r.Profiles[i] {
-			series.Add(float64(mu), e)
-		}
-		figure.Series = append(figure.Series, series)
+		profiles = append(profiles, figures.Profile{Step: r.Steps[i], Errors: r.Profiles[i]})
 	}
-	return figure
+	return r.view.Wave(r.curve, r.Window, r.Delta, profiles...)
 }

@@ -15,6 +15,7 @@ type phaseCommand struct {
 	modelFlags
 	sweepFlags
 	figureFlags
+	axisFlag
 }
 
 func (phaseCommand) Help() string {
@@ -43,7 +44,7 @@ type phaseResult struct {
 	Tricritical optional   `json:"tricritical"`
 
 	diagram replica.Diagram
-	log     bool
+	view    figures.View
 }
 
 func (c phaseCommand) Run(s *session) error {
@@ -55,13 +56,21 @@ func (c phaseCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	model, _, err := members(rhos[0])
+	if err != nil {
+		return err
+	}
+	view, err := c.view(model, c.Log)
+	if err != nil {
+		return err
+	}
 	diagram, err := members.PhaseDiagram(s.ctx, rhos)
 	if err != nil {
 		return err
 	}
 	r := phaseResult{
 		Family: c.rowsText(), Model: c.Model, ColumnPrior: string(c.ColumnPrior), Parameter: "rho",
-		Tricritical: optional(diagram.Tricritical), diagram: diagram, log: c.Log,
+		Tricritical: optional(diagram.Tricritical), diagram: diagram, view: view,
 	}
 	if sweepsAspect {
 		r.Parameter = "alpha"
@@ -110,7 +119,7 @@ func (r phaseResult) table(w io.Writer) {
 }
 
 func (r phaseResult) figure() evidence.Figure {
-	figure := figures.View{Log: r.log}.PhaseDiagram(r.name(), r.diagram)
+	figure := r.view.PhaseDiagram(r.name(), r.diagram)
 	figure.X.Label = r.symbol()
 	return figure
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -15,11 +14,10 @@ import (
 	"github.com/spikecheck/spikecheck/cmd/cli/internal/datafile"
 	"github.com/spikecheck/spikecheck/cmd/cli/internal/wholefile"
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
 type reportCommand struct {
-	Evidence []inputPath     `arg:"" optional:"" help:"Files written by verify --json. Without any, the claims are checked now."`
+	Evidence []inputPath     `arg:"" optional:"" help:"Files written by verify --json, or pages written by report. Without any, the claims are checked now."`
 	Output   outputPath      `short:"o" help:"Write the page here." placeholder:"FILE.html"`
 	Figures  outputDirectory `help:"Write each figure into this directory, as SVG with its data as CSV." placeholder:"DIR"`
 	verifyFlags
@@ -33,7 +31,8 @@ Examples:
 
 	spikecheck report -o report.html
 	spikecheck report --prior community:0.1 -o report.html --figures figures
-	spikecheck report a.json b.json -o report.html`
+	spikecheck report a.json b.json -o report.html
+	spikecheck report report.html --figures figures`
 }
 
 func (c reportCommand) Run(s *session) error {
@@ -93,24 +92,19 @@ func (c reportCommand) runs(s *session) ([]report.Run, error) {
 	if !reflect.DeepEqual(c.verifyFlags, verifyFlags{seedFlag: seedFlag{Seed: 1}}) {
 		return nil, errs.Input("stored evidence is not run again, so the flags of verify have no effect on it: drop them, or the files")
 	}
-	runs, failures := make([]report.Run, len(c.Evidence)), make([]error, len(c.Evidence))
-	interrupted := parallel.For(s.ctx, len(runs), func(i int) error {
-		runs[i], failures[i] = readRun(s, string(c.Evidence[i]))
-		return nil
-	})
-	return runs, cmp.Or(interrupted, cmp.Or(failures...))
-}
-
-func readRun(s *session, path string) (report.Run, error) {
-	stored, err := datafile.ReadText(s.ctx, path)
-	if err != nil {
-		return report.Run{}, err
+	var runs []report.Run
+	for _, path := range c.Evidence {
+		stored, err := datafile.ReadText(s.ctx, string(path))
+		if err != nil {
+			return nil, err
+		}
+		held, err := report.Read(string(path), stored)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, held...)
 	}
-	file, err := evidence.Parse(stored)
-	if err != nil {
-		return report.Run{}, fmt.Errorf("%q: %w", path, err)
-	}
-	return report.Run{Name: path, File: file}, nil
+	return runs, nil
 }
 
 // figureFiles returns each figure as SVG, and its data as CSV.

@@ -6,8 +6,6 @@ import (
 	"io"
 	"math"
 
-	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/checks/figures"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -20,6 +18,7 @@ type solveCommand struct {
 	Curve bool `help:"With --delta, also give the potential at --points values of E from 0 to v."`
 	sweepFlags
 	figureFlags
+	solvePlotFlags
 }
 
 func (solveCommand) Help() string {
@@ -86,10 +85,14 @@ func (c solveCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if c.From != nil {
-		return c.show(s, sweepResult{readingOf(curve), rows, c.Log})
+	drawn, err := c.drawSolved(s, curve, deltas)
+	if err != nil {
+		return err
 	}
-	result := solveResult{priorReading: readingOf(curve), solution: rows[0], curve: curve, solved: solved[0]}
+	if c.From != nil {
+		return c.show(s, sweepResult{readingOf(curve), rows, drawn})
+	}
+	result := solveResult{priorReading: readingOf(curve), solution: rows[0], picture: drawn}
 	if c.Curve {
 		if result.PotentialCurve, err = c.potentialCurve(s.ctx, curve, deltas[0]); err != nil {
 			return err
@@ -130,9 +133,7 @@ type solveResult struct {
 	priorReading
 	solution
 	PotentialCurve []potentialPoint `json:"potential_curve,omitempty"`
-
-	curve  *replica.Curve
-	solved replica.Solution
+	picture
 }
 
 func (r solveResult) table(w io.Writer) {
@@ -154,12 +155,10 @@ func (r solveResult) table(w io.Writer) {
 	}
 }
 
-func (r solveResult) figure() evidence.Figure { return figures.View{}.Potential(r.curve, r.solved) }
-
 type sweepResult struct {
 	priorReading
 	Rows []solution `json:"rows"`
-	log  bool
+	picture
 }
 
 func (r sweepResult) table(w io.Writer) {
@@ -168,17 +167,5 @@ func (r sweepResult) table(w io.Writer) {
 	for _, row := range r.Rows {
 		fmt.Fprintf(w, "%.10g\t%.10g\t%.10g\t%.10g\t%.10g\t%.10g\t%s\n",
 			row.Delta, 1/row.Delta, row.MutualInformation, row.VectorMMSE, row.MatrixMMSE, row.AMPMSE, row.Phase)
-	}
-}
-
-func (r sweepResult) figure() evidence.Figure {
-	best, amp := evidence.Series{Name: "vector MMSE", Style: evidence.Line}, evidence.Series{Name: "AMP's MSE", Style: evidence.Dashed}
-	for _, row := range r.Rows {
-		best.Add(row.Delta, row.VectorMMSE)
-		amp.Add(row.Delta, row.AMPMSE)
-	}
-	return evidence.Figure{
-		Name: "errors", Title: "Errors for " + abridged(r.Prior),
-		X: evidence.Axis{Label: "Δ", Log: r.log}, Y: evidence.Axis{Label: "vector error"}, Series: []evidence.Series{best, amp},
 	}
 }

@@ -111,8 +111,8 @@ func labelsOf(s scale) (labels string) {
 
 func TestTicksAreRoundAndStandAtTheirValues(t *testing.T) {
 	for want, s := range map[string]scale{
-		"0@0 0.002@0.5 0.004@1":           {high: 0.004},
-		"0@0 2×10^−30@0.5 4×10^−30@1":     {high: 4e-30},
+		"0@0 0.001@0.25 0.002@0.5":        {high: 0.004},
+		"0@0 10^−30@0.25 2×10^−30@0.5":    {high: 4e-30},
 		"10^−3@0.25 10^−2@0.5 10^−1@0.75": {log: true, low: -4},
 		"1@0 2@0.301 5@0.699 10@1":        {log: true, high: 1},
 		" 0@0 1@1":                        {high: 1, whole: true},
@@ -157,7 +157,7 @@ func TestTheLegendNamesOnlyWhatCanBeSeen(t *testing.T) {
 	band := func(name string, half float64) evidence.Region {
 		return evidence.Region{Name: name, Band: true, X: []float64{0, 1}, Low: []float64{-half, 1 - half}, High: []float64{half, 1 + half}}
 	}
-	for spread, note := range map[float64]string{1e-3: "smaller than the markers", 0.1: "Bars are one standard error"} {
+	for spread, note := range map[float64]string{1e-3: "too small to show", 0.1: "Bars are one standard error"} {
 		_, text, _ := drawn(t, evidence.Figure{
 			Series: []evidence.Series{
 				line("drawn", 0, 0, 1, 1), line("absent", 0, math.Inf(1)),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 func CSV(w io.Writer, figure evidence.Figure) error {
 	return Table(w, func(add func(...any)) {
 		add("series", cmp.Or(figure.X.Label, "x"), cmp.Or(figure.Y.Label, "y"), "standard_error")
-		for _, s := range figure.Series {
+		for _, s := range withEdges(figure) {
 			for i, x := range s.X {
 				if math.IsNaN(x) {
 					continue // a gap between two stretches
@@ -29,19 +30,22 @@ func CSV(w io.Writer, figure evidence.Figure) error {
 				add(s.Name, x, s.Y[i], spread)
 			}
 		}
-		none := math.NaN()
-		for _, r := range figure.Regions {
-			for i := range regionLength(r) {
-				add(r.Name+", low", r.X[i], r.Low[i], none)
-			}
-			for i := range regionLength(r) {
-				add(r.Name+", high", r.X[i], r.High[i], none)
-			}
-		}
 		for _, m := range figure.Marks {
-			add(m.Name, float64(m.X), none, none)
+			add(m.Name, float64(m.X), math.NaN(), math.NaN())
 		}
 	})
+}
+
+// withEdges returns the figure's series, and the edges of its regions as further ones.
+func withEdges(figure evidence.Figure) []evidence.Series {
+	series := slices.Clone(figure.Series)
+	for _, r := range figure.Regions {
+		n, name := regionLength(r), strings.TrimSuffix(r.Name+", "+r.Group, ", ")
+		series = append(series,
+			evidence.Series{Name: name + ", low", X: r.X[:n], Y: r.Low[:n]},
+			evidence.Series{Name: name + ", high", X: r.X[:n], Y: r.High[:n]})
+	}
+	return series
 }
 
 // Table writes the rows that fill adds as CSV. A float64 keeps all its digits, and leaves its cell empty if it

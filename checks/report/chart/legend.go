@@ -54,7 +54,7 @@ func (l *legend) columns() (columns [][]entry, columnWidth vg.Length) {
 			break
 		}
 		for line := range strings.Lines(wrap(e.name, width-2*margin-sampleWidth-columnGap, 2)) {
-			rows, e.samples = append(rows, entry{name: strings.TrimSpace(line), samples: e.samples}), nil
+			rows, e.samples = append(rows, entry{strings.TrimSpace(line), e.colour, e.samples}), nil
 		}
 	}
 	if len(rows) == 0 {
@@ -64,7 +64,11 @@ func (l *legend) columns() (columns [][]entry, columnWidth vg.Length) {
 		columnWidth = max(columnWidth, sampleWidth+textWidth(row.name)+columnGap)
 	}
 	fitting := max(int((width-2*margin)/columnWidth), 1)
-	return slices.Collect(slices.Chunk(rows, (len(rows)+fitting-1)/fitting)), columnWidth
+	height := (len(rows) + fitting - 1) / fitting
+	if pairs := len(rows) > 2*fitting && rows[0].colour == rows[1].colour; pairs {
+		height += height % 2 // a prediction stays beside its measurement
+	}
+	return slices.Collect(slices.Chunk(rows, height)), columnWidth
 }
 
 func (l *legend) height() vg.Length {

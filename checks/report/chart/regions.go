@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -8,14 +9,15 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
 // tints differ in lightness too, for print in grey.
-var tints = [...]color.Color{rgb(0xf0f8ef), rgb(0xfde3c8), rgb(0xd8d8dc)}
+var tints = map[evidence.Tint]color.Color{evidence.Light: rgb(0xf0f8ef), evidence.Medium: rgb(0xfde3c8), evidence.Dark: rgb(0xd8d8dc)}
 
-func tintOf(r evidence.Region) color.Color { return tints[uint(r.Tint)%uint(len(tints))] }
+func tintOf(r evidence.Region) color.Color { return cmp.Or[color.Color](tints[r.Tint], color.White) }
 
 // slice is a region's extent at one x, in the unit square.
 type slice struct{ x, low, high float64 }
@@ -107,7 +109,9 @@ func (d *drawing) nameRegions() {
 	}
 	for _, region := range d.Regions {
 		if !region.Band && !named[region.Name] && len(d.slicesOf(region)) > 0 {
-			d.legend.addShade(region.Name, polygon(nil, tintOf(region)))
+			sample := polygon(nil, tintOf(region))
+			sample.LineStyle = draw.LineStyle{Color: color.Gray{Y: 160}, Width: thinLine}
+			d.legend.addShade(region.Name, sample)
 		}
 	}
 }

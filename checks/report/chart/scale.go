@@ -25,6 +25,8 @@ func fitScales(figure evidence.Figure) (x, y scale) {
 	x = scale{log: figure.X.Log, low: math.Inf(1), high: math.Inf(-1), whole: true}
 	y = scale{log: figure.Y.Log, low: math.Inf(1), high: math.Inf(-1)}
 	markers := x
+	x.include(figure.X.Reach...)
+	y.include(figure.Y.Reach...)
 	for _, s := range figure.Series {
 		for i, value := range s.Y {
 			if !x.shows(s.X[i]) || !y.shows(value) {

@@ -43,7 +43,7 @@ func (d *drawing) addSeries() {
 	case hasBars:
 		d.legend.note = "Bars are one standard error."
 	case hasErrors:
-		d.legend.note = "Standard errors are smaller than the markers."
+		d.legend.note = "Standard errors are too small to show."
 	}
 }
 
@@ -94,7 +94,7 @@ func (d *drawing) errorBars(s evidence.Series, colour color.Color) *plotter.YErr
 		}
 		at, spread := d.y.position(y), errorAt(s, i)
 		below, above := at-d.y.position(y-spread), d.y.position(y+spread)-at
-		if vg.Length(max(below, above))*d.size.Y > markerRadius+thinLine {
+		if vg.Length(max(below, above))*d.size.Y > 1.5*markerRadius {
 			bars.XYs = append(bars.XYs, plotter.XY{X: d.x.position(s.X[i]), Y: at})
 			bars.YErrors = append(bars.YErrors, struct{ Low, High float64 }{below, above})
 		}

@@ -64,23 +64,28 @@ func (h scripts) Box(line string, face font.Font) (width, height, depth vg.Lengt
 }
 
 func (h scripts) Draw(c vg.Canvas, lines string, style text.Style, at vg.Point) {
-	h.Plain.Draw(scriptCanvas{c, h, style}, lines, style, at)
+	h.Plain.Draw(&scriptCanvas{c, h, style, len(h.Lines(lines))}, lines, style, at)
 }
 
-// scriptCanvas marks the scripts of each line, and aligns it by the width that it then has.
+// scriptCanvas marks the scripts of each line, and aligns it by the width that it then has. It also
+// spaces the lines as they were measured, where the plain handler would set them solid.
 type scriptCanvas struct {
 	vg.Canvas
-	handler scripts
-	style   text.Style
+	handler   scripts
+	style     text.Style
+	linesLeft int
 }
 
-func (c scriptCanvas) FillString(face font.Face, at vg.Point, line string) {
+func (c *scriptCanvas) FillString(face font.Face, at vg.Point, line string) {
 	marked := ""
 	for _, run := range notation.Runs(line) {
 		marked += [...]string{"", lowerStart, raiseStart}[run.Level] + run.Text + [...]string{"", lowerEnd, raiseEnd}[run.Level]
 	}
 	length, _, _ := c.handler.Box(line, face.Font)
-	c.Canvas.FillString(face, at.Add(vg.Point{X: vg.Length(c.style.XAlign) * (length - face.Width(line))}), marked)
+	c.linesLeft--
+	at.X += vg.Length(c.style.XAlign) * (length - face.Width(line))
+	at.Y += vg.Length(c.linesLeft) * (face.Extents().Height - face.Font.Size)
+	c.Canvas.FillString(face, at, marked)
 }
 
 // printable puts a space for each character that XML cannot hold or a reader cannot see, and drops what no label has room for.
@@ -95,8 +100,10 @@ func printable(label string) string {
 
 // wrap breaks a label into lines of at most the given length, at spaces where it can. An ellipsis stands for what does not fit.
 func wrap(label string, length vg.Length, mostLines int) string {
+	const tiedEquals = "\u00a0=\u00a0"
 	var lines []string
-	for rest := []rune(strings.TrimSpace(printable(label))); len(rest) > 0; {
+	label = strings.ReplaceAll(printable(label), " = ", tiedEquals)
+	for rest := []rune(strings.TrimSpace(label)); len(rest) > 0; {
 		end := len(rest)
 		for textWidth(string(rest[:end])) > length {
 			if space := strings.LastIndexByte(string(rest[:end]), ' '); space > 0 {
@@ -110,5 +117,5 @@ func wrap(label string, length vg.Length, mostLines int) string {
 		}
 		lines, rest = append(lines, string(rest[:end])), []rune(strings.TrimSpace(string(rest[end:])))
 	}
-	return strings.Join(lines, "\n")
+	return strings.ReplaceAll(strings.Join(lines, "\n"), tiedEquals, " = ")
 }

@@ -11,15 +11,16 @@ import (
 	"github.com/spikecheck/spikecheck/checks/report/internal/notation"
 )
 
-// ticks returns package plot's ticks, at their positions in [0, 1] and labelled as a paper does. A label takes
+// ticks returns the ticks at their positions in [0, 1], labelled as a paper does. A label takes
 // extent(label) of the axis' length, and is dropped if it would touch the one before it.
 func (s scale) ticks(length vg.Length, extent func(label string) vg.Length) plot.ConstantTicks {
 	var ticks []plot.Tick
+	fits := func(label string, count float64) bool { return (extent(label)+margin)*vg.Length(count) <= length }
 	switch {
 	case !s.log:
-		ticks = s.evenTicks(s.low, s.high)
+		ticks = s.evenTicks(s.low, s.high, fits)
 	case s.high-s.low < 0.9:
-		ticks = s.evenTicks(math.Pow(10, s.low), math.Pow(10, s.high))
+		ticks = s.evenTicks(math.Pow(10, s.low), math.Pow(10, s.high), fits)
 	default:
 		ticks = s.decadeTicks()
 	}
@@ -40,39 +41,50 @@ func (s scale) ticks(length vg.Length, extent func(label string) vg.Length) plot
 	return ticks
 }
 
-// evenTicks asks in units of the range's power of ten, because package plot treats small ranges as empty.
-func (s scale) evenTicks(low, high float64) []plot.Tick {
-	unit := math.Pow10(int(math.Floor(math.Log10(high - low))))
-	if unit == 0 {
-		return nil
-	}
-	ticks := plot.DefaultTicks{}.Ticks(low/unit, high/unit)
-	for i := range ticks {
-		t := &ticks[i]
-		if t.Value = math.Round(t.Value*1000) / 1000 * unit; !t.IsMinor() {
-			t.Label = notation.Number(t.Value, 14)
+// evenTicks returns the multiples of the least step of 1, 2 or 5 times a power of ten at which as many labels fit.
+// Package plot's own choice is three labels such as 0.004, 0.016 and 0.028, from which no value can be read.
+func (s scale) evenTicks(low, high float64, fits func(label string, count float64) bool) (ticks []plot.Tick) {
+	const mostSteps = 8
+	unit := math.Pow10(int(math.Floor(math.Log10((high - low) / mostSteps))))
+	for _, multiple := range []float64{1, 2, 5, 10, 20} {
+		step := multiple * unit
+		steps := (high - low) / step
+		if !(steps <= mostSteps) || s.whole && step < 1 {
+			continue
+		}
+		if ticks != nil && steps < 2 {
+			break // the axis might be left with one label
+		}
+		ticks = nil
+		for i := range int(steps) + 1 {
+			value := (math.Ceil(low/step) + float64(i)) * step
+			ticks = append(ticks, plot.Tick{Value: value, Label: notation.Number(value, 15)})
+		}
+		if !slices.ContainsFunc(ticks, func(t plot.Tick) bool { return !fits(t.Label, steps) }) {
+			break
 		}
 	}
-	return slices.DeleteFunc(ticks, func(t plot.Tick) bool { return s.whole && math.Abs(t.Value-math.Round(t.Value)) > 1e-9 })
+	return ticks
 }
 
 // decadeTicks labels up to eight powers of ten, and on a short axis 2 and 5 times them too.
-func (s scale) decadeTicks() []plot.Tick {
+func (s scale) decadeTicks() (ticks []plot.Tick) {
+	const (
+		mostLabels   = 8
+		shortAxis    = 2.2 // decades
+		mostForMinor = 6
+	)
 	decades := s.high - s.low
-	stride := int(math.Ceil(decades / 8))
-	var ticks []plot.Tick
-	for power := int(math.Floor(s.low)); float64(power) <= s.high; power++ {
-		for _, t := range (plot.LogTicks{}).Ticks(1, 10) {
-			digit, label := t.Value, ""
-			switch {
-			case digit == 10, digit == 1 && t.IsMinor(), digit > 1 && decades > 6, decades > 60 && power%stride != 0:
-				continue
-			case decades < 2.2 && (digit <= 2 || digit == 5):
-				label = notation.Number(digit*math.Pow10(power), 1)
-			case digit == 1 && power%stride == 0:
-				label = "10^" + notation.Number(float64(power), 3)
+	stride := math.Ceil(decades / mostLabels)
+	for power := stride * math.Floor(s.low/stride); power <= s.high; power += stride {
+		for digit := 1.0; digit == 1 || digit < 10 && decades <= mostForMinor; digit++ {
+			t := plot.Tick{Value: digit * math.Pow(10, power)}
+			if decades < shortAxis && (digit <= 2 || digit == 5) {
+				t.Label = notation.Number(t.Value, 1)
+			} else if digit == 1 {
+				t.Label = "10^" + notation.Number(power, 3)
 			}
-			ticks = append(ticks, plot.Tick{Value: digit * math.Pow10(power), Label: label})
+			ticks = append(ticks, t)
 		}
 	}
 	return ticks

@@ -6,6 +6,7 @@ package mathml
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -16,12 +17,21 @@ const longest = 4000
 // expression matches what programs write and TeX does not: words, and operators such as <= and *.
 var expression = regexp.MustCompile(`[A-Za-z]{2}|[<>=!]=|&&|\|\||\*|\^[(-]`)
 
+// Style is how much room a formula takes.
+type Style bool
+
+// The styles: in a line of text, or on a line of its own.
+const (
+	Inline  Style = false
+	Display Style = true
+)
+
 // Set returns the formula as HTML. It is an error if the formula is a program's expression, such as
 // "delta_rs <= 2 * v", or uses TeX that this package does not know.
 //
 // MathML does not break lines. So the result is a span for each equation, in it a span from each relation to the
 // next, and in that a math element for each term. As inline blocks they break in that order.
-func Set(formula string) (string, error) {
+func Set(formula string, style Style) (string, error) {
 	if len(formula) > longest {
 		return "", errors.New("the formula is too long")
 	}
@@ -43,7 +53,7 @@ func Set(formula string) (string, error) {
 		for _, side := range splitBefore(equation, relation) {
 			set.WriteString("<span>")
 			for _, term := range splitBefore(side, sum) {
-				set.WriteString(`<math displaystyle="true">` + row(term) + "</math><wbr>")
+				fmt.Fprintf(&set, `<math displaystyle="%t">%s</math><wbr>`, style, row(term))
 			}
 			set.WriteString("</span>")
 		}

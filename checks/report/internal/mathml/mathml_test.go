@@ -9,7 +9,7 @@ import (
 )
 
 func ExampleSet() {
-	set, _ := Set(`v^2`)
+	set, _ := Set(`v^2`, Display)
 	fmt.Println(set)
 	// Output: <span class="equation"><span><math displaystyle="true"><mrow><msup><mi>v</mi><mrow><mn>2</mn></mrow></msup></mrow></math><wbr></span></span>
 }
@@ -56,7 +56,7 @@ func TestTeXKeepsItsStructure(t *testing.T) {
 		`\operatorname*{argmin}_E \int_0^v g`:             "under(argmin, E)subsup(∫, 0, v)g¦",
 		`\begin{cases}1 & x<0\\0 & \text{<b>}\end{cases}`: "{table(tr(1, x<0), tr(0, <b>))¦",
 	} {
-		set, err := Set(tex)
+		set, err := Set(tex, Display)
 		if got := parsed(t, set).String(); err != nil || got != want {
 			t.Errorf("%s became %s (%v), want %s", tex, got, err, want)
 		}
@@ -68,7 +68,7 @@ func TestWhatCannotBeSetFaithfullyIsAnError(t *testing.T) {
 		"delta_spinodal <= 1.25 * delta_rs", "v^(1/2) < 1", "mmse(1) < v", `h = \unknown`, `\frac{1}`, `{a`, `a}`, `\left( a`, `a \right)`,
 		`a & b`, `\begin{cases} a \end{matrix}`, `\begin{tikzpicture}\end{tikzpicture}`, `x^`, `\`, strings.Repeat("{", 1e6),
 	} {
-		if set, err := Set(formula); err == nil {
+		if set, err := Set(formula, Display); err == nil {
 			t.Errorf("%.40s became %s", formula, set)
 		}
 	}
@@ -80,7 +80,7 @@ func FuzzAFormulaGivesOnlyOurOwnMarkup(f *testing.F) {
 	}
 	ours := regexp.MustCompile(`</?(?:span|wbr|m[a-z]+)(?: [a-z]+="[a-z\d.]+")*>`)
 	f.Fuzz(func(t *testing.T, tex string) {
-		if set, _ := Set(tex); strings.ContainsAny(ours.ReplaceAllString(set, ""), `<>"`) {
+		if set, _ := Set(tex, Display); strings.ContainsAny(ours.ReplaceAllString(set, ""), `<>"`) {
 			t.Errorf("%q became %s", tex, set)
 		}
 	})

@@ -60,6 +60,8 @@ type parser struct {
 	err  error
 	// font is the command, such as \mathbb, whose argument is being read.
 	font string
+	// inScript tells that a script is being read, in which operators take no space.
+	inScript bool
 }
 
 func (p *parser) fail(format string, values ...any) {
@@ -158,7 +160,7 @@ func (p *parser) symbol(s symbol) node {
 		return node{upright(s.text), s.class}
 	case s.class == function || s.class == limit:
 		return node{leaf(`mo movablelimits="false" lspace="0" rspace="0"`, s.text), s.class}
-	case s.class == opening || s.class == closing:
+	case s.class == opening, s.class == closing, s.class != ordinary && p.inScript:
 		return node{leaf(`mo stretchy="false" lspace="0" rspace="0"`, s.text), s.class}
 	case s.class != ordinary:
 		return node{leaf(`mo form="infix" stretchy="false"`, s.text), s.class}
@@ -184,9 +186,9 @@ func (p *parser) scripts(base node) node {
 		case p.accept("'"): // the glyph is raised already, and as a script it all but vanishes
 			base.markup = element("mrow", base.markup, leaf("mtext", "′"))
 		case below == "" && p.accept("_"):
-			below = element("mrow", p.atom().markup)
+			below = p.script()
 		case above == "" && p.accept("^"):
-			above = element("mrow", p.atom().markup)
+			above = p.script()
 		default:
 			names := [...]string{"msub", "msup", "msubsup"}
 			if stacked {
@@ -203,4 +205,11 @@ func (p *parser) scripts(base node) node {
 			return base
 		}
 	}
+}
+
+func (p *parser) script() string {
+	outer := p.inScript
+	p.inScript = true
+	defer func() { p.inScript = outer }()
+	return element("mrow", p.atom().markup)
 }
