@@ -3,6 +3,8 @@ package report_test
 import (
 	"cmp"
 	"context"
+	_ "embed"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,28 +14,15 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+
+	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/report"
 )
 
-// layoutFaults lists what is empty, or sticks out of the window, its formula's box, its cell or its figure.
-const layoutFaults = `(() => {
-	const faults = [], box = (e) => e.getBoundingClientRect();
-	const report = (what, e) => faults.push(what + ": " + e.outerHTML.slice(0, 200));
-	for (const kind of ["math", "svg"]) {
-		const all = document.querySelectorAll(kind);
-		if (all.length < 4) faults.push("too few of " + kind);
-		all.forEach((e) => box(e).width > 5 && box(e).height > 5 || report("no size", e));
-	}
-	const page = document.documentElement;
-	if (page.scrollWidth > page.clientWidth) faults.push("the page scrolls sideways");
-	for (const e of document.querySelectorAll("body *")) {
-		const frame = e.parentElement.closest("svg, .formula, td, th, body");
-		if (box(e).width > 0 && (box(e).left < box(frame).left - 1 || box(e).right > box(frame).right + 1)) report("sticks out", e);
-		if (e.matches("td, th, p, pre") && e.scrollWidth > e.clientWidth + 1) report("overflows", e);
-		if (e.matches("script, a:not([href^='#'])")) report("is not part of a plain page", e);
-		if (e.matches("a") && !document.querySelector(e.hash)) report("leads nowhere", e);
-	}
-	return faults.slice(0, 10);
-})()`
+// layoutFaults is a script that lists what is wrong with the layout of the open page.
+//
+//go:embed testdata/layout.js
+var layoutFaults string
 
 func openBrowser(t *testing.T) context.Context {
 	t.Helper()
@@ -50,16 +39,31 @@ func openBrowser(t *testing.T) context.Context {
 	return ctx
 }
 
-func TestInChromiumThePageLoadsNothingAndFitsAPhoneAndADesktop(t *testing.T) {
-	ctx := openBrowser(t)
-	path := filepath.Join(t.TempDir(), "report.html")
-	page := pageOf(t, catalogueRun(1), markedUpRun(), runOf(1, 1), verifiedRun(t, "bernoulli:0.02", "threshold-order", "stationary-points", "sparse-example"))
-	if err := os.WriteFile(path, []byte(page), 0o600); err != nil {
-		t.Fatal(err)
+// awkwardRun has the longest numbers that a page prints, in every place, and axes that crowd their labels.
+func awkwardRun() report.Run {
+	run := runOf(4, 1)
+	claim := &run.Claims[0]
+	claim.ID, claim.Formula = "awkward", `\left(\frac{a}{b}\right) = \sqrt{\frac1{12}} + 2.718264461 - \sum_{i \le j} \mathbb{E} (s_i s_j - \langle x_i x_j \rangle)^2 + \frac{v^2}{4\Delta} + c_n`
+	c := &claim.Cases[0]
+	c.Prior, c.Delta = "atoms:-1.234567890123e-12=0.9899912345678,1=0.01,8=0.0000087654322", 2.71826e-12
+	claim.Command = "measure --prior " + c.Prior + " --delta 2.718264461e-12"
+	c.Proved = []string{"Δ_RS lies in [0.00123616650123456789012345678901234567890123, 2.718264461e-12]."}
+	c.Comparisons[0].Add(3, -2.718264461e-12, -2.718264462e-12, 1.5e-20)
+	for _, x := range [][]float64{{4e5, 1.4e6}, {23e3, 3.1e6}, {1.0001e-9, 1.0009e-9}} {
+		c.Figures = append(c.Figures, evidence.Figure{
+			Name: fmt.Sprint(x), X: evidence.Axis{Label: "n", Log: true}, Y: evidence.Axis{Label: "error", Log: true},
+			Series: []evidence.Series{{Name: "rising", X: x, Y: x}},
+			Marks:  []evidence.Mark{{Name: "Δ_RS", X: evidence.Number(x[0])}, {Name: "Δ_spinodal", X: evidence.Number(x[0])}},
+		})
 	}
+	return run
+}
+
+func TestInChromiumNoPageLoadsAnythingOverflowsOrBreaksANumber(t *testing.T) {
+	ctx := openBrowser(t)
 	var (
-		guard    sync.Mutex
-		requests []string
+		guard           sync.Mutex
+		pages, requests []string
 	)
 	err := chromedp.Listen(ctx, func(event any) {
 		if sent, isRequest := event.(*network.EventRequestWillBeSent); isRequest {
@@ -68,20 +72,31 @@ func TestInChromiumThePageLoadsNothingAndFitsAPhoneAndADesktop(t *testing.T) {
 			requests = append(requests, sent.Request.URL)
 		}
 	})
-	if err = cmp.Or(err, chromedp.Do(ctx, chromedp.Navigate("file://"+path))); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
-	for _, width := range []int64{390, 1280} {
-		if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)); err != nil {
+	for name, runs := range map[string][]report.Run{
+		"holds":    {verifiedRun(t, "bernoulli:0.02", "threshold-order", "stationary-points", "sparse-example"), awkwardRun()},
+		"violated": {markedUpRun()},
+		"merged":   builtInAndViolated(),
+	} {
+		path := filepath.Join(t.TempDir(), name+".html")
+		pages = append(pages, "file://"+path)
+		if err := cmp.Or(os.WriteFile(path, []byte(pageOf(t, runs...)), 0o600), chromedp.Do(ctx, chromedp.Navigate("file://"+path))); err != nil {
 			t.Fatal(err)
 		}
-		if faults, err := chromedp.Run(ctx, chromedp.Evaluate[[]string](layoutFaults)); err != nil || len(faults) > 0 {
-			t.Errorf("at %d px: %v %q", width, err, faults)
+		for _, width := range []int64{320, 390, 1280} {
+			if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 800)); err != nil {
+				t.Fatal(err)
+			}
+			if faults, err := chromedp.Run(ctx, chromedp.Evaluate[[]string](layoutFaults)); err != nil || len(faults) > 0 {
+				t.Errorf("%s, at %d px: %v %q", name, width, err, faults)
+			}
 		}
 	}
 	guard.Lock()
 	defer guard.Unlock()
-	if !slices.Equal(requests, []string{"file://" + path}) {
-		t.Errorf("the requests are %q, want the page alone", requests)
+	if !slices.Equal(requests, pages) {
+		t.Errorf("the requests are %q, want the pages alone", requests)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-// runOf holds a claim that no catalogue knows. It predicts 1 ± 0.1 at three points, and its decoy predicts 2.
+// runOf holds a claim that no suite lists. It predicts 1 ± 0.1 at three points, and its decoy predicts 2.
 func runOf(seed uint64, measured float64) report.Run {
 	truth := evidence.Comparison{Name: "height", Relation: evidence.Equal, Axis: "step", Origin: "a ruler"}
 	for step := range 3 {
@@ -89,5 +89,35 @@ func TestFiguresGetDistinctPlainFileNames(t *testing.T) {
 	}
 	if want := []string{"my-claim-a-b", "my-claim-a-b--2", "my-claim-a-b-2", "my-claim", "unit-height-comparison"}; !slices.Equal(stems, want) {
 		t.Errorf("got %v, want %v", stems, want)
+	}
+}
+
+func TestAGrossDecoyThatSurvivesStaysGrossInAMerge(t *testing.T) {
+	run := runOf(1, 1)
+	run.Claims[0].Decoys = append(run.Claims[0].Decoys, evidence.Decoy{Name: "no height", Gross: true})
+	if claim := merged(t, runOf(2, 1), run).Claims[0]; claim.Verdict != evidence.Inconclusive {
+		t.Errorf("the claim %s", claim.Verdict)
+	}
+}
+
+func TestAFigureGetsTheToleranceAndTheFailuresOfTheComparisonThatItShows(t *testing.T) {
+	figures := merged(t, builtInAndViolated()[1]).Figures()
+	if len(figures) != 2 {
+		t.Fatalf("%d figures, want the violation's and the claim's own", len(figures))
+	}
+	for _, figure := range figures {
+		band, failing := figure.Regions[0], figure.Series[len(figure.Series)-1]
+		if got, want := fmt.Sprint(band.Low[0], band.High[0], failing.X, failing.Y), "0.9 1.1 [1] [1.3]"; got != want || failing.Style != evidence.Failing {
+			t.Errorf("%s has %s, want %s", figure.Name, got, want)
+		}
+	}
+}
+
+func TestAMissTooSmallToSeeIsDrawnAsADifference(t *testing.T) {
+	run := runOf(1, 1)
+	c := &run.Claims[0].Cases[0].Comparisons[0]
+	c.Measured, c.Predicted = []float64{1, 20.5, 40}, []float64{1, 20, 40}
+	if figure := merged(t, run).Figures()[0]; figure.Y.Label != "measured − predicted" || !slices.Equal(figure.Series[0].Y, []float64{0, 0.5, 0}) {
+		t.Errorf("got %+v", figure)
 	}
 }

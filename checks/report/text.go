@@ -60,23 +60,25 @@ var (
 	scriptTags  = map[notation.Level]string{notation.Subscript: "sub", notation.Superscript: "sup"}
 	anyNumber   = regexp.MustCompile(numberPattern)
 	finalNumber = regexp.MustCompile(numberPattern + `$`)
-	// A line can break in a word only if that is long, or after a hyphen.
-	breakable = regexp.MustCompile(`\S{16,}|\S*-\d\S*`)
 )
 
-// keepNumbersWhole escapes text, and marks each number in which a line might break.
+// keepNumbersWhole escapes text, and marks each number in which a line might break: in a long word, or at a hyphen.
 func keepNumbersWhole(text string) template.HTML {
+	const longWord = 16
 	var marked strings.Builder
-	done := 0
-	for _, word := range breakable.FindAllStringIndex(text, -1) {
-		for _, at := range anyNumber.FindAllStringIndex(text[word[0]:word[1]], -1) {
-			if start, end := word[0]+at[0], word[0]+at[1]; end-start > 1 {
-				marked.WriteString(template.HTMLEscapeString(text[done:start]) + string(unbroken(text[start:end], "")))
-				done = end
+	for word := range strings.SplitAfterSeq(text, " ") {
+		done := 0
+		if len(word) > longWord || strings.Contains(word, "-") {
+			for _, at := range anyNumber.FindAllStringIndex(word, -1) {
+				if number := word[at[0]:at[1]]; len(number) > 1 {
+					marked.WriteString(template.HTMLEscapeString(word[done:at[0]]) + string(unbroken(number, "")))
+					done = at[1]
+				}
 			}
 		}
+		marked.WriteString(template.HTMLEscapeString(word[done:]))
 	}
-	return template.HTML(marked.String() + template.HTMLEscapeString(text[done:]))
+	return template.HTML(marked.String())
 }
 
 // unbroken keeps a number and the markup of its script on one line. One that is too long for a phone scrolls.
@@ -94,6 +96,9 @@ var scientific = regexp.MustCompile(`(^|[ (])([+−-]?\d(?:\.\d{1,15})?)e(?:\+|(
 
 // withPowersOfTen turns 2.5e-07 into 2.5×10^−7.
 func withPowersOfTen(text string) string {
+	if !strings.Contains(text, "e-") && !strings.Contains(text, "e+") {
+		return text
+	}
 	return scientific.ReplaceAllStringFunc(text, func(number string) string {
 		part := scientific.FindStringSubmatch(number)
 		mantissa := part[2] + "×"

@@ -31,14 +31,17 @@ func smallEvidence(seed, measured string) string {
 		"relation":"equal","axis":"step","x":[1,2,3],"measured":[1,1,` + measured + `],"predicted":[1,1,1],"tolerance":[0.1,0.1,0.1]}]}]}]}`
 }
 
-func TestStoredEvidenceGivesThePageOfTheRunThatMadeIt(t *testing.T) {
+func TestStoredEvidenceAndAPageGiveThePageOfTheRunThatMadeIt(t *testing.T) {
 	t.Chdir(t.TempDir())
 	stored, log, status := spikecheck(t, "report --claim threshold-order --prior bernoulli:0.1 -o fresh.html --json")
 	savedAs(t, "a.json", stored)
 	if _, _, again := spikecheck(t, "report a.json -o stored.html"); status != exitDone || again != exitDone {
 		t.Fatal(status, again, log)
 	}
-	if page := contentOf(t, "fresh.html"); page != contentOf(t, "stored.html") || !strings.Contains(page, "<code>bernoulli:0.1</code>") {
+	if _, log, status := spikecheck(t, "report stored.html -o carried.html"); status != exitDone {
+		t.Fatal(status, log)
+	}
+	if page := contentOf(t, "fresh.html"); page != contentOf(t, "stored.html") || page != contentOf(t, "carried.html") || !strings.Contains(page, "<code>bernoulli:0.1</code>") {
 		t.Error("the pages differ, or do not name the prior")
 	}
 }
@@ -118,5 +121,37 @@ func TestABadPlotPathIsRefusedBeforeThePriorIsRead(t *testing.T) {
 		"solve --prior bad --delta 1 --plot absent/p.svg": "cannot write",
 		"solve --prior bad --delta 1 --plot p.png":        ".svg",
 		"solve --prior rademacher --delta 1 --csv --json": "--csv",
+	})
+}
+
+func TestThePlotFlagsReachThePlot(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for line, wanted := range map[string][]string{
+		"solve --prior bernoulli:0.02 --delta 0.001 --also-delta 0.002,0.004 --axis lambda": {"λ = 1000 (hard)", "λ = 250 (easy)"},
+		"solve --prior community:0.05 --from 0.5 --to 2 --matrix-error --title <mine>":      {"matrix error", "impossible", "&lt;mine&gt;"},
+		"phase --family bernoulli --from 0.01 --to 0.02 --points 2 --axis delta/v2":         {"Δ/v²", "hard"},
+		"couple --prior rademacher --model tensor:3 --window 1 --length 16 --axis lambda":   {">λ<", "tensor:3"},
+	} {
+		if _, log, status := spikecheck(t, line+" --plot p.svg"); status != exitDone {
+			t.Fatal(line, status, log)
+		}
+		for _, want := range wanted {
+			if !strings.Contains(contentOf(t, "p.svg"), want) {
+				t.Errorf("%s: the plot lacks %q", line, want)
+			}
+		}
+	}
+}
+
+func TestAPlotFlagThatWouldDoNothingIsRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const solve = "solve --prior rademacher "
+	refuses(t, map[string]string{
+		solve + "--delta 1 --title mine":                                  "add --plot",
+		solve + "--delta 1 --axis lambda":                                 "add --plot",
+		solve + "--delta 1 --matrix-error --plot p.svg":                   "give --from",
+		solve + "--delta 1 --also-delta 2,3,4,5,6,7 --plot p.svg":         "room for 5",
+		solve + "--from 1 --to 2 --also-delta 3 --plot p.svg":             "give --delta",
+		solve + "--delta 1 --model tensor:3 --axis delta/v2 --plot p.svg": "tensor:3",
 	})
 }

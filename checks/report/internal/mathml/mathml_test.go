@@ -11,7 +11,7 @@ import (
 func ExampleSet() {
 	set, _ := Set(`v^2`, Display)
 	fmt.Println(set)
-	// Output: <span class="equation"><span><math displaystyle="true"><mrow><msup><mi>v</mi><mrow><mn>2</mn></mrow></msup></mrow></math><wbr></span></span>
+	// Output: <span class="equation"><span><math displaystyle="true"><msup><mi>v</mi><mn>2</mn></msup></math><wbr></span></span>
 }
 
 type tree struct {

@@ -1,6 +1,7 @@
 package mathml
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
@@ -31,6 +32,8 @@ type node struct {
 	class  class
 }
 
+const nothing = "<mrow></mrow>"
+
 func element(name string, children ...string) string {
 	tag, _, _ := strings.Cut(name, " ")
 	return "<" + name + ">" + strings.Join(children, "") + "</" + tag + ">"
@@ -50,6 +53,9 @@ func row(nodes []node) string {
 			}
 		}
 		children = append(children, n.markup)
+	}
+	if len(children) == 1 {
+		return children[0]
 	}
 	return element("mrow", children...)
 }
@@ -120,7 +126,7 @@ func (p *parser) sequence(ends ...string) []node {
 func (p *parser) atom() node {
 	switch next := p.peek(); {
 	case next == "^" || next == "_":
-		return node{markup: element("mrow")}
+		return node{markup: nothing}
 	case number.MatchString(next):
 		return node{markup: leaf("mn", inFont(p.font, p.take(number)))}
 	case word.MatchString(next) && slices.Contains(uprightFonts, p.font):
@@ -151,7 +157,7 @@ func (p *parser) single() node {
 	return p.symbol(symbol{text: next})
 }
 
-func (p *parser) argument() string { return element("mrow", p.single().markup) }
+func (p *parser) argument() string { return cmp.Or(p.single().markup, nothing) }
 
 func (p *parser) symbol(s symbol) node {
 	first, _ := utf8.DecodeRuneInString(s.text)
@@ -194,6 +200,9 @@ func (p *parser) scripts(base node) node {
 			if stacked {
 				names = [...]string{"munder", "mover", "munderover"}
 			}
+			if below+above != "" {
+				base.markup = cmp.Or(base.markup, nothing)
+			}
 			switch {
 			case below != "" && above != "":
 				base.markup = element(names[2], base.markup, below, above)
@@ -211,5 +220,5 @@ func (p *parser) script() string {
 	outer := p.inScript
 	p.inScript = true
 	defer func() { p.inScript = outer }()
-	return element("mrow", p.atom().markup)
+	return cmp.Or(p.atom().markup, nothing)
 }
