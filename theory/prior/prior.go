@@ -27,8 +27,9 @@ type Prior struct {
 	Symmetric  bool // S and −S have one law, so the signal's global sign cannot be learnt
 	Discrete   bool
 
-	scale *big.Float // √ScaleSquared
-	mean  *big.Rat   // of the unscaled mixture
+	scale    *big.Float // √ScaleSquared
+	unscaled bool       // the scale is 1
+	mean     *big.Rat   // of the unscaled mixture
 	// Mean_k − E S to twice float64's precision, so that nearly coincident atoms keep their gap.
 	offsets, offsetTails []float64
 	steps                []float64 // Mean_k − Mean_{k−1}, for gaps too small even for that
@@ -45,8 +46,11 @@ func Parse(text string) (*Prior, error) {
 	}
 	p := &Prior{Spec: s, Centred: s.Centred, Symmetric: s.Symmetric(), Discrete: s.Discrete(), mean: s.Mean()}
 	p.scale = new(big.Float).SetPrec(workingBits).SetRat(s.ScaleSquared)
-	p.scale.Sqrt(p.scale)
-	p.Mean, p.V, p.Variance = p.rounded(p.mean, 1), p.Moment(2), p.CentralMoment(2)
+	p.unscaled = s.ScaleSquared.IsInt() && spec.Round(s.ScaleSquared) == 1
+	if !p.unscaled {
+		p.scale.Sqrt(p.scale)
+	}
+	p.Mean, p.V, p.Variance = p.rounded(p.mean, 1), p.rounded(s.MeanSquare(), 2), p.rounded(s.Variance(), 2)
 	for k, c := range s.Components {
 		p.steps = append(p.steps, p.rounded(new(big.Rat).Sub(c.Mean, s.Components[max(k-1, 0)].Mean), 1))
 		p.Components = append(p.Components, Component{p.rounded(c.Mass, 0), p.rounded(c.Mean, 1), p.rounded(c.Variance, 2)})
@@ -135,6 +139,9 @@ func (p *Prior) scaled(x *big.Rat, power int) *big.Float {
 }
 
 func (p *Prior) rounded(x *big.Rat, power int) float64 {
+	if p.unscaled || power == 0 {
+		return spec.Round(x)
+	}
 	f, _ := p.scaled(x, power).Float64()
 	return f
 }

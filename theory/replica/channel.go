@@ -8,6 +8,7 @@ package replica
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -39,7 +40,7 @@ type Channel struct {
 	logStep       float64    // the scale in ln γ on which m varies
 	scanRatio     float64    // exp(logStep)
 	atoms         gridAtoms
-	table         table
+	table         atomic.Pointer[table]
 	snrRange      func() (low, high float64)
 }
 

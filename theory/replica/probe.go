@@ -75,7 +75,11 @@ func (c *Channel) probeAfter(earlier probe, snr float64) probe {
 //
 // The estimate Y/√γ gives m′ = E σ² ≤ 3/γ² and m ≥ v − 1/γ, so e ≤ 3/(γv − 1), which falls. For atoms σ ≤ span²/4, so from p on
 // also e ≤ k·γv with k = mmse·span²/(4mv) at p, which rises. The lesser of the two is greatest where they cross.
+// One Gaussian has e ≤ 1/(1 + γ·Var S).
 func (c *Channel) elasticityCeiling(p probe) float64 {
+	if len(c.components) == 1 {
+		return 1 / (1 + p.SNR*c.variance)
+	}
 	v, ceiling := c.mean*c.mean+c.variance, math.Inf(1)
 	if p.SNR*v > 1 {
 		ceiling = 3 / (p.SNR*v - 1)

@@ -17,7 +17,7 @@ const (
 // table interpolates the overlap. An octave is fitted when first needed, and always to the same bits.
 type table [octaves]atomic.Pointer[chebyshev.Interpolant]
 
-// Overlap returns m(γ) within [Accuracy], and its slope nearly as well, from a table. It is a hundred
+// Overlap returns m(γ) within [Accuracy], and its slope nearly as well, from a table. It is ten to a thousand
 // times quicker than [Channel.At], for loops that ask many thousands of times. Below 0 it continues
 // along its tangent.
 func (c *Channel) Overlap(snr float64) (overlap, slope float64) {
@@ -27,9 +27,15 @@ func (c *Channel) Overlap(snr float64) (overlap, slope float64) {
 	if snr >= 1 {
 		octave = int(math.Float64bits(snr)>>52) - 1022
 	}
-	piece := c.table[octave].Load()
+	pieces := c.table.Load()
+	if pieces == nil { // most channels never need one
+		c.table.CompareAndSwap(nil, new(table))
+		pieces = c.table.Load()
+	}
+	piece := pieces[octave].Load()
 	if piece == nil {
 		piece = c.fitOctave(octave)
+		pieces[octave].Store(piece)
 	}
 	gain, slope := piece.At(max(snr, 0))
 	return (c.mean*c.mean + gain*min(snr, 1)) * area, slope * area * area
@@ -41,10 +47,8 @@ func (c *Channel) fitOctave(octave int) *chebyshev.Interpolant {
 	if octave > 0 {
 		low = high / 2
 	}
-	piece := chebyshev.Fit(func(snr float64) (float64, float64) {
+	return chebyshev.Fit(func(snr float64) (float64, float64) {
 		point, shift := c.at(snr)
 		return point.gain / min(snr, 1), point.Slope * math.Exp(-shift)
 	}, low, high, tableTolerance)
-	c.table[octave].Store(piece)
-	return piece
 }

@@ -24,9 +24,14 @@ func number(text string, rho *big.Rat) (*big.Rat, error) {
 	if len(text) > maxNumberLength {
 		return nil, errs.Limit("the number %.20q… has %d characters, and the limit is %d: round it", text, len(text), maxNumberLength)
 	}
-	var value *big.Rat
-	if tree, err := parser.ParseExpr(text); err == nil && !strings.Contains(text, "//") {
-		value = evaluate(tree, rho)
+	value := rho
+	if text != "rho" {
+		value = decimal(text)
+	}
+	if value == nil {
+		if tree, err := parser.ParseExpr(text); err == nil && !strings.Contains(text, "//") {
+			value = evaluate(tree, rho)
+		}
 	}
 	if value == nil || !representable(value) {
 		return nil, errs.Input("%.40q is not a finite number within float64's range: write a decimal such as 0.25 or a fraction such as 1/4", text)
@@ -34,8 +39,25 @@ func number(text string, rho *big.Rat) (*big.Rat, error) {
 	return value, nil
 }
 
+// Round returns the float64 nearest to x.
+func Round(x *big.Rat) float64 {
+	// The quotient of two exact float64 is rounded correctly.
+	const exactBits = 53
+	if x.Num().BitLen() <= exactBits && x.Denom().BitLen() <= exactBits {
+		return float64(x.Num().Int64()) / float64(x.Denom().Int64())
+	}
+	f, _ := x.Float64()
+	return f
+}
+
+func isOne(x *big.Rat) bool { return x.IsInt() && x.Num().IsInt64() && x.Num().Int64() == 1 }
+
 func representable(x *big.Rat) bool {
-	f := rounded(x)
+	const safeExponent = 1000
+	if exponent := x.Num().BitLen() - x.Denom().BitLen(); -safeExponent < exponent && exponent < safeExponent {
+		return true
+	}
+	f := Round(x)
 	return !math.IsInf(f, 0) && (f != 0 || x.Sign() == 0)
 }
 
@@ -60,7 +82,11 @@ func evaluate(tree ast.Expr, rho *big.Rat) *big.Rat {
 	return nil
 }
 
+// decimal returns nil for anything but one decimal number.
 func decimal(literal string) *big.Rat {
+	if whole, err := strconv.ParseInt(literal, 10, 64); err == nil {
+		return new(big.Rat).SetInt64(whole)
+	}
 	// The exponent is bounded first: big.Rat would expand 1e-999999 in full.
 	if _, exponent, found := strings.Cut(literal, "e"); found {
 		if power, err := strconv.Atoi(exponent); err != nil || power < -400 || power > 400 {

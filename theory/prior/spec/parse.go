@@ -57,7 +57,7 @@ func parse(text string) (*Spec, error) {
 	}
 	// At ρ = 1 the sparse families are the dense prior; the other two collapse to one atom.
 	if excess := rho.Cmp(big.NewRat(1, 1)); rho.Sign() <= 0 || excess > 0 || excess == 0 && (kind == "bernoulli" || kind == "community") {
-		return nil, errs.Input("the density is %g: give one between 0 and 1", rounded(rho))
+		return nil, errs.Input("the density is %g: give one between 0 and 1", Round(rho))
 	}
 	return fromList(text, template.list, template.scaleSquared, rho)
 }

@@ -31,54 +31,16 @@ type Spec struct {
 	ScaleSquared *big.Rat
 	Centred      bool // |E S| ≤ 1e-14 · E|S| as written; the mean is now exactly zero
 
+	mean, meanSquare, variance *big.Rat // of the unscaled mixture
+
 	writtenMass *big.Rat // the sum of the masses as written
-	shift       *big.Rat // added to each value to centre the prior; nil if the prior is not centred
+	shift       *big.Rat // added to each value to centre the prior; nil if none was needed
 }
 
 // Discrete reports whether every component is an atom.
 func (s *Spec) Discrete() bool {
 	return !slices.ContainsFunc(s.Components, func(c Component) bool { return c.Variance.Sign() > 0 })
 }
-
-// Moment returns E (X − about)^order for the unscaled mixture X.
-func (s *Spec) Moment(order int, about *big.Rat) *big.Rat {
-	// Over common denominators the sum is one of integers, and is spared a gcd at every operation.
-	masses, places := big.NewInt(1), new(big.Int).Set(about.Denom())
-	for _, c := range s.Components {
-		includeFactor(masses, c.Mass.Denom())
-		includeFactor(places, c.Mean.Denom())
-		includeFactor(places, c.Variance.Denom())
-	}
-	sum, origin := new(big.Int), numeratorOver(places, about)
-	for _, c := range s.Components {
-		// The moments of N(d, τ) obey M_k = d·M_{k−1} + (k−1)·τ·M_{k−2}.
-		offset, variance := numeratorOver(places, c.Mean), numeratorOver(places, c.Variance)
-		offset.Sub(offset, origin)
-		variance.Mul(variance, places)
-		previous, moment := new(big.Int), numeratorOver(masses, c.Mass)
-		for k := range order {
-			previous.Mul(previous.Mul(previous, variance), big.NewInt(int64(k)))
-			previous, moment = moment, previous.Add(previous, new(big.Int).Mul(offset, moment))
-		}
-		sum.Add(sum, moment)
-	}
-	return new(big.Rat).SetFrac(sum, masses.Mul(masses, places.Exp(places, big.NewInt(int64(order)), nil)))
-}
-
-// includeFactor makes multiple the least common multiple of itself and factor.
-func includeFactor(multiple, factor *big.Int) {
-	if rest := new(big.Int).Rem(multiple, factor); rest.Sign() != 0 {
-		multiple.Mul(multiple, rest.Quo(factor, rest.GCD(nil, nil, rest, factor)))
-	}
-}
-
-func numeratorOver(denominator *big.Int, x *big.Rat) *big.Int {
-	numerator := new(big.Int).Quo(denominator, x.Denom())
-	return numerator.Mul(numerator, x.Num())
-}
-
-// Mean returns E X for the unscaled mixture X.
-func (s *Spec) Mean() *big.Rat { return s.Moment(1, new(big.Rat)) }
 
 // Symmetric reports whether S and −S have the same law.
 func (s *Spec) Symmetric() bool {
@@ -107,9 +69,9 @@ func normalise(text string, written []Component, scaleSquared *big.Rat) (*Spec, 
 	for _, c := range written {
 		switch last := len(s.Components) - 1; {
 		case c.Mass.Sign() < 0:
-			return nil, errs.Input("the mass at %g is %g: a mass cannot be negative", rounded(c.Mean), rounded(c.Mass))
+			return nil, errs.Input("the mass at %g is %g: a mass cannot be negative", Round(c.Mean), Round(c.Mass))
 		case c.Variance.Sign() < 0:
-			return nil, errs.Input("the variance at %g is %g: a variance cannot be negative", rounded(c.Mean), rounded(c.Variance))
+			return nil, errs.Input("the variance at %g is %g: a variance cannot be negative", Round(c.Mean), Round(c.Variance))
 		case c.Mass.Sign() == 0:
 		case last >= 0 && byPlace(s.Components[last], c) == 0:
 			s.Components[last].Mass.Add(s.Components[last].Mass, c.Mass)
@@ -118,15 +80,19 @@ func normalise(text string, written []Component, scaleSquared *big.Rat) (*Spec, 
 		}
 		total.Add(total, c.Mass)
 	}
-	if total.Cmp(big.NewRat(999, 1000)) < 0 || total.Cmp(big.NewRat(1001, 1000)) > 0 {
-		return nil, errs.Input("the masses sum to %g: make them sum to 1", rounded(total))
+	normalised := isOne(total)
+	if !normalised && (total.Cmp(big.NewRat(999, 1000)) < 0 || total.Cmp(big.NewRat(1001, 1000)) > 0) {
+		return nil, errs.Input("the masses sum to %g: make them sum to 1", Round(total))
 	}
 	if len(s.Components) == 1 && s.Discrete() {
-		return nil, errs.Input("the prior has one atom, at %g, so there is nothing to estimate: give two or more", rounded(s.Components[0].Mean))
+		return nil, errs.Input("the prior has one atom, at %g, so there is nothing to estimate: give two or more", Round(s.Components[0].Mean))
 	}
-	for _, c := range s.Components {
-		c.Mass.Quo(c.Mass, total)
+	if !normalised {
+		for _, c := range s.Components {
+			c.Mass.Quo(c.Mass, total)
+		}
 	}
+	s.findMoments()
 	if err := s.checkRange(); err != nil {
 		return nil, err
 	}
@@ -139,17 +105,19 @@ func normalise(text string, written []Component, scaleSquared *big.Rat) (*Spec, 
 const leastRatio = 1e-60
 
 func (s *Spec) checkRange() error {
-	second := s.Moment(2, new(big.Rat))
-	v := rounded(new(big.Rat).Mul(second, s.ScaleSquared))
+	v := Round(s.meanSquare)
+	if !isOne(s.ScaleSquared) {
+		v = Round(new(big.Rat).Mul(s.meanSquare, s.ScaleSquared))
+	}
 	if square := v * v; square < 0x1p-1022 || math.IsInf(square, 0) {
 		return errs.Input("v = E S² is %g, so v² leaves float64: rescale the values towards 1", v)
 	}
 	for _, c := range s.Components {
-		if rounded(c.Mass) < leastRatio {
-			return errs.Input("the mass at %g is %g: give 0, or at least %g", rounded(c.Mean), rounded(c.Mass), leastRatio)
+		if Round(c.Mass) < leastRatio {
+			return errs.Input("the mass at %g is %g: give 0, or at least %g", Round(c.Mean), Round(c.Mass), leastRatio)
 		}
 	}
-	switch share := rounded(new(big.Rat).Quo(s.Moment(2, s.Mean()), second)); {
+	switch share := Round(s.variance) / Round(s.meanSquare); {
 	case share < leastRatio:
 		return errs.Input("Var S is %g of E S², which float64 cannot tell from one atom: move the atoms apart", share)
 	case v*v*share < 0x1p-1022:
@@ -163,23 +131,18 @@ func (s *Spec) centre() {
 	size := 0.0
 	for _, c := range s.Components {
 		// E|N(μ, τ)| = √(2τ/π)·exp(−μ²/2τ) + |μ|·erf(|μ|/√(2τ)).
-		absolute, width := math.Abs(rounded(c.Mean)), math.Sqrt(2*rounded(c.Variance))
+		absolute, width := math.Abs(Round(c.Mean)), math.Sqrt(2*Round(c.Variance))
 		if width > 0 {
 			z := absolute / width
 			absolute = width/math.SqrtPi*math.Exp(-z*z) + absolute*math.Erf(z)
 		}
-		size += rounded(c.Mass) * absolute
+		size += Round(c.Mass) * absolute
 	}
-	mean := s.Mean()
-	if s.Centred = math.Abs(rounded(mean)) <= 1e-14*size; s.Centred {
-		s.shift = mean.Neg(mean)
+	s.Centred = math.Abs(Round(s.mean)) <= 1e-14*size
+	if s.Centred && s.mean.Sign() != 0 {
+		s.shift, s.mean, s.meanSquare = new(big.Rat).Neg(s.mean), new(big.Rat), s.variance
 		for i, c := range s.Components {
 			s.Components[i].Mean = new(big.Rat).Add(c.Mean, s.shift)
 		}
 	}
-}
-
-func rounded(x *big.Rat) float64 {
-	f, _ := x.Float64()
-	return f
 }
