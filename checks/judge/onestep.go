@@ -64,7 +64,8 @@ func (j *Judge) startAt(m moments) starter {
 	case excess > -chance:
 		return noisy(math.Copysign(constant, m.overlap*p.Mean), 0, 0)
 	default:
-		return noisy(m.overlap/p.Mean, 0, math.Sqrt(m.power-math.Pow(m.overlap/p.Mean, 2)))
+		mean := m.overlap / p.Mean
+		return noisy(mean, 0, math.Sqrt(m.power-mean*mean))
 	}
 }
 
