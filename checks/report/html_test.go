@@ -125,12 +125,12 @@ func TestAUsersSuiteGetsItsOwnPage(t *testing.T) {
 	run := runOf(1, 1)
 	run.Suite = evidence.Suite{
 		Title: "On heights", Authors: []string{"A", "B"}, Source: "Notes, 12", Install: "get measure", Claims: []string{"unit-width", "unit-height"},
-		Terms: []evidence.Term{{Name: "h", Meaning: `The height $h_0 \ge 0$ costs $5 or $6.`, Formula: `h = \sqrt{a}`}},
+		Terms: []evidence.Term{{Name: "h", Meaning: `The height $h_0 \ge 0$ of $n$ costs $5 or $6.`, Formula: `h = \sqrt{a}`}},
 	}
 	run.Claims[0].Title, run.Claims[0].Formula = "Height is one", "height_rs <= 1.25 * v^(1/2)"
 	page := pageOf(t, run)
 	says(t, page, "Numerical checks of On heights A, B · Notes, 12", "Nothing here is proved.",
-		"Height is one Theorem 99 and (7), before Lemma 5 10% holds", "were not run: unit-width.", "costs $5 or $6.", "get measure", "height_rs <= 1.25 * v^(1/2)")
+		"Height is one Theorem 99 and (7), before Lemma 5 10% holds", "were not run: unit-width.", "of n costs $5 or $6.", "get measure", "height_rs <= 1.25 * v^(1/2)")
 	if foreign := regexp.MustCompile(`AMP|arXiv|A3|Δ`).FindString(wordsOf(page)); foreign != "" || !strings.Contains(page, "<msqrt>") || !strings.Contains(page, "≥</mo>") {
 		t.Errorf("the page speaks of %q, or its TeX is not set", foreign)
 	}
@@ -166,7 +166,7 @@ func TestAViolationComesFirstWithItsSizeAndWhoseCaseItWas(t *testing.T) {
 	page, claims := pageOf(t, runs...), runs[0].Claims
 	last := claims[len(claims)-1]
 	says(t, page, "1 is violated", last.ID, "is violated. It misses by 0.3 (30% of the prediction), which is 3 times the tolerance.",
-		"tensor:3, without A3, and was chosen by the user. No built-in case contradicts the claim.",
+		"tensor:3, without A3, and was chosen by the user. It sets aside the assumption A3: “There is at most one", "No built-in case contradicts the claim.",
 		fmt.Sprintf("The built-in cases were run for %d claims. Cases chosen by the user were run for", len(claims)), "tensor:3, without A3.",
 		"Not checked", last.ID+" ·", "contradicts the claim", "Heights, tensor:3", "worst miss", "contradicts the claim",
 		"(built in, random seed 1, run 1)", "(chosen by the user, random seed 1, run 2)", claims[0].ID+" ·")
@@ -179,7 +179,7 @@ func TestTheResultIsThePointThatTheCommandPrints(t *testing.T) {
 	run := verifiedRun(t, "bernoulli:0.1", "se-monotone")
 	point, in := run.Claims[0].Featured()
 	measured := regexp.MustCompile(`measured [\d.]+, predicted [\d.]+`).FindString(point.String())
-	if says(t, pageOf(t, run), "Result. "+point.Name, measured, in.String(), run.Claims[0].Command); measured == "" {
+	if says(t, pageOf(t, run), "Result: "+point.Name, measured, in.String(), run.Claims[0].Command); measured == "" {
 		t.Errorf("%s has no plain numbers", point)
 	}
 }

@@ -16,6 +16,8 @@ type section struct {
 	Formulas         []formula
 	Points, Rejected int
 	Result           *result
+	// Dropped is the assumption that the case of the result sets aside, if the suite defines it.
+	Dropped evidence.Term
 	// BuiltInAgree tells that the claim has built-in cases, and that none of them contradicts it.
 	BuiltInAgree   bool
 	Plates         []plate
@@ -79,12 +81,20 @@ func (r *Report) newSection(claim *evidence.Claim, most detail) *section {
 		s.Points += rows[i].Points
 		if rows[i].Case == featuredCase && claim.Verdict != evidence.NotApplicable {
 			s.Result = &result{read(featured, i+1), featured.String(), rows[i]}
+			s.Dropped = termNamed(r.sources[rows[i].Run-1].Suite, featuredCase.Drop)
 		}
 	}
 	s.BuiltInAgree = claim.BuiltIn && !slices.ContainsFunc(rows, func(row caseRow) bool { return row.BuiltIn && row.Outcome == evidence.Violated })
 	s.Repeats = excerptOf(s.repeats(from), most.rows)
 	s.fillTables(rows, most)
 	return s
+}
+
+func termNamed(suite evidence.Suite, name string) evidence.Term {
+	if at := slices.IndexFunc(suite.Terms, func(t evidence.Term) bool { return strings.EqualFold(t.Name, name) }); at >= 0 {
+		return suite.Terms[at]
+	}
+	return evidence.Term{}
 }
 
 func formulasOf(parts []part) []formula {

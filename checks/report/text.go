@@ -15,14 +15,23 @@ import (
 	"github.com/spikecheck/spikecheck/checks/report/internal/notation"
 )
 
-// inlineTeX is TeX between dollar signs. To tell it from prices and shell variables, it must have a command or a script.
-var inlineTeX = regexp.MustCompile(`\$(?:[^$\s][^$]*)?[\\_^][^$]*[^$\s]\$`)
+var betweenDollars = regexp.MustCompile(`\$[^$\s](?:[^$]*[^$\s])?\$`)
+
+// inlineTeX finds what stands between dollar signs. To tell TeX from prices and shell variables, at least one such
+// piece must have a command or a script.
+func inlineTeX(text string) [][]int {
+	pieces := betweenDollars.FindAllStringIndex(text, -1)
+	if !slices.ContainsFunc(pieces, func(at []int) bool { return strings.ContainsAny(text[at[0]:at[1]], `\_^`) }) {
+		return nil
+	}
+	return pieces
+}
 
 // setProse escapes text, and sets its formulas, scripts and numbers.
 func setProse(text string) template.HTML {
 	var set template.HTML
 	done := 0
-	for _, at := range inlineTeX.FindAllStringIndex(text, -1) {
+	for _, at := range inlineTeX(text) {
 		if formula, err := mathml.Set(text[at[0]:at[1]], mathml.Inline); err == nil {
 			set += markScripts(withPowersOfTen(text[done:at[0]])) + template.HTML(formula)
 			done = at[1]
@@ -92,7 +101,7 @@ func unbroken(number, script string) template.HTML {
 }
 
 // scientific leaves out a number after a colon or an equals sign, which is part of a prior.
-var scientific = regexp.MustCompile(`(^|[ (])([+−-]?\d(?:\.\d{1,15})?)e(?:\+|(-))0*(\d+)\b`)
+var scientific = regexp.MustCompile(`(^|[ (\[])([+−-]?\d(?:\.\d{1,15})?)e(?:\+|(-))0*(\d+)\b`)
 
 // withPowersOfTen turns 2.5e-07 into 2.5×10^−7.
 func withPowersOfTen(text string) string {

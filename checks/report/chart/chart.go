@@ -73,6 +73,7 @@ func newDrawing(figure evidence.Figure) *drawing {
 	const across, up = width - 100, plotHeight - 55
 	setAxis(&d.plot.Y, wrap(figure.Y.Label, up, 2), d.y.ticks(up, func(string) vg.Length { return fontSize }))
 	setAxis(&d.plot.X, wrap(figure.X.Label, across, 2), d.x.ticks(across, textWidth))
+	d.plot.X.Tick.Label.YAlign -= 0.15 // clear of the ticks
 	d.size = d.plot.DataCanvas(draw.NewCanvas(nil, width-2*margin, d.height())).Size()
 	return d
 }

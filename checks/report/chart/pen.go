@@ -21,7 +21,7 @@ var (
 	// palette is Okabe and Ito's for colour-blind readers, without its yellow, and then two of Paul Tol's colours.
 	palette     = []uint32{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0x332288, 0x882255}
 	longDashes  = [][]vg.Length{nil, {8, 3}, {9, 2, 1.5, 2}, {5, 1.5}, {9, 2, 1.5, 2, 1.5, 2}, {16, 2}}
-	shortDashes = [][]vg.Length{{3, 2.5}, {1, 2}, {4, 2, 1, 2}, {2, 5}, {6, 5}}
+	shortDashes = [][]vg.Length{{4.5, 3}, {2.2, 1.4}, {4, 2, 1, 2}, {1, 2.5}, {2, 5}}
 	markers     = []draw.GlyphDrawer{
 		draw.CircleGlyph{}, draw.SquareGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{},
 		draw.BoxGlyph{}, draw.TriangleGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{},
