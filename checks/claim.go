@@ -20,11 +20,15 @@ type Claim struct {
 	NeedsA3 bool
 	// Fixed are the built-in cases. On them every decoy must be rejected, each at least once.
 	Fixed []evidence.Setting
+	// Chosen, if set, replaces Fixed with cases that count as a user's: each goes through Plan.
+	Chosen []evidence.Setting
 	// Plan chooses the cases for a user's prior; the runner fills in the prior and the model. If nil there is one case.
 	// Sizes that it leaves at zero are the check's to choose.
 	Plan func(*replica.Curve) []evidence.Setting
 	// Models lists the models that the claim speaks of beside Wigner's. In any other it is not applicable.
 	Models map[spike.Kind]InModel
+	// Model and ColumnPrior, if set, name the model of every case, drawn or not, unless a user names another.
+	Model, ColumnPrior string
 	// Domain is where a search or a property test draws its cases.
 	Domain Domain
 	// Check is made by [Against], or by [Plain] for a claim without decoys.
@@ -43,6 +47,7 @@ type Fields = evidence.Fields
 // The parameters that a claim may use.
 var (
 	Delta    = evidence.FieldsNamed("Delta")
+	SNR      = evidence.FieldsNamed("SNR")
 	N        = evidence.FieldsNamed("N")
 	Runs     = evidence.FieldsNamed("Runs")
 	Coupling = evidence.FieldsNamed("Window", "Length")

@@ -37,12 +37,12 @@ func Verify(ctx context.Context, request Request) (*evidence.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	plans, cases := make([][]evidence.Setting, len(run.Claims)), 0
+	plans, cases := make([]plan, len(run.Claims)), 0
 	for i, claim := range run.Claims {
 		if plans[i], err = run.plan(ctx, claim); err != nil {
 			return nil, err
 		}
-		cases += len(plans[i])
+		cases += len(plans[i].settings)
 	}
 	ctx, run.step = progress.Start(ctx, cases)
 	file := &evidence.File{Format: evidence.Format, Suite: run.Suite.described(), NotChecked: append([]evidence.Omission{}, run.Suite.Omissions...)}
@@ -62,9 +62,9 @@ func Verify(ctx context.Context, request Request) (*evidence.File, error) {
 
 type verification struct {
 	Request
-	kind   spike.Kind                          // of the given model
-	curves map[evidence.Setting]*replica.Curve // by priors and model
-	step   func()
+	modelGiven bool
+	curves     map[evidence.Setting]*replica.Curve // by priors and model
+	step       func()
 }
 
 func newVerification(request Request) (*verification, error) {
@@ -74,40 +74,65 @@ func newVerification(request Request) (*verification, error) {
 	if len(request.Claims) == 0 {
 		return nil, ErrNoClaims
 	}
+	v := &verification{Request: request, modelGiven: request.Given.Model != "", curves: map[evidence.Setting]*replica.Curve{}}
 	var err error
-	if request.Given, err = ReadSetting(request.Given); err != nil {
-		return nil, err
-	}
-	model, err := spike.Parse(request.Given.Model, request.Given.ColumnPrior)
-	return &verification{Request: request, kind: model.Kind, curves: map[evidence.Setting]*replica.Curve{}}, err
+	v.Given, err = ReadSetting(request.Given)
+	return v, err
 }
 
-// plan returns the claim's cases, and analyses their priors.
-func (v *verification) plan(ctx context.Context, claim *Claim) ([]evidence.Setting, error) {
-	priors := claim.Models[v.kind].Priors
-	if v.Given.Prior != "" {
-		priors = []string{v.Given.Prior}
+// plan is a claim's cases.
+type plan struct {
+	settings []evidence.Setting
+	kind     spike.Kind // of their model
+	builtIn  bool
+}
+
+// plan chooses the claim's cases, and analyses their priors.
+func (v *verification) plan(ctx context.Context, claim *Claim) (p plan, err error) {
+	given := v.Given
+	if !v.modelGiven {
+		given.Model, given.ColumnPrior = claim.Model, claim.ColumnPrior
 	}
-	var settings []evidence.Setting
-	for _, text := range priors {
-		curve, err := v.analyse(ctx, evidence.Setting{Prior: text}.Over(v.Given))
+	model, err := spike.Parse(given.Model, given.ColumnPrior)
+	if err != nil {
+		return p, err
+	}
+	given.Model, given.ColumnPrior = model.Texts()
+	p.kind = model.Kind
+	chosen := claim.chosen(given, p.kind)
+	for _, each := range chosen {
+		curve, err := v.analyse(ctx, given.Over(each))
 		if err != nil {
-			return nil, err
+			return p, err
 		}
-		settings = append(settings, claim.Settings(curve, v.Given)...)
+		p.settings = append(p.settings, claim.Settings(curve, given.Over(each))...)
 	}
-	if len(priors) == 0 {
-		settings = claim.impose(v.Given, claim.Fixed)
+	if len(chosen) == 0 {
+		p.settings, p.builtIn = claim.impose(given, claim.Fixed), claim.relevant(v.Given) == evidence.Setting{}
 	}
-	if !claim.SpeaksOf(v.kind) {
-		settings = settings[:min(1, len(settings))]
+	if !claim.SpeaksOf(p.kind) {
+		p.settings = p.settings[:min(1, len(p.settings))]
 	}
-	for _, setting := range settings {
+	for _, setting := range p.settings {
 		if _, err := v.analyse(ctx, setting); err != nil {
-			return nil, err
+			return p, err
 		}
 	}
-	return settings, nil
+	return p, nil
+}
+
+// chosen returns the cases that go through the claim's Plan. There are none where its fixed cases serve.
+func (c *Claim) chosen(given evidence.Setting, kind spike.Kind) (cases []evidence.Setting) {
+	switch {
+	case given.Prior != "":
+		return []evidence.Setting{given}
+	case len(c.Chosen) > 0:
+		return c.Chosen
+	}
+	for _, text := range c.Models[kind].Priors {
+		cases = append(cases, evidence.Setting{Prior: text})
+	}
+	return cases
 }
 
 func (v *verification) analyse(ctx context.Context, setting evidence.Setting) (*replica.Curve, error) {
@@ -122,13 +147,13 @@ func (v *verification) analyse(ctx context.Context, setting evidence.Setting) (*
 	return curve, err
 }
 
-func (v *verification) verify(ctx context.Context, claim *Claim, settings []evidence.Setting) (evidence.Claim, error) {
-	started, given := time.Now(), claim.relevant(v.Given)
+func (v *verification) verify(ctx context.Context, claim *Claim, p plan) (evidence.Claim, error) {
+	started, settings := time.Now(), p.settings
 	result := evidence.Claim{
-		About: claim.About, BuiltIn: given == evidence.Setting{}, Command: v.Suite.Repeat(claim, given, v.Options),
+		About: claim.About, BuiltIn: p.builtIn, Command: v.Suite.Repeat(claim, claim.relevant(v.Given), v.Options),
 		Decoys: append([]evidence.Decoy{}, claim.Check.decoys...), Cases: make([]evidence.Case, len(settings)),
 	}
-	result.Formula = cmp.Or(claim.Models[v.kind].Formula, claim.Formula)
+	result.Formula = cmp.Or(claim.Models[p.kind].Formula, claim.Formula)
 	try := func(i int) (err error) {
 		defer v.step()
 		result.Cases[i], err = v.try(ctx, claim, settings[i])
@@ -147,7 +172,8 @@ func (v *verification) verify(ctx context.Context, claim *Claim, settings []evid
 	return result, err
 }
 
-// try runs one case. A panic leaves it undecided, and so does a refusal of sizes that the user did not choose.
+// try runs one case. A panic leaves it undecided, and so does a refusal of its sizes, unless the user
+// chose them for this claim alone.
 func (v *verification) try(ctx context.Context, claim *Claim, setting evidence.Setting) (evidence.Case, error) {
 	result, err := claim.Try(ctx, v.curves[setting.Only(subject)], setting, v.Options)
 	var (
@@ -157,7 +183,7 @@ func (v *verification) try(ctx context.Context, claim *Claim, setting evidence.S
 	)
 	given := claim.relevant(v.Given)
 	ownSizes := given == given.Only(subject|dropped)
-	if errors.As(err, &panicked) || ownSizes && (errors.As(err, &limit) || errors.As(err, &input)) {
+	if errors.As(err, &panicked) || errors.As(err, &limit) && (ownSizes || len(v.Claims) > 1) || errors.As(err, &input) && ownSizes {
 		result.Setting, result.Undecided, result.Comparisons, err = setting, errors.Unwrap(err).Error(), nil, nil
 	}
 	result.Command = v.Suite.Repeat(claim, result.Setting, v.Options)

@@ -15,6 +15,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
+	"github.com/spikecheck/spikecheck/theory/prior/spec"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -34,7 +35,8 @@ type Request struct {
 	Seed  uint64
 	// Priors, if set, replaces the priors that each claim would get.
 	Priors draw.Priors
-	// Given fixes its non-zero fields in every case. Its Model may name only a kind, whose parameters are then drawn.
+	// Given fixes its non-zero fields in every case. Its Prior may name a family, and its Model only a kind,
+	// whose parameters are then drawn.
 	Given evidence.Setting
 	// Found, if set, is called with each counterexample as soon as it is shrunk.
 	Found func(Finding)
@@ -101,19 +103,23 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 		request.Cases = math.MaxInt / 2
 	}
 	s := &search{Request: request, classes: draw.Classes()}
-	s.models = chooseModel(&s.Given)
+	family := ""
+	if _, notFamily := spec.ParseFamily(s.Given.Prior); notFamily == nil {
+		family, s.Given.Prior = s.Given.Prior, ""
+	}
+	s.models = chooseModel(&s.Given, family != "")
 	var err error
 	if s.Given, err = checks.ReadSetting(s.Given); err != nil {
 		return nil, err
 	}
-	if s.targets, err = targets(request); err != nil {
+	if s.targets, err = targets(request, family); err != nil {
 		return nil, err
 	}
 	if s.Given.Prior != "" {
 		if s.given, err = checks.Analyse(ctx, s.Given); err != nil {
 			return nil, err
 		}
-		if s.Given.Delta != 0 && s.models.fixed {
+		if s.Given.Delta != 0 && !s.models.kindFixed {
 			if err := s.given.CheckDelta(s.Given.Delta); err != nil {
 				return nil, err
 			}

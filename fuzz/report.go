@@ -21,7 +21,8 @@ type Report struct {
 	// Undecided holds, as drawn, the first inconclusive case of each kind.
 	Undecided []Finding `json:"undecided"`
 
-	seen map[[2]string]bool
+	seen    map[[2]string]bool
+	closest map[int]*nearness // by target
 }
 
 // ClassCount is the number of cases that fell in a class.
@@ -40,9 +41,11 @@ type Tally struct {
 	NotApplicable int    `json:"not_applicable"`
 	Faults        int    `json:"faults"`
 	FalseAlarms   int    `json:"false_alarms"` // of the inconclusive ones, violations that fresh seeds did not repeat
+	// Closest is the case that came nearest to failing, among those that hold.
+	Closest *Finding `json:"closest,omitempty"`
 }
 
-// Finding is one case on which a claim did not hold.
+// Finding is one case on which a claim did not hold, or came nearest to that.
 type Finding struct {
 	Claim string `json:"claim"`
 	evidence.Setting
@@ -70,7 +73,7 @@ func (r *Report) Verdict() evidence.Verdict {
 }
 
 func newReport(s *search) *Report {
-	r := &Report{Seed: s.Seed, Counterexamples: []Finding{}, Undecided: []Finding{}, seen: map[[2]string]bool{}}
+	r := &Report{Seed: s.Seed, Counterexamples: []Finding{}, Undecided: []Finding{}, seen: map[[2]string]bool{}, closest: map[int]*nearness{}}
 	for _, class := range s.classes {
 		r.Classes = append(r.Classes, ClassCount{Class: class.Name})
 	}
@@ -90,6 +93,10 @@ func (s *search) record(ctx context.Context, result caseResult) {
 	}
 	for _, t := range result.trials {
 		r.Claims[t.target].count(t)
+		if t.closest.nearerThan(r.closest[t.target]) {
+			t.reason = t.closest.String()
+			r.closest[t.target], r.Claims[t.target].Closest = t.closest, new(s.finding(t, result.index, t.prior))
+		}
 		kind := [2]string{s.targets[t.target].ID, string(t.verdict) + t.signature}
 		if t.failure != nil { // the prior could not be analysed, which is one fault and not one a claim
 			kind[0] = ""
@@ -138,7 +145,7 @@ func (s *search) finding(t trial, index int, drawn string) Finding {
 // repeatCommand gives verify's command for a violation that verify can show, and otherwise a search of one fixed case.
 func (s *search) repeatCommand(t trial) string {
 	target := s.targets[t.target]
-	if t.verdict == evidence.Violated && !target.invariant {
+	if (t.verdict == evidence.Violated || t.verdict == evidence.Holds) && !target.invariant {
 		return s.Suite.Repeat(target.Claim, t.setting, checks.Options{Seed: t.seed})
 	}
 	return s.Suite.WithInvariants().Command("fuzz", target.Claim, t.setting, t.seed, "--cases", "1")

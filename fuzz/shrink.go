@@ -31,7 +31,7 @@ func (s *search) shrink(ctx context.Context, failed trial) trial {
 		k.budget = costlyBudget
 	}
 	freeDelta := claim.Uses&checks.Delta != 0 && s.Given.Delta == 0
-	if !s.models.fixed {
+	if s.models.draws(claim) {
 		k.simplifyModel(ctx)
 	}
 	for improved := s.given == nil; improved; {
@@ -39,6 +39,9 @@ func (s *search) shrink(ctx context.Context, failed trial) trial {
 	}
 	if freeDelta && k.best.failure == nil {
 		k.tryDeltas(ctx, k.best.specimen, draw.SimplerDeltas(k.best.Delta))
+	}
+	if claim.Uses&checks.SNR != 0 && s.Given.SNR == 0 && k.best.failure == nil {
+		k.simplifySNR(ctx)
 	}
 	for improved := claim.Uses&checks.Coupling != 0 && failed.Window != 0 && s.Given.Window == 0 && s.Given.Length == 0; improved; {
 		improved = k.simplifyCoupling(ctx)
@@ -74,7 +77,7 @@ func (k *shrinker) simplifyModel(ctx context.Context) {
 }
 
 func (k *shrinker) simplifyPrior(ctx context.Context, freeDelta bool) bool {
-	for text := range draw.Simpler(k.best.prior) {
+	for text := range k.targets[k.best.target].domain.Simpler(k.best.prior) {
 		if k.spent(ctx) {
 			break
 		}
@@ -105,6 +108,15 @@ func (k *shrinker) tryDeltas(ctx context.Context, one specimen, deltas []float64
 		one.Delta = delta
 		return k.accept(ctx, one)
 	})
+}
+
+func (k *shrinker) simplifySNR(ctx context.Context) {
+	one := k.best.specimen
+	for _, one.SNR = range draw.SimplerDeltas(one.SNR) {
+		if k.accept(ctx, one) {
+			return
+		}
+	}
 }
 
 func (k *shrinker) simplifyCoupling(ctx context.Context) bool {

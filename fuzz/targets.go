@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,10 +26,8 @@ const (
 	narrowEvery = 4   // a claim that needs a prior of its own, or an invariant, which solves a second one
 )
 
-// anyDomain is the name of the domain that most claims share.
-const anyDomain = "any"
-
-func targets(request Request) ([]target, error) {
+// targets takes the family, if there is one, in place of each claim's own priors.
+func targets(request Request, family string) ([]target, error) {
 	claims := request.Claims
 	if len(claims) == 0 {
 		claims = slices.DeleteFunc(request.Suite.WithInvariants().Claims, Samples)
@@ -41,7 +40,9 @@ func targets(request Request) ([]target, error) {
 	}
 	var chosen []target
 	for _, claim := range claims {
-		domain, err := DomainOf(claim)
+		drawnFor := *claim
+		drawnFor.Domain.Family = cmp.Or(family, claim.Domain.Family)
+		domain, err := DomainOf(&drawnFor)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +52,7 @@ func targets(request Request) ([]target, error) {
 		case len(request.Claims) > 0 || len(claims) == 1:
 		case claim.Domain.Costly:
 			t.every = costlyEvery
-		case domain.Name != anyDomain || t.invariant:
+		case claim.Domain.Priors == checks.JumpingPriors, claim.Domain.Priors == checks.CentredPriors, claim.Domain.Family != "", t.invariant:
 			t.every = narrowEvery
 		}
 		if request.Priors != nil {
@@ -71,7 +72,7 @@ func Samples(claim *checks.Claim) bool {
 // DomainOf returns the generators of the domain that a claim describes.
 func DomainOf(claim *checks.Claim) (draw.Domain, error) {
 	described, samples := claim.Domain, Samples(claim)
-	d := draw.Domain{Name: anyDomain, Priors: draw.Any, Noise: draw.AnyNoise, Coupling: draw.UsualCoupling}
+	d := draw.Domain{Name: "any", Priors: draw.Any, Noise: draw.AnyNoise, Coupling: draw.UsualCoupling}
 	switch {
 	case described.Priors == checks.JumpingPriors:
 		d.Name, d.Priors = "jumping", draw.Jumping
@@ -80,12 +81,14 @@ func DomainOf(claim *checks.Claim) (draw.Domain, error) {
 	case described.Priors == checks.OrdinaryPriors || samples:
 		d = draw.Domain{Name: "ordinary", Priors: draw.Ordinary, Noise: draw.ClearNoise, Coupling: draw.NoCoupling}
 	}
+	d.Simpler = draw.Simpler
 	if described.Family != "" {
 		family, err := spec.ParseFamily(described.Family)
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", claim.ID, err)
 		}
 		d.Name, d.Priors = d.Name+" "+described.Family, draw.InFamily(family, draw.AnyDensity)
+		d.Simpler = draw.SimplerInFamily(family)
 		if samples {
 			d.Priors = draw.InFamily(family, draw.FairDensity)
 		}

@@ -29,6 +29,7 @@ type specimen struct {
 	prior   string
 	model   evidence.Setting // only its model and the prior of its columns
 	noise   draw.Noise
+	snr     func(*replica.Curve) float64
 	failure error
 }
 
@@ -42,7 +43,8 @@ type trial struct {
 	signature  string // the same for failures of one kind
 	falseAlarm bool
 	setting    evidence.Setting
-	fault      error // why the verdict is faulted, unless for a NaN
+	closest    *nearness // of a case that holds
+	fault      error     // why the verdict is faulted, unless for a NaN
 }
 
 type caseResult struct {
@@ -92,19 +94,24 @@ func (s *search) draw(ctx context.Context, domain draw.Domain, model evidence.Se
 	if s.Given.Window != 0 || s.Given.Length != 0 {
 		one.Window, one.Length = s.Given.Window, s.Given.Length
 	}
-	if s.given != nil && s.models.fixed {
-		one.prior, one.Curve, one.Delta = s.given.Prior.String(), s.given, one.noise(s.given)
+	text := cmp.Or(s.Given.Prior, domain.Priors(source))
+	one.snr = draw.SNR(source)
+	if s.Given.SNR != 0 {
+		one.snr = func(*replica.Curve) float64 { return s.Given.SNR }
+	}
+	if s.given != nil && model == (evidence.Setting{Model: s.Given.Model, ColumnPrior: s.Given.ColumnPrior}) {
+		one.prior, one.Curve, one.Delta, one.SNR = text, s.given, one.noise(s.given), one.snr(s.given)
 		return one
 	}
-	return one.withPrior(ctx, cmp.Or(s.Given.Prior, domain.Priors(source)))
+	return one.withPrior(ctx, text)
 }
 
-// withPrior returns the specimen with another prior, and Δ in the same place among its thresholds.
+// withPrior returns the specimen with another prior, and with Δ and γ in the same places on its scales.
 func (one specimen) withPrior(ctx context.Context, text string) specimen {
 	one.prior, one.Curve = text, nil
 	one.failure = errs.Guard(func() (err error) {
 		if one.Curve, err = checks.Analyse(ctx, evidence.Setting{Prior: text}.Over(one.model)); err == nil {
-			one.Delta = one.noise(one.Curve)
+			one.Delta, one.SNR = one.noise(one.Curve), one.snr(one.Curve)
 		}
 		return err
 	})
@@ -131,6 +138,7 @@ func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uin
 	claim := s.targets[target].Claim
 	t := trial{specimen: one, target: target, seed: seed, setting: one.model.Over(s.Given)}
 	t.setting.Prior, t.setting.Delta, t.setting.Window, t.setting.Length = one.prior, one.Delta, one.Window, one.Length
+	t.setting.SNR = one.SNR
 	var result evidence.Case
 	err := one.failure
 	if err == nil {
@@ -152,6 +160,9 @@ func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uin
 		t.verdict, t.reason = faulted, "NaN in "+name
 	default:
 		t.verdict, t.reason = result.Outcome()
+	}
+	if t.verdict == evidence.Holds {
+		t.closest = nearestToFailing(result)
 	}
 	t.signature = wording(t.reason)
 	if t.verdict == evidence.Violated {

@@ -20,6 +20,7 @@ type Setting struct {
 	Model       string  `json:"model,omitempty" show:"%s" help:"Take this model: wigner, rectangular:α or tensor:p." placeholder:"M"`
 	ColumnPrior string  `json:"column_prior,omitempty" show:"columns %s" help:"The law of a rectangular model's columns; gaussian by default." placeholder:"P" law:""`
 	Delta       float64 `json:"delta,omitempty" show:"Δ = %.6g" help:"Noise variance Δ." placeholder:"D"`
+	SNR         float64 `json:"snr,omitempty" show:"γ = %.6g" help:"Signal-to-noise ratio γ, for claims on the scalar channel." placeholder:"G"`
 	N           int     `json:"n,omitempty" show:"n = %d" least:"2" help:"Number of variables, for claims that sample." placeholder:"N"`
 	Runs        int     `json:"runs,omitempty" show:"%d runs" least:"2" help:"Number of independent runs, for claims that sample." placeholder:"R"`
 	Window      int     `json:"window,omitempty" show:"w = %d" help:"Coupling window w, for claims on the ring." placeholder:"W"`

@@ -29,18 +29,7 @@ func inEachPhase(c *replica.Curve) []evidence.Setting {
 	if c.Prior.String() == sparsePrior && c.Model.Kind == spike.Wigner {
 		return onPrior(sparsePrior, sparseDeltas...)
 	}
-	edges := c.Edges()
-	if len(edges) == 0 {
-		edges = []float64{c.NoiseScale()}
-	}
-	settings := []evidence.Setting{{Delta: sampling.ShortDecimal(0.7*edges[0], 0.8*edges[0])}}
-	for i, high := range edges[1:] {
-		if low := edges[i]; high > low*(1+10*closestApproach) {
-			settings = append(settings, evidence.Setting{Delta: sampling.ShortDecimal(0.6*low+0.4*high, 0.4*low+0.6*high)})
-		}
-	}
-	last := edges[len(edges)-1]
-	return append(settings, evidence.Setting{Delta: sampling.ShortDecimal(1.2*last, 1.4*last)})
+	return onPrior("", sampling.InEachPhase(c)...)
 }
 
 func deltasOf(settings []evidence.Setting) []float64 {

@@ -188,7 +188,7 @@ func remarkOnA3(t *checks.Trial, s replica.Solution) {
 		}
 		loops = append(loops, fmt.Sprintf("[%.6g, %.6g]", bottom, top))
 	}
-	t.Remarkf("Three stationary points do not make one transition",
+	t.Remarkf("A3 had to be reworded: a prior that meets it as written breaks Corollary 8",
 		"Assumption 3 allows at most three stationary points. The prior %s never has more, since its loops, Δ in %s, do not overlap. "+
 			"Yet min i_RS has %d non-analytic points, and at Δ = %g, above Δ_RS = %.6g, AMP's error is %.6g where the minimiser's is %.6g. "+
 			"So A3 is taken here to mean that Δ(γ) has at most one local maximum.",

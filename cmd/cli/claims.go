@@ -8,7 +8,10 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 )
 
-type claimsCommand struct{ jsonFlag }
+type claimsCommand struct {
+	suiteFlags
+	jsonFlag
+}
 
 func (claimsCommand) Help() string { return "Example:\n\n\tspikecheck claims" }
 
@@ -18,8 +21,12 @@ type claimsResult struct {
 }
 
 func (c claimsCommand) Run(s *session) error {
-	r := claimsResult{NotChecked: append([]evidence.Omission{}, s.suite.Omissions...)}
-	for _, claim := range s.suite.Claims {
+	suite, err := c.suite(s)
+	if err != nil {
+		return err
+	}
+	r := claimsResult{NotChecked: append([]evidence.Omission{}, suite.Omissions...)}
+	for _, claim := range suite.Claims {
 		r.Claims = append(r.Claims, claim.About)
 	}
 	return c.print(s, r)

@@ -18,6 +18,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
 // commands lists the commands. Each has Run(*session) error, and a Help with an example.
@@ -36,6 +37,7 @@ type commands struct {
 	Sample     sampleCommand     `cmd:"" help:"Write an instance and its signal to files."`
 	Judge      judgeCommand      `cmd:"" help:"Say whether a correct AMP could have produced your code's errors."`
 	Estimate   estimateCommand   `cmd:"" help:"Estimate the signal in your matrix, or the two groups in your graph."`
+	Batch      batchCommand      `cmd:"" help:"Answer commands from standard input, a line each, for a notebook."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }
@@ -44,8 +46,11 @@ type commands struct {
 type session struct {
 	ctx      context.Context
 	suite    checks.Suite
+	in       io.Reader
 	out, log io.Writer
-	inputs   []string // the files that the command line names to be read
+	helped   bool                                // the parser has answered --help or --version
+	curves   map[evidence.Setting]*replica.Curve // by priors and model, as they were written
+	inputs   []string                            // the files that the command line names to be read
 }
 
 // exitStatus is the error of a command that has already said what it found.
@@ -85,52 +90,60 @@ func Main(suite checks.Suite) {
 }
 
 func run(ctx context.Context, suite checks.Suite, arguments []string, out, log io.Writer) exitStatus {
-	s := &session{ctx: ctx, suite: suite, out: out, log: log}
+	return (&session{ctx: ctx, suite: suite, in: os.Stdin, out: out, log: log}).run(arguments)
+}
+
+func (s *session) run(arguments []string) exitStatus {
+	if len(arguments) == 0 {
+		arguments = []string{"--help"}
+	}
 	finish := s.showProgress()
-	err := s.execute(arguments)
+	parser, err := s.newParser()
+	if err == nil {
+		err = s.execute(parser, arguments)
+	}
 	finish()
-	var (
-		status      exitStatus
-		unconverged *errs.ConvergenceError
-	)
+	status, message := statusOf(err)
+	if message != nil {
+		fmt.Fprintf(s.log, "%s: %v\n", s.name(), message)
+	}
+	return status
+}
+
+// statusOf returns the exit status of a command's error, and what is left to say, if anything.
+func statusOf(err error) (status exitStatus, message error) {
+	var unconverged *errs.ConvergenceError
 	switch {
 	case err == nil:
-		return exitDone
+		return exitDone, nil
 	case errors.As(err, &status):
-		return status
+		return status, nil
 	case errors.Is(err, context.Canceled):
-		status, err = exitInterrupted, errors.New("interrupted")
+		return exitInterrupted, errors.New("interrupted")
 	case errors.As(err, &unconverged):
-		status = exitInconclusive
-	default:
-		status = exitBadInput
+		return exitInconclusive, err
 	}
-	fmt.Fprintf(log, "%s: %v\n", s.name(), err)
-	return status
+	return exitBadInput, err
 }
 
 // name is the program's, for help and messages.
 func (s *session) name() string { return filepath.Base(s.suite.Program[len(s.suite.Program)-1]) }
 
-func (s *session) execute(arguments []string) error {
-	if len(arguments) == 0 {
-		arguments = []string{"--help"}
-	}
-	helped := false
-	parser, err := kong.New(new(commands), append(valueSyntax(),
+func (s *session) newParser() (*kong.Kong, error) {
+	return kong.New(new(commands), append(valueSyntax(),
 		kong.Name(s.name()),
 		kong.Description(fmt.Sprintf("Numerical checks of: %s\n\nExample:\n\n\t%s verify", strings.TrimSpace(s.suite.Title+" "+s.suite.Source), shellquote.Join(s.suite.Program...))),
 		kong.Vars{"version": checks.Version},
 		kong.Writers(s.out, s.log),
-		kong.Exit(func(int) { helped = true }),
+		kong.Exit(func(int) { s.helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
-	if err != nil {
-		return err
-	}
+}
+
+func (s *session) execute(parser *kong.Kong, arguments []string) error {
 	command, err := parser.Parse(arguments)
 	switch {
-	case helped:
+	case s.helped:
 		return nil
 	case err != nil:
 		return err

@@ -15,7 +15,22 @@ type modelFlags struct {
 
 func (f modelFlags) model() (spike.Model, error) { return spike.Parse(f.Model, string(f.ColumnPrior)) }
 
-// analyse returns the curve of a prior in the model.
+// mostCurves bounds the memory of a long batch.
+const mostCurves = 10_000
+
+// analyse returns the curve of a prior in the model. A session analyses it once.
 func (f modelFlags) analyse(s *session, a priorArgument) (*replica.Curve, error) {
-	return checks.Analyse(s.ctx, evidence.Setting{Prior: string(a), Model: f.Model, ColumnPrior: string(f.ColumnPrior)})
+	subject := evidence.Setting{Prior: string(a), Model: f.Model, ColumnPrior: string(f.ColumnPrior)}
+	if curve, known := s.curves[subject]; known {
+		return curve, nil
+	}
+	curve, err := checks.Analyse(s.ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.curves)%mostCurves == 0 {
+		s.curves = map[evidence.Setting]*replica.Curve{}
+	}
+	s.curves[subject] = curve
+	return curve, nil
 }

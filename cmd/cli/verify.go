@@ -12,20 +12,24 @@ import (
 // verifyFlags choose what to verify.
 type verifyFlags struct {
 	Claim []string `help:"Check only these claims." placeholder:"ID"`
+	suiteFlags
 	settingFlags
 	Thorough bool `help:"Use larger n, more runs and so tighter tolerances."`
 	seedFlag
 }
 
 func (f verifyFlags) request(s *session) (request checks.Request, err error) {
-	request.Suite, request.Seed = s.suite, f.Seed
+	request.Seed = f.Seed
 	if f.Thorough {
 		request.Effort = checks.Thorough
 	}
 	if request.Given, err = f.given(); err != nil {
 		return request, err
 	}
-	if request.Given, err = checks.ReadSetting(request.Given); err != nil {
+	if _, err = checks.ReadSetting(request.Given); err != nil {
+		return request, err
+	}
+	if request.Suite, err = f.suite(s); err != nil {
 		return request, err
 	}
 	request.Claims, err = request.Suite.Find(f.Claim...)
@@ -60,7 +64,8 @@ func (verifyCommand) Help() string {
 Examples:
 
 	spikecheck verify
-	spikecheck verify --claim se-monotone --prior community:0.1`
+	spikecheck verify --claim se-monotone --prior community:0.1
+	spikecheck verify --conjecture 'delta_amp <= delta_rs' --prior bernoulli:0.02`
 }
 
 func (c verifyCommand) Run(s *session) error {

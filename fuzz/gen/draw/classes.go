@@ -12,7 +12,7 @@ import (
 // Case is everything that is drawn for one trial.
 type Case struct {
 	Curve          *replica.Curve
-	Delta          float64
+	Delta, SNR     float64
 	Window, Length int
 }
 

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -87,6 +88,25 @@ func WellConditioned(s Source) string {
 // InFamily draws the members of a family, at the values of its parameter that density draws.
 func InFamily(family spec.Family, density func(Source) float64) Priors {
 	return func(s Source) string { return family.At(density(s)) }
+}
+
+// SimplerInFamily yields a family's members whose parameter has one digit, and then two, as long as their text is shorter.
+func SimplerInFamily(family spec.Family) func(prior string) iter.Seq[string] {
+	return func(original string) iter.Seq[string] {
+		return func(yield func(string) bool) {
+			const leastPower = -10
+			for _, digits := range [][2]int{{1, 9}, {11, 99}} {
+				for power := -1; power >= leastPower; power-- {
+					for mantissa := digits[1]; mantissa >= digits[0]; mantissa-- {
+						rho := rounded(float64(mantissa)/float64(digits[1]+1)*math.Pow10(power+1), 2)
+						if text := family.At(rho); len(text) < len(original) && !yield(text) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
 }
 
 // FairDensity lies between 0.2 and 0.5.

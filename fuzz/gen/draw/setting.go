@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"iter"
 	"math"
 
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -47,6 +48,16 @@ func landmarks(c *replica.Curve) []float64 {
 	return []float64{c.NoiseScale()}
 }
 
+// SNR draws γ evenly in its logarithm, over the range in which a prior's channel has its shape and a little beyond.
+func SNR(s Source) func(*replica.Curve) float64 {
+	share := between(s, 0, 1)
+	return func(c *replica.Curve) float64 {
+		low, high := c.SNRRange()
+		low, high = 1e3*low, 30*high
+		return rounded(low*math.Pow(high/low, share), 3)
+	}
+}
+
 // Coupling draws a window w from 1 to 12, and a length L from the least, 2w + 1, to about 40 times that.
 func Coupling(s Source) (window, length int) {
 	window = 1 + s.IntN(pick(s, 1, 2, 4, 12))
@@ -66,8 +77,10 @@ func NoCoupling(Source) (window, length int) { return 0, 0 }
 
 // Domain is what a claim is tried on.
 type Domain struct {
-	Name     string // domains of one name draw the same cases
-	Priors   Priors
+	Name   string // domains of one name draw the same cases
+	Priors Priors
+	// Simpler yields the priors of the domain that may replace one in a counterexample.
+	Simpler  func(prior string) iter.Seq[string]
 	Noise    func(Source) Noise
 	Coupling func(Source) (window, length int) // zeros leave the ring to the claim
 }
