@@ -17,7 +17,11 @@ import (
 type batchCommand struct{}
 
 func (batchCommand) Help() string {
-	return `Each line of standard input is a JSON array of a command's words, such as ["solve", "--prior", "bernoulli:0.02", "--delta", 0.001]. Each is answered at once by one line: that command's --json object, or {"error": …, "status": …}. A prior is analysed once, however often it is named.`
+	return `Each line of standard input is a JSON array of a command's words, such as ["solve", "--prior", "bernoulli:0.02", "--delta", 0.001]. Each is answered at once by one line: that command's --json object, or {"error": …, "status": …}. A prior is analysed once, however often it is named.
+
+Example:
+
+	spikecheck batch < commands.jsonl`
 }
 
 // maxLineBytes leaves room for a prior of the most atoms, each with its longest numbers.
