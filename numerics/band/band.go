@@ -6,53 +6,58 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 )
 
 // Matrix holds the lower band of a symmetric matrix, and after [Matrix.Factor] its Cholesky factor.
-// Rows are contiguous, so that every inner loop is a vector kernel.
+// Columns are contiguous, and each is followed by zeros, so that a kernel may take whole blocks of it.
 type Matrix struct {
-	size, width int
-	data        []float64
+	size, width   int
+	block, stride int
+	data          []float64
 }
 
 // New returns a zero matrix with width diagonals below the main one.
-func New(size, width int) *Matrix { return &Matrix{size, width, make([]float64, size*(width+1))} }
+func New(size, width int) *Matrix {
+	block := max(1, min(width, kernel.StridedBlock))
+	return &Matrix{size: size, width: width, block: block, stride: width + block, data: make([]float64, size*(width+block))}
+}
 
-// Row returns the stored entries of row i, which are those of columns first…i.
-func (m *Matrix) Row(i int) (entries []float64, first int) {
-	first, end := max(0, i-m.width), (i+1)*(m.width+1)
-	return m.data[end-(i-first+1) : end], first
+// Column returns the stored entries of column j, from the diagonal down.
+func (m *Matrix) Column(j int) []float64 {
+	return m.data[j*m.stride:][:min(m.width+1, m.size-j)]
 }
 
 // Factor replaces the matrix by L, where L·Lᵀ is the matrix, with the diagonal inverted. It returns
 // false if the matrix is not positive definite or ctx ends.
 func (m *Matrix) Factor(ctx context.Context) bool {
-	for i := range m.size {
-		row, first := m.Row(i)
-		last := len(row) - 1
-		for k := range last {
-			end := (first + k + 1) * (m.width + 1)
-			above := m.data[end-k-1 : end] // columns first…first+k of row first+k
-			row[k] = (row[k] - floats.Dot(row[:k], above[:k])) * above[k]
+	for j := range m.size {
+		// L_{j+i,j}·L_jj = A_{j+i,j} − Σ_k L_jk·L_{j+i,k}. From one k to the next, row j lies one entry higher.
+		for i := 0; i < m.width; i += m.block {
+			count := min(j, m.width-i)
+			rowJ := m.data[(j-count)*m.stride+count:]
+			kernel.SubtractStrided(m.data[j*m.stride+i:][:m.block], rowJ, rowJ[i:], m.stride-1, count)
 		}
-		pivot := row[last] - floats.Dot(row[:last], row[:last])
-		if !(pivot > 0) || i%64 == 0 && ctx.Err() != nil {
+		column := m.Column(j)
+		if !(column[0] > 0) || j%64 == 0 && ctx.Err() != nil {
 			return false
 		}
-		row[last] = 1 / math.Sqrt(pivot)
+		column[0] = 1 / math.Sqrt(column[0])
+		floats.Scale(column[0], column[1:])
 	}
 	return true
 }
 
 // Solve replaces x by the solution of the factored system with right-hand side x.
 func (m *Matrix) Solve(x []float64) {
-	for i := range m.size {
-		row, first := m.Row(i)
-		x[i] = (x[i] - floats.Dot(row[:i-first], x[first:i])) * row[i-first]
+	for j := range m.size {
+		column := m.Column(j)
+		x[j] *= column[0]
+		floats.AddScaled(x[j+1:j+len(column)], -x[j], column[1:])
 	}
-	for i := m.size - 1; i >= 0; i-- {
-		row, first := m.Row(i)
-		x[i] *= row[i-first]
-		floats.AddScaled(x[first:i], -x[i], row[:i-first])
+	for j := m.size - 1; j >= 0; j-- {
+		column := m.Column(j)
+		x[j] = (x[j] - floats.Dot(column[1:], x[j+1:j+len(column)])) * column[0]
 	}
 }

@@ -15,19 +15,18 @@ import (
 func dominant(size, width int) (*band.Matrix, *mat.SymBandDense) {
 	ours, theirs, rng := band.New(size, width), mat.NewSymBandDense(size, min(width, size-1), nil), random.Seed(1).Rand()
 	for i := range size {
-		row, first := ours.Row(i)
-		for k := range row {
-			if row[k] = rng.Float64(); first+k == i {
-				row[k] += 4 * float64(width)
-			}
-			theirs.SetSymBand(first+k, i, row[k])
+		column := ours.Column(i)
+		column[0] = 4 * float64(width)
+		for k := range column {
+			column[k] += rng.Float64()
+			theirs.SetSymBand(i, i+k, column[k])
 		}
 	}
 	return ours, theirs
 }
 
 func TestSolvingUndoesMultiplying(t *testing.T) {
-	for _, shape := range [][2]int{{1, 1}, {3, 7}, {50, 1}, {50, 11}} {
+	for _, shape := range [][2]int{{1, 1}, {3, 7}, {50, 1}, {50, 11}, {50, 16}, {20, 33}, {90, 37}} {
 		ours, theirs := dominant(shape[0], shape[1])
 		want, got := mat.NewVecDense(shape[0], nil), mat.NewVecDense(shape[0], nil)
 		for i := range shape[0] {
@@ -37,8 +36,8 @@ func TestSolvingUndoesMultiplying(t *testing.T) {
 		if !ours.Factor(t.Context()) {
 			t.Fatalf("%v: not positive definite", shape)
 		}
-		// The condition number is under 3, and a row has at most 23 terms.
-		if ours.Solve(got.RawVector().Data); !mat.EqualApprox(got, want, 3*23*0x1p-52) {
+		// The condition number is under 3, and a row has at most 2·width + 1 terms.
+		if ours.Solve(got.RawVector().Data); !mat.EqualApprox(got, want, 3*float64(2*shape[1]+1)*0x1p-52) {
 			t.Errorf("%v: got %v", shape, got.RawVector().Data)
 		}
 	}
@@ -46,9 +45,8 @@ func TestSolvingUndoesMultiplying(t *testing.T) {
 
 func ExampleMatrix_Factor() {
 	indefinite := band.New(2, 1)
-	top, _ := indefinite.Row(0)
-	bottom, _ := indefinite.Row(1)
-	top[0], bottom[0], bottom[1] = 1, 2, 1
+	copy(indefinite.Column(0), []float64{1, 2})
+	copy(indefinite.Column(1), []float64{1})
 	fmt.Println(indefinite.Factor(context.Background()))
 	// Output: false
 }

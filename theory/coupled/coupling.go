@@ -57,15 +57,27 @@ func (k coupling) snr(gains []float64, mu int) float64 {
 
 // sensitivities sets row to ∂γ_μ/∂m_ν for ν = μ − w…μ + w, given g′ at the pools from μ − w on.
 func (k coupling) sensitivities(row, slopes []float64) {
-	slopes = slopes[:len(k.spread)]
+	k.sensitivitiesAhead(row[k.window:], slopes)
+	sum := 0.0
+	for i := range k.window {
+		if k.pool == 1 {
+			sum = 0
+		}
+		sum += k.spread[i] * slopes[i] / float64(k.pool)
+		row[i] = sum
+	}
+}
+
+// sensitivitiesAhead is the half of that for ν = μ…μ + w.
+func (k coupling) sensitivitiesAhead(row, slopes []float64) {
 	if k.pool == 1 {
-		floats.MulTo(row, k.spread, slopes)
+		floats.MulTo(row[:k.window+1], k.spread[k.window:], slopes[k.window:len(k.spread)])
 		return
 	}
-	// A block to the left lies in the first few pools, and one to the right in the last few.
-	left, right, weight := 0.0, 0.0, k.spread[0]/float64(k.pool)
-	for i := range slopes {
-		left, right = left+slopes[i], right+slopes[k.window-i]
-		row[i], row[2*k.window-i] = weight*left, weight*right
+	// Block μ + d lies in the pools from the d-th on.
+	sum, weight := 0.0, k.spread[0]/float64(k.pool)
+	for d := k.window; d >= 0; d-- {
+		sum += slopes[d]
+		row[d] = weight * sum
 	}
 }

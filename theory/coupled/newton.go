@@ -118,18 +118,8 @@ func (c *chain) linearise(ctx context.Context, pin int, shift float64) bool {
 		c.sensitivities(c.pinRow, c.poolSlope[pin:])
 		floats.Scale(c.gain[pin], c.pinRow)
 	}
-	for i, scale := range c.scale {
-		row, first := c.factor.Row(i)
-		c.sensitivities(c.row, c.poolSlope[i:])
-		for k := range row {
-			// K_ij/c_j, which is symmetric: the mean of the weights to j and to its mirror image.
-			weight := c.row[c.window+first+k-i]
-			if across := c.free - 1 - first - k - i; across <= c.window {
-				weight += c.row[c.window+across]
-			}
-			row[k] = -scale * weight / 2 * c.scale[first+k]
-		}
-		row[i-first] += 1 + shift
+	for i := range c.scale {
+		c.fillColumn(i, shift)
 	}
 	if !c.factor.Factor(ctx) {
 		return false
@@ -139,6 +129,22 @@ func (c *chain) linearise(ctx context.Context, pin int, shift float64) bool {
 		c.schur = c.drift[pin] + c.solvePinned(c.response)
 	}
 	return true
+}
+
+// fillColumn sets column i of the symmetric form of the Jacobian. There K_ij/c_j stands for K_ij: the mean of the
+// sensitivities to block j and to its mirror image.
+func (c *chain) fillColumn(i int, shift float64) {
+	ahead, column := c.row[:c.window+1], c.factor.Column(i)
+	c.sensitivitiesAhead(ahead, c.poolSlope[i:])
+	own, scales := -c.scale[i]/2, c.scale[i:][:len(column)]
+	for d, weight := range ahead[:len(column)] {
+		column[d] = own * weight * scales[d]
+	}
+	mirror := c.free - 1 - 2*i // the distance from block i to its own image
+	for d := max(0, mirror-c.window); d < len(column); d++ {
+		column[d] += own * ahead[mirror-d] * scales[d]
+	}
+	column[0] += 1 + shift
 }
 
 // solvePinned replaces r by the x with (I − D·K)·x = r off the pin and x = 0 on it, and returns (D·K·x) at the pin.

@@ -46,7 +46,7 @@ func uncoupledThreshold(c *replica.Curve) float64 {
 
 // chainThreshold tries each branch as E_good, with each worse branch as the plateau of the stuck profile.
 func chainThreshold(ctx context.Context, c *replica.Curve, k coupling, free int) (float64, error) {
-	if err := memory.Require(4*float64(free)*float64(k.window+24), "the coupled threshold", "take a smaller window or length"); err != nil {
+	if err := memory.Require(4*float64(free)*float64(k.window+40), "the coupled threshold", "take a smaller window or length"); err != nil {
 		return 0, err
 	}
 	equation, least := newChain(c.Channel, k, free), math.Inf(1)
