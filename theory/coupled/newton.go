@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/band"
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -23,6 +24,7 @@ type chain struct {
 
 	// At the point last evaluated:
 	padded   []float64 // a vector with the seed before it and its mirror image after
+	snrs     []float64 // γ
 	residual []float64 // m(γ) − M
 	gain     []float64 // D
 	// For each pool, g, and g′ and −∂g/∂ln Δ over u.
@@ -55,7 +57,7 @@ func newChain(channel *replica.Channel, k coupling, free int) *chain {
 	pools := func() []float64 { return make([]float64, half+len(k.spread)-1) }
 	return &chain{
 		coupling: k, channel: channel, free: free, padded: make([]float64, half+2*k.window), factor: band.New(half, k.window),
-		residual: blocks(), gain: blocks(), rowSum: blocks(), drift: blocks(), scale: blocks(), response: blocks(),
+		snrs: blocks(), residual: blocks(), gain: blocks(), rowSum: blocks(), drift: blocks(), scale: blocks(), response: blocks(),
 		poolSNR: pools(), poolSlope: pools(), poolDrift: pools(), row: make([]float64, 2*k.window+1), pinRow: make([]float64, 2*k.window+1),
 	}
 }
@@ -71,9 +73,13 @@ func (c *chain) pad(x []float64, seed float64) {
 	}
 }
 
-// gather sums a quantity of the pools as block i weighs them.
-func (c *chain) gather(ofPools []float64, i int) float64 {
-	return floats.Dot(c.spread, ofPools[i:i+len(c.spread)])
+// gather sets each sums[i] to a quantity of the pools as block i weighs them.
+func (c *chain) gather(sums, ofPools []float64) {
+	clear(sums)
+	for i := 0; i < len(sums); i += kernel.StridedBlock {
+		kernel.SubtractStrided(sums[i:min(i+kernel.StridedBlock, len(sums))], c.spread, ofPools[i:], 1, len(c.spread))
+	}
+	floats.Scale(-1, sums)
 }
 
 // applyRow multiplies row i of a band matrix with the vector last padded.
@@ -98,9 +104,10 @@ func (c *chain) evaluate(p point, floor float64) float64 {
 		g := c.channel.Gain(c.poolMean(c.padded, i), p.delta)
 		c.poolSNR[i], c.poolSlope[i], c.poolDrift[i] = g.SNR, g.Slope/unit, g.Drift/unit
 	}
+	c.gather(c.snrs, c.poolSNR)
 	worst := 0.0
 	for i, overlap := range p.overlaps {
-		next, slope := c.channel.Overlap(c.gather(c.poolSNR, i))
+		next, slope := c.channel.Overlap(c.snrs[i])
 		c.residual[i], c.gain[i] = next-overlap, max(slope*unit, 1e-30)
 		worst = max(worst, math.Abs(c.residual[i])/(math.Abs(overlap)+floor))
 	}
@@ -109,8 +116,10 @@ func (c *chain) evaluate(p point, floor float64) float64 {
 
 // linearise factors the Jacobian, plus shift·I, at the point last evaluated. It fails if that is unstable in spite of the pin.
 func (c *chain) linearise(ctx context.Context, pin int, shift float64) bool {
+	c.gather(c.drift, c.poolDrift)
+	c.gather(c.rowSum, c.poolSlope)
 	for i, gain := range c.gain {
-		c.scale[i], c.drift[i], c.rowSum[i] = math.Sqrt(gain*c.copies(i)), gain*c.gather(c.poolDrift, i), c.gather(c.poolSlope, i)
+		c.scale[i], c.drift[i] = math.Sqrt(gain*c.copies(i)), gain*c.drift[i]
 	}
 	c.pin = pin
 	if pin != unpinned {

@@ -19,7 +19,7 @@ import (
 // plain steps. Like them it moves every overlap the way that its residual points.
 func (w walk) settle(ctx context.Context, p point) (settled station, stuck bool, err error) {
 	const plainSteps, maxSteps = 16, 100_000
-	time := 1.0
+	time := float64(plainSteps)
 	for step := 0; step < maxSteps && ctx.Err() == nil; step++ {
 		w.evaluate(p, w.jump)
 		resting := step >= 8 && step&(step-1) == 0
