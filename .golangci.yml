@@ -63,6 +63,10 @@ linters:
           deny:
             - { pkg: github.com/spikecheck/spikecheck/fuzz, desc: imports run one way }
             - { pkg: github.com/spikecheck/spikecheck/cmd, desc: imports run one way }
+        framework:
+          files: ["${base-path}/checks/*.go", "**/checks/report/**", "**/checks/sampling/**", "**/checks/conjecture/**", "**/fuzz/**", "**/cmd/cli/**", "!$test"]
+          deny:
+            - { pkg: github.com/spikecheck/spikecheck/checks/paper, desc: it takes any suite and imports none }
         generators:
           files: ["**/fuzz/gen/**", "!$test"]
           deny:
