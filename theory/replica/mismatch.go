@@ -17,6 +17,12 @@ func (c *Channel) MismatchedStep(overlap, power, delta float64) float64 {
 	return c.denoise(c.law.mismatchedField(overlap, power, delta)).mse
 }
 
+// MismatchedMoments returns x·s/n and ‖x‖²/n after the step of [Channel.MismatchedStep].
+func (c *Channel) MismatchedMoments(overlap, power, delta float64) (nextOverlap, nextPower float64) {
+	next := c.denoise(c.law.mismatchedField(overlap, power, delta))
+	return next.overlap, next.power
+}
+
 // denoised holds E (η − S)², E ηS and E η².
 type denoised struct{ mse, overlap, power float64 }
 
