@@ -1,7 +1,10 @@
-// Package amp runs approximate message passing (AMP) on a symmetric operator W, and measures its errors.
-// It predicts nothing. From the estimate xᵗ, one step is
+// Package amp runs approximate message passing (AMP) on an observation W, and measures its errors. It predicts nothing.
+// From the estimate xᵗ, one step on a symmetric matrix is
 //
 //	B = W xᵗ/(Δ√n) − bᵗ xᵗ⁻¹/Δ,   A = ‖xᵗ‖²/(nΔ),   xᵗ⁺¹ = η(B,A),   bᵗ⁺¹ = mean σ(B,A).
+//
+// On a tensor of order p, A = (‖xᵗ‖²/n)^(p−1)/Δ and the Onsager term gains the factor (p − 1)(xᵗ·xᵗ⁻¹/n)^(p−2).
+// For a rectangular matrix see [NewRectangular].
 package amp
 
 import (
@@ -21,6 +24,7 @@ import (
 // State is AMP between two steps. A step is Gather and then Denoise, and every exported field may be changed before
 // either: to learn the prior and Δ, to take A from state evolution, or to try another Onsager term.
 type State struct {
+	// Matrix gives the field: it is W, or Wᵀ for the Columns. A tensor tells its Order.
 	Matrix model.Operator
 	Prior  *prior.Prior
 	Delta  float64
@@ -38,6 +42,13 @@ type State struct {
 	Onsager   float64   // bᵗ, the mean posterior variance
 	Field     []float64 // B: after Denoise, the field that gave the estimate
 	Precision float64   // A
+
+	// Columns is the other half of AMP on a rectangular matrix, whose rows this State holds. Otherwise it is nil.
+	Columns *State
+
+	rows      *State  // of which this State is the Columns
+	answered  bool    // the columns' estimate was made from the rows' current one
+	imbalance float64 // see steady
 }
 
 // stateBytes is the memory that a State takes for each variable.
@@ -52,7 +63,7 @@ func New(matrix model.Operator, p *prior.Prior, delta float64) (*State, error) {
 
 // Reset is New in the memory of s.
 func (s *State) Reset(matrix model.Operator, p *prior.Prior, delta float64) error {
-	if err := cmp.Or(errs.AtLeast("n", matrix.Dim(), 1), checkScales(p, delta)); err != nil {
+	if err := cmp.Or(errs.AtLeast("n", matrix.Dim(), 1), checkScales(orderOf(matrix), p, p, delta)); err != nil {
 		return err
 	}
 	if err := memory.Require(stateBytes*float64(matrix.Dim()), "AMP", "lower n"); err != nil {
@@ -65,7 +76,7 @@ func (s *State) Reset(matrix model.Operator, p *prior.Prior, delta float64) erro
 
 func (s *State) reset(n int, p *prior.Prior, delta float64) {
 	if len(s.Estimate) != n {
-		s.Estimate, s.Previous, s.Field = memory.Large[float64](n), memory.Large[float64](n), memory.Large[float64](n)
+		s.Estimate, s.Previous, s.Field = make([]float64, n), make([]float64, n), make([]float64, n)
 	} else {
 		clear(s.Previous)
 		clear(s.Field)
@@ -75,18 +86,33 @@ func (s *State) reset(n int, p *prior.Prior, delta float64) {
 	}
 	s.Prior, s.Delta, s.Damping, s.Onsager, s.Precision = p, delta, 0, 0, 0
 	s.OnsagerWeight, s.SideField, s.SidePrecision = 1, nil, 0
+	s.Columns, s.rows, s.answered, s.imbalance = nil, nil, false, 0
 }
 
-// checkScales refuses what float64 cannot hold: the exponents of the posterior, which are of size v²/Δ, and the
-// differences between entries of a prior that sits far from zero.
-func checkScales(p *prior.Prior, delta float64) error {
+// orderOf is the number of indices of an observation.
+func orderOf(matrix model.Operator) int {
+	if tensor, ok := matrix.(interface{ Order() int }); ok {
+		return tensor.Order()
+	}
+	return 2
+}
+
+// spikePower is the mean square of an entry of the spike, when p is the prior of one factor and others that of the rest.
+func spikePower(order int, p, others *prior.Prior) float64 {
+	return p.V * math.Pow(others.V, float64(order-1))
+}
+
+// checkScales refuses what float64 cannot hold: the exponents of the posterior, which are of size v²/Δ for a symmetric
+// matrix, and the differences between entries of a prior that sits far from zero.
+func checkScales(order int, p, others *prior.Prior, delta float64) error {
 	if err := errs.Positive("Δ", delta); err != nil {
 		return err
 	}
-	if ratio := delta / p.V / p.V; !(ratio >= 1e-100 && ratio <= 1e100) {
-		return errs.Input("Δ is %v and v² is %.3g: AMP needs them within a factor 1e100 of each other", delta, p.V*p.V)
+	if power := spikePower(order, p, others); !(delta/power >= 1e-100 && delta/power <= 1e100) {
+		return errs.Input("Δ is %v and the spike's mean square is %.3g: AMP needs them within a factor 1e100 of each other", delta, power)
 	}
-	return checkShift(p, 1e9, "AMP", "move the prior nearer to zero")
+	const remedy = "move the prior nearer to zero"
+	return cmp.Or(checkShift(p, 1e9, "AMP", remedy), checkShift(others, 1e9, "AMP", remedy))
 }
 
 func checkShift(p *prior.Prior, most float64, subject, remedy string) error {
@@ -105,31 +131,57 @@ func (s *State) Step(ctx context.Context) error {
 	return s.Denoise(ctx)
 }
 
-// Gather is the first half of a step: it sets Field and Precision.
+// Gather is the first half of a step: it sets Field and Precision. If the Columns have not stepped since the rows'
+// last Denoise, they do so first.
 func (s *State) Gather(ctx context.Context) error {
-	if err := checkScales(s.Prior, s.Delta); err != nil {
+	if s.rows != nil {
+		s.Delta, s.OnsagerWeight = s.rows.Delta, s.rows.OnsagerWeight
+	}
+	source, order := s.source(), orderOf(s.Matrix)
+	if err := checkScales(order, s.Prior, source.Prior, s.Delta); err != nil {
 		return err
 	}
-	if err := s.Matrix.Apply(ctx, s.Field, s.Estimate); err != nil {
+	if err := s.answer(ctx); err != nil {
 		return err
 	}
-	power, err := s.react(ctx, s.Onsager)
-	s.Precision = power/s.Delta + s.SidePrecision
-	return err
+	if err := s.Matrix.Apply(ctx, s.Field, source.Estimate); err != nil {
+		return err
+	}
+	n, p := s.size(), float64(order)
+	// The source's estimate depends on the noise through the vector from which its own field was gathered.
+	onsager, echoed := source.Onsager*float64(len(source.Estimate))/n, s.Estimate
+	if source == s {
+		echoed = s.Previous
+	}
+	if order > 2 {
+		onsager *= (p - 1) * math.Pow(floats.Dot(s.Estimate, s.Previous)/n, p-2)
+	}
+	square, err := squaredNorm(ctx, source.Estimate)
+	return cmp.Or(err, s.react(ctx, onsager, echoed, math.Pow(square/n, p-1)))
 }
 
-// react turns the product in Field into B, and returns ‖x‖²/n.
-func (s *State) react(ctx context.Context, onsager float64) (power float64, err error) {
-	n := float64(len(s.Estimate))
-	sums, err := parallel.Spans(ctx, len(s.Estimate), 1, func(lo, hi int, sums []float64) {
-		floats.Scale(1/math.Sqrt(n)/s.Delta, s.Field[lo:hi])
-		floats.AddScaled(s.Field[lo:hi], -s.OnsagerWeight*onsager/s.Delta, s.Previous[lo:hi])
+// source is the State whose estimate the matrix multiplies.
+func (s *State) source() *State { return cmp.Or(s.Columns, s.rows, s) }
+
+// size is n, which for both halves of a rectangular matrix is its number of rows.
+func (s *State) size() float64 { return float64(len(cmp.Or(s.rows, s).Estimate)) }
+
+func squaredNorm(ctx context.Context, x []float64) (float64, error) {
+	sums, err := parallel.Spans(ctx, len(x), 1, func(lo, hi int, sums []float64) { sums[0] += floats.Dot(x[lo:hi], x[lo:hi]) })
+	return sums[0], err
+}
+
+// react turns the product in Field into B, by the Onsager term onsager · echoed/Δ, and sets A = power/Δ.
+func (s *State) react(ctx context.Context, onsager float64, echoed []float64, power float64) error {
+	s.Precision = power/s.Delta + s.SidePrecision
+	_, err := parallel.Spans(ctx, len(s.Field), 0, func(lo, hi int, _ []float64) {
+		floats.Scale(1/math.Sqrt(s.size())/s.Delta, s.Field[lo:hi])
+		floats.AddScaled(s.Field[lo:hi], -s.OnsagerWeight*onsager/s.Delta, echoed[lo:hi])
 		if s.SideField != nil {
 			floats.Add(s.Field[lo:hi], s.SideField[lo:hi])
 		}
-		sums[0] += floats.Dot(s.Estimate[lo:hi], s.Estimate[lo:hi])
 	})
-	return sums[0] / n, err
+	return err
 }
 
 // Denoise is the second half of a step: it sets Estimate, Previous and Onsager. It returns a ConvergenceError if
@@ -138,20 +190,32 @@ func (s *State) Denoise(ctx context.Context) error {
 	if !(s.Damping >= 0 && s.Damping < 1) {
 		return errs.Input("the damping is %v: give 0 or more, and less than 1", s.Damping)
 	}
-	denoiser := s.Prior.DenoiserFor(s.Precision, len(s.Field))
+	denoiser, isTensor := s.Prior.DenoiserFor(s.Precision, len(s.Field)), orderOf(s.Matrix) > 2
 	s.Estimate, s.Previous = s.Previous, s.Estimate
-	sums, err := parallel.Spans(ctx, len(s.Estimate), 2, func(lo, hi int, sums []float64) {
+	cmp.Or(s.rows, s).answered = s.rows != nil
+	const variance, square, weighted = 0, 1, 2 // Σ σ, Σ x² and Σ η²σ
+	sums, err := parallel.Spans(ctx, len(s.Estimate), 3, func(lo, hi int, sums []float64) {
 		x := s.Estimate[lo:hi]
-		sums[0] += denoiser.Apply(x, nil, s.Field[lo:hi])
+		if isTensor {
+			var variances [parallel.Span]float64
+			sums[variance] += denoiser.Apply(x, variances[:len(x)], s.Field[lo:hi])
+			sums[weighted] += weightedSquares(x, variances[:len(x)])
+		} else {
+			sums[variance] += denoiser.Apply(x, nil, s.Field[lo:hi])
+		}
 		if s.Damping > 0 {
 			floats.Scale(1-s.Damping, x)
 			floats.AddScaled(x, s.Damping, s.Previous[lo:hi])
 		}
-		sums[1] += floats.Dot(x, x)
+		sums[square] += floats.Dot(x, x)
 	})
-	s.Onsager = sums[0] / float64(len(s.Estimate))
-	if err == nil && !(sums[0]+sums[1] <= math.MaxFloat64) {
+	floats.Scale(1/float64(len(s.Estimate)), sums)
+	s.Onsager = sums[variance]
+	if err == nil && !(sums[variance]+sums[square] <= math.MaxFloat64) {
 		return errs.Convergence("AMP diverged: its estimate is no longer finite")
+	}
+	if isTensor {
+		s.steady(sums[square], sums[weighted])
 	}
 	return err
 }

@@ -27,34 +27,54 @@ type CoupledExperiment struct {
 	FixedComposition bool
 	// Side is the precision of a side channel on every block, as in [Experiment].
 	Side float64
+	// Vary, if set, gives each run its own Delta, Side and Steps, as in [Experiment].
+	Vary func(run int) (delta, side float64, steps int)
 	// Start, if set, is handed each block outside the seed at step 0, concurrently for different runs.
 	Start func(ctx context.Context, block *Run) error
 }
 
 // coupledRun is one run of a CoupledExperiment.
 type coupledRun struct {
-	matrix model.Coupled
-	blocks []Run
-	last   []Measurement // of each block's current estimate
+	matrix   model.Coupled
+	blocks   []Run
+	upToSign bool
+	last     []Measurement // of each block's current estimate
 }
 
 // Run returns the measurements by run, step 0 … Steps, and block. The seed fixes the signal's sign, so MSE is
 // never taken up to it.
 func (e CoupledExperiment) Run(ctx context.Context) ([][][]Measurement, error) {
-	if err := cmp.Or(checkSizes(e.N, e.Steps, e.Runs), checkSide(e.Side), checkScales(e.Prior, e.Delta)); err != nil {
-		return nil, err
+	side := 0.0
+	for index := range distinctRuns(e.Runs, e.Vary) {
+		v := e.varied(index)
+		err := cmp.Or(checkSizes(e.N, v.Steps, e.Runs), checkSteps(v.Steps, e.Steps), checkSide(v.Side), checkScales(2, e.Prior, e.Prior, v.Delta))
+		if err != nil {
+			return nil, err
+		}
+		side = max(side, v.Side)
 	}
 	blocks := float64(e.Ring.Blocks())
 	return plan[coupledRun, []Measurement]{
 		runs: e.Runs, steps: e.Steps, measuredBytes: measurementBytes * blocks,
-		bytes:  model.CoupledBytes(e.Ring, e.N, e.Steps) + blocks*float64(e.N)*runBytes(e.Side),
-		work:   fmt.Sprintf("coupled AMP with %d blocks of n = %d, %d steps and %d runs", e.Ring.Blocks(), e.N, e.Steps, e.Runs),
-		remedy: "lower n, the ring's size, the steps or the runs",
-		start:  e.start, step: e.step, measure: e.measure,
+		bytes:   model.CoupledBytes(e.Ring, e.N, e.Steps) + blocks*float64(e.N)*runBytes(side),
+		work:    fmt.Sprintf("coupled AMP with %d blocks of n = %d, %d steps and %d runs", e.Ring.Blocks(), e.N, e.Steps, e.Runs),
+		remedy:  "lower n, the ring's size, the steps or the runs",
+		stepsOf: func(index int) int { return e.varied(index).Steps },
+		start:   e.start, step: e.step, measure: e.measure,
 	}.drive(ctx)
 }
 
+// varied is the experiment as one run sees it.
+func (e CoupledExperiment) varied(index int) CoupledExperiment {
+	if e.Vary != nil {
+		e.Delta, e.Side, e.Steps = e.Vary(index)
+	}
+	return e
+}
+
 func (e CoupledExperiment) start(ctx context.Context, run *coupledRun, index int) error {
+	e = e.varied(index)
+	run.upToSign = e.Prior.Symmetric && !e.Ring.Seeded && e.Side == 0
 	if run.blocks == nil {
 		run.blocks = make([]Run, e.Ring.Blocks())
 	}
@@ -95,18 +115,20 @@ func (e CoupledExperiment) step(ctx context.Context, run *coupledRun) error {
 			return nil
 		}
 		block := &run.blocks[mu]
-		if _, err := block.react(ctx, e.Ring.Average(onsagers, mu)); err != nil {
+		if err := block.react(ctx, e.Ring.Average(onsagers, mu), block.Previous, e.Ring.Average(powers, mu)); err != nil {
 			return err
 		}
-		block.Precision = e.Ring.Average(powers, mu)/e.Delta + block.SidePrecision
 		return block.Denoise(ctx)
 	})
 }
 
 func (e CoupledExperiment) measure(ctx context.Context, run *coupledRun) (_ []Measurement, err error) {
-	upToSign := e.Prior.Symmetric && !e.Ring.Seeded && e.Side == 0
 	run.last, err = parallel.Map(ctx, len(run.blocks), func(mu int) (Measurement, error) {
-		return run.blocks[mu].measure(ctx, run.blocks[mu].Signal, upToSign)
+		block := &run.blocks[mu]
+		c, err := compare(ctx, block.Estimate, block.Signal)
+		m := block.measurement(c, run.upToSign)
+		m.MatrixMSE = c.powerError(2)
+		return m, err
 	})
 	return run.last, err
 }

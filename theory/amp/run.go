@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/kernel"
-	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
@@ -16,9 +15,11 @@ import (
 type Run struct {
 	State
 	Signal []float64
-	Index  int         // which run, from 0
-	Time   int         // the step that Estimate holds
-	Seed   random.Seed // for the caller's own draws
+	// ColumnSignal is v on a rectangular matrix, where Signal is u.
+	ColumnSignal []float64
+	Index        int         // which run, from 0
+	Time         int         // the step that Estimate holds
+	Seed         random.Seed // for the caller's own draws
 
 	side []float64 // the memory of SideField
 }
@@ -35,7 +36,11 @@ func runBytes(side float64) float64 {
 // Strength is the factor μ in the field B = μ s + √A z, between Gather and Denoise. Then A is Precision, and z is
 // close to independent standard Gaussian noise.
 func (r *Run) Strength() float64 {
-	return floats.Dot(r.Estimate, r.Signal)/float64(len(r.Signal))/r.Delta + r.SidePrecision
+	estimate, signal := r.Estimate, r.Signal
+	if r.Columns != nil {
+		estimate, signal = r.Columns.Estimate, r.ColumnSignal
+	}
+	return math.Pow(floats.Dot(estimate, signal)/r.size(), float64(orderOf(r.Matrix)-1))/r.Delta + r.SidePrecision
 }
 
 // startAtSignal makes step 0 the signal itself. That estimate owes nothing to the noise, so no Onsager term is due.
@@ -50,7 +55,7 @@ func (r *Run) startFromSide(ctx context.Context, precision float64, seed random.
 		return nil
 	}
 	if len(r.side) != len(r.Signal) {
-		r.side = memory.Large[float64](len(r.Signal))
+		r.side = make([]float64, len(r.Signal))
 	}
 	noise := make([]float32, len(r.Signal))
 	seed.FillNormal(noise)
@@ -65,7 +70,7 @@ func (r *Run) startFromSide(ctx context.Context, precision float64, seed random.
 // sampleSignal draws n entries, into signal if it has that length.
 func sampleSignal(signal []float64, n int, p *prior.Prior, fixedComposition bool, seed random.Seed) []float64 {
 	if len(signal) != n {
-		signal = memory.Large[float64](n)
+		signal = make([]float64, n)
 	}
 	if fixedComposition {
 		p.SampleComposition(signal, seed)

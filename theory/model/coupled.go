@@ -19,8 +19,11 @@ import (
 type Coupled struct {
 	ring   ring.Ring
 	signal [][]float64
+	noise  float64 // √Δ
 	blocks []*block
-	store  arena
+	// amplitudes holds √Λ_μν for each link.
+	amplitudes map[*link]float64
+	store      arena
 }
 
 // CoupledBytes is the most memory that a coupled observation takes for this many products.
@@ -30,7 +33,7 @@ func CoupledBytes(r ring.Ring, n, products int) float64 {
 
 // Reset makes m a new observation of the signal, which has one slice a block, in the memory of the old one.
 // The zero Coupled may be Reset.
-func (m *Coupled) Reset(r ring.Ring, signal [][]float64, delta float64, seed random.Seed) error {
+func (m *Coupled) Reset(r ring.Ring, signal [][]float64, delta float64, seed random.Seed) (err error) {
 	if err := errs.Positive("Δ", delta); err != nil {
 		return err
 	}
@@ -38,16 +41,21 @@ func (m *Coupled) Reset(r ring.Ring, signal [][]float64, delta float64, seed ran
 		return errs.Input("the signal has %d blocks, for a ring of %d with window %d: give one for each, none empty, and more than 2w",
 			len(signal), r.Blocks(), r.Window())
 	}
-	m.ring, m.signal, m.blocks, m.store.used = r, signal, make([]*block, r.Blocks()), 0
+	m.ring, m.signal, m.noise = r, signal, math.Sqrt(delta)
+	m.blocks, m.amplitudes = make([]*block, r.Blocks()), map[*link]float64{}
+	m.store.reset(len(signal[0]))
 	for mu := range m.blocks {
-		m.blocks[mu] = new(block)
+		if m.blocks[mu], err = newBlock(&m.store); err != nil {
+			return err
+		}
 	}
 	for mu, b := range m.blocks {
 		for distance, weight := range r.Weights {
 			if !(weight >= 0) {
 				return errs.Input("the coupling at distance %d is %v: give 0 or more", distance, weight)
 			}
-			connect(b, m.blocks[r.Wrap(mu+distance)], math.Sqrt(weight*delta), seed.At(mu).At(distance))
+			l := connect(b, m.blocks[r.Wrap(mu+distance)], seed.At(mu).At(distance))
+			m.amplitudes[l], m.amplitudes[l.transpose] = math.Sqrt(weight), math.Sqrt(weight)
 		}
 	}
 	return nil
@@ -59,23 +67,31 @@ func (m *Coupled) Apply(ctx context.Context, dst, x [][]float64) error {
 		return errs.Input("the vectors have %d and %d blocks: give %d, as the ring has", len(dst), len(x), len(m.blocks))
 	}
 	n := len(m.signal[0])
-	for mu, b := range m.blocks {
-		if err := cmp.Or(checkLengths(n, dst[mu], x[mu]), checkLengths(n, m.signal[mu], x[mu]), b.open(ctx, dst[mu])); err != nil {
-			return err
-		}
-	}
-	overlaps := make([]float64, len(m.blocks))
+	norms, overlaps := make([]float64, len(m.blocks)), make([]float64, len(m.blocks))
+	units := make(map[*block]float64, len(m.blocks)) // the largest norm that reaches each block, so that its noise fits float32
 	for nu, b := range m.blocks {
-		norm, overlap, err := normAndDot(ctx, x[nu], m.signal[nu])
-		if err == nil && norm > 0 {
-			err = b.query(ctx, x[nu], norm, &m.store)
+		err := cmp.Or(checkLengths(n, dst[nu], x[nu]), checkLengths(n, m.signal[nu], x[nu]))
+		if err == nil {
+			norms[nu], overlaps[nu], err = normAndDot(ctx, x[nu], m.signal[nu])
 		}
 		if err != nil {
 			return err
 		}
-		overlaps[nu] = overlap / math.Sqrt(float64(n))
+		for _, l := range b.links {
+			units[l.to] = max(units[l.to], norms[nu])
+		}
+	}
+	for nu, b := range m.blocks {
+		if norms[nu] == 0 {
+			continue
+		}
+		gain := func(l *link) float64 { return m.amplitudes[l] * norms[nu] / units[l.to] }
+		if err := b.query(ctx, x[nu], norms[nu], gain); err != nil {
+			return err
+		}
 	}
 	return parallel.For(ctx, len(m.blocks), func(mu int) error {
-		return m.blocks[mu].settle(ctx, m.ring.Average(overlaps, mu), m.signal[mu])
+		b := m.blocks[mu]
+		return b.settle(ctx, dst[mu], m.noise*units[b], m.ring.Average(overlaps, mu)/math.Sqrt(float64(n)), m.signal[mu])
 	})
 }

@@ -1,19 +1,23 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"math"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
 // Lazy is an observation W = s sᵀ/√n + √Δ Z whose noise is drawn only in the directions that are asked for.
 // T products take O(nT) memory and O(nT²) time. They have the joint law of products with a stored matrix,
 // except that the diagonal of Z has variance 2. After an error it must be Reset.
+//
+// It can also be a symmetric tensor: see [Lazy.ResetTensor].
 type Lazy struct {
 	signal []float64
+	order  int
+	noise  float64 // √Δ
 	block  *block
 	store  arena
 }
@@ -21,7 +25,7 @@ type Lazy struct {
 // LazyBytes is the most memory that a lazy matrix takes for this many products.
 func LazyBytes(n, products int) float64 {
 	directions := float64(min(n+1, products))
-	return 8*float64(n)*directions + 32*directions*directions
+	return 8*float64(n)*(directions+1) + 32*directions*directions
 }
 
 // NewLazy returns a lazy observation of the signal, which it keeps and does not change.
@@ -32,52 +36,49 @@ func NewLazy(signal []float64, delta float64, seed random.Seed) (*Lazy, error) {
 
 // Reset makes m a new observation, in the memory of the old one. The zero Lazy may be Reset.
 func (m *Lazy) Reset(signal []float64, delta float64, seed random.Seed) error {
-	if err := errs.AtLeast("n", len(signal), 1); err != nil {
+	return m.ResetTensor(signal, 2, delta, seed)
+}
+
+// ResetTensor is Reset for the tensor W = √((p−1)!/n^(p−1)) s⊗…⊗s + √Δ Z of order p. Its noise is invariant under
+// rotation, and so differs from independent entries on i₁ < … < i_p only where an index repeats. T products take
+// up to O(T⁶) time and O(T⁴) memory more than a matrix's, whatever n.
+func (m *Lazy) ResetTensor(signal []float64, order int, delta float64, seed random.Seed) (err error) {
+	if err := cmp.Or(errs.AtLeast("n", len(signal), 1), errs.AtLeast("the order p", order, 2), errs.Positive("Δ", delta)); err != nil {
 		return err
 	}
-	if err := errs.Positive("Δ", delta); err != nil {
+	m.signal, m.order, m.noise = signal, order, math.Sqrt(delta)
+	m.store.reset(len(signal))
+	if m.block, err = newBlock(&m.store); err != nil {
 		return err
 	}
-	m.signal, m.block, m.store.used = signal, new(block), 0
-	connect(m.block, m.block, math.Sqrt(delta), seed)
+	if loop := connect(m.block, m.block, seed); order > 2 {
+		loop.law = &tensorLaw{order: order, rng: seed.Named("inner").Rand()}
+	}
 	return nil
 }
 
 // Dim returns n.
 func (m *Lazy) Dim() int { return len(m.signal) }
 
-// Apply sets dst to W x.
+// Order returns p, which is 2 for a matrix.
+func (m *Lazy) Order() int { return m.order }
+
+// Apply sets dst to W x. For a tensor that stands for √((p−1)!/n^(p−2)) Σ W_{i j…l} x_j … x_l over j < … < l,
+// whose signal part is √n (x·s/n)^(p−1) s.
 func (m *Lazy) Apply(ctx context.Context, dst, x []float64) error {
 	if err := checkLengths(len(m.signal), dst, x); err != nil {
 		return err
 	}
 	norm, overlap, err := normAndDot(ctx, x, m.signal)
-	if err == nil {
-		err = m.block.open(ctx, dst)
+	if err == nil && norm > 0 {
+		err = m.block.query(ctx, x, norm, unitGain)
 	}
-	if err != nil || norm == 0 {
+	if err != nil {
 		return err
 	}
-	if err := m.block.query(ctx, x, norm, &m.store); err != nil {
-		return err
-	}
-	return m.block.settle(ctx, overlap/math.Sqrt(float64(len(x))), m.signal)
+	n := float64(len(x))
+	root := math.Sqrt(n)
+	return m.block.settle(ctx, dst, m.noise*root*power(norm/root, m.order-1), root*power(overlap/n, m.order-1), m.signal)
 }
 
-// open starts a product, which will accumulate in dst.
-func (b *block) open(ctx context.Context, dst []float64) error {
-	b.product = dst
-	_, err := parallel.Spans(ctx, len(dst), 0, func(lo, hi int, _ []float64) { clear(dst[lo:hi]) })
-	return err
-}
-
-// connect joins two blocks by scale times a Gaussian matrix and its transpose, or one to itself by a symmetric one.
-func connect(a, b *block, scale float64, seed random.Seed) {
-	forth := &link{to: b, scale: scale, seed: seed.At(0)}
-	forth.transpose = forth
-	a.links = append(a.links, forth)
-	if a != b {
-		forth.transpose = &link{to: a, transpose: forth, scale: scale, seed: seed.At(1)}
-		b.links = append(b.links, forth.transpose)
-	}
-}
+func unitGain(*link) float64 { return 1 }

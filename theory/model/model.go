@@ -1,5 +1,5 @@
 // Package model samples the observation W = s sᵀ/√n + √Δ Z and its relatives: stored or revealed on demand,
-// seen through another output channel, or coupled around a ring. It predicts nothing.
+// rectangular or a tensor, seen through another output channel, or coupled around a ring. It predicts nothing.
 package model
 
 import (
@@ -19,6 +19,24 @@ type Operator interface {
 	Apply(ctx context.Context, dst, x []float64) error
 }
 
+// RectangularOperator is a matrix W of any shape, known through its products. It takes one product at a time.
+type RectangularOperator interface {
+	Dims() (rows, columns int)
+	// Apply sets dst to W x, and ApplyTransposed sets it to Wᵀx. The two vectors must not overlap.
+	Apply(ctx context.Context, dst, x []float64) error
+	ApplyTransposed(ctx context.Context, dst, x []float64) error
+}
+
+// startProduct fills dst with the product of x and a matrix whose entries all equal offset. It returns ‖x‖.
+func startProduct(ctx context.Context, dst, x []float64, offset float64) (norm float64, err error) {
+	clear(dst)
+	if offset != 0 {
+		floats.AddConst(offset*floats.SumCompensated(x), dst)
+	}
+	norm, _, err = normAndDot(ctx, x, x)
+	return norm, err
+}
+
 // normAndDot returns ‖x‖ and x · y.
 func normAndDot(ctx context.Context, x, y []float64) (norm, dot float64, err error) {
 	sums, err := parallel.Spans(ctx, len(x), 2, func(lo, hi int, sums []float64) {
@@ -31,9 +49,11 @@ func normAndDot(ctx context.Context, x, y []float64) (norm, dot float64, err err
 	return math.Sqrt(sums[0]), sums[1], err
 }
 
-func checkLengths(n int, dst, x []float64) error {
-	if len(dst) != n || len(x) != n {
-		return errs.Input("the vectors have %d and %d entries: give %d, the size of the matrix", len(dst), len(x), n)
+func checkLengths(n int, dst, x []float64) error { return checkProduct(n, n, dst, x) }
+
+func checkProduct(rows, columns int, dst, x []float64) error {
+	if len(dst) != rows || len(x) != columns {
+		return errs.Input("the vectors have %d and %d entries: give %d and %d, the size of the matrix", len(dst), len(x), rows, columns)
 	}
 	return nil
 }

@@ -24,31 +24,33 @@ func Observe(ctx context.Context, signal []float64, channel Channel, seed random
 
 // Observe overwrites m with Δ times the score of each entry, drawn from the channel at y = s_i s_j/√n.
 // For the Gaussian channel that is W itself.
-func (m *Symmetric) Observe(ctx context.Context, signal []float64, channel Channel, seed random.Seed) error {
+func (m *Symmetric) Observe(ctx context.Context, signal []float64, channel Channel, seed random.Seed) (err error) {
 	if err := checkLengths(m.n, signal, signal); err != nil {
 		return err
 	}
-	if err := Admits(channel, signal); err != nil {
+	m.Offset = 0
+	if m.Unit, err = unitFor(channel, signal, signal); err != nil {
 		return err
 	}
-	root := math.Sqrt(float64(m.n))
-	m.Unit = math.Sqrt(channel.Delta())
-	if _, unbounded := channel.(Gaussian); unbounded {
-		largest := floats.Norm(signal, math.Inf(1))
-		m.Unit = max(m.Unit, largest*largest/root)
-	}
 	return parallel.For(ctx, len(m.panels), func(k int) error {
-		const chunk = 1024
-		p, buffer := m.panels[k], make([]float64, min(chunk, m.n))
+		p, buffer := m.panels[k], make([]float64, min(drawChunk, m.n))
 		for i := p.first; i < p.first+p.count && ctx.Err() == nil; i++ {
-			for row, lo := m.Upper(i), 0; lo < len(row); lo += chunk {
-				y := buffer[:min(chunk, len(row)-lo)]
-				floats.ScaleTo(y, signal[i]/root, signal[i+lo:][:len(y)])
-				channel.drawScores(row[lo:][:len(y)], y, m.Unit, seed.At(i).At(lo))
-			}
+			drawRow(m.Upper(i), channel, signal[i]/math.Sqrt(float64(m.n)), signal[i:], m.Unit, buffer, seed.At(i))
 		}
 		return ctx.Err()
 	})
+}
+
+// drawChunk is how many entries of a row are drawn at once.
+const drawChunk = 1024
+
+// drawRow sets row to Δ/unit times the scores drawn at y = factor · v. The buffer holds a chunk.
+func drawRow(row []float32, channel Channel, factor float64, v []float64, unit float64, buffer []float64, seed random.Seed) {
+	for lo := 0; lo < len(row); lo += drawChunk {
+		y := buffer[:min(drawChunk, len(row)-lo)]
+		floats.ScaleTo(y, factor, v[lo:][:len(y)])
+		channel.drawScores(row[lo:][:len(y)], y, unit, seed.At(lo))
+	}
 }
 
 func (c Gaussian) drawScores(dst []float32, y []float64, unit float64, seed random.Seed) {
@@ -104,10 +106,21 @@ func Admits(channel Channel, signal []float64) error {
 	if err := errs.AtLeast("n", len(signal), 1); err != nil {
 		return err
 	}
-	low, high, root := slices.Min(signal), slices.Max(signal), math.Sqrt(float64(len(signal)))
-	largest := max(low*low, high*high)
-	if !(largest <= math.MaxFloat64) {
-		return errs.Input("the signal reaches from %v to %v: give finite entries below 1e150", low, high)
+	_, err := unitFor(channel, signal, signal)
+	return err
+}
+
+// unitFor returns the scale of the scores at y = u_i v_j/√n, or an InputError unless the channel is a law at all of them.
+func unitFor(channel Channel, u, v []float64) (float64, error) {
+	uLow, uHigh, vLow, vHigh := slices.Min(u), slices.Max(u), slices.Min(v), slices.Max(v)
+	corners, root := []float64{uLow * vLow, uLow * vHigh, uHigh * vLow, uHigh * vHigh}, math.Sqrt(float64(len(u)))
+	low, high := slices.Min(corners)/root, slices.Max(corners)/root
+	if !(max(-low, high) <= math.MaxFloat64) {
+		return 1, errs.Input("the signal reaches from %v to %v: give finite entries below 1e150", min(uLow, vLow), max(uHigh, vHigh))
 	}
-	return channel.check(min(low*high, low*low, high*high)/root, largest/root)
+	unit := math.Sqrt(channel.Delta())
+	if _, unbounded := channel.(Gaussian); unbounded {
+		unit = max(unit, -low, high)
+	}
+	return unit, channel.check(low, high)
 }

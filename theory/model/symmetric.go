@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/memory"
@@ -15,6 +17,8 @@ type Symmetric struct {
 	// Unit multiplies every stored number, so that a matrix of any scale fits float32. It starts at 1.
 	// Choose it so that the larger stored numbers lie between 1e-20 and 1e20.
 	Unit float64
+	// Offset is added to every entry, so that a large mean costs no digits: an entry is Offset + Unit · its stored number.
+	Offset float64
 
 	n      int
 	packed []float32
@@ -47,7 +51,7 @@ func NewSymmetric(n int) (*Symmetric, error) {
 		return nil, err
 	}
 	m := &Symmetric{Unit: 1, n: n, query: make([]float32, n)}
-	m.packed = memory.Large[float32](m.start(n))
+	m.packed = make([]float32, m.start(n))
 	area := max(leastPanelArea, len(m.packed)/mostPanels+1)
 	for first, end := 0, 0; first < n; first = end {
 		for end < n && m.start(end) < (len(m.panels)+1)*area || end == first {
@@ -65,18 +69,21 @@ func (m *Symmetric) Dim() int { return m.n }
 // Different rows may be filled concurrently.
 func (m *Symmetric) Upper(i int) []float32 { return m.packed[m.start(i):m.start(i+1):m.start(i+1)] }
 
-// At returns the entry W_ij, with its Unit.
+// At returns the entry W_ij.
 func (m *Symmetric) At(i, j int) float64 {
-	return m.Unit * float64(m.Upper(min(i, j))[max(i, j)-min(i, j)])
+	return m.Offset + m.Unit*float64(m.Upper(min(i, j))[max(i, j)-min(i, j)])
 }
 
-// Row sets dst to the whole of row i, with its Unit.
+// Row sets dst to the whole of row i.
 func (m *Symmetric) Row(dst []float64, i int) {
 	for j, place := 0, i; j < i; j, place = j+1, place+m.n-j-1 {
 		dst[j] = m.Unit * float64(m.packed[place])
 	}
 	clear(dst[i:m.n])
 	kernel.AddWidened(dst[i:m.n], m.Upper(i), m.Unit)
+	if m.Offset != 0 {
+		floats.AddConst(m.Offset, dst[:m.n])
+	}
 }
 
 // Tile copies the stored numbers of rows top … bottom−1 and columns left … right−1 to dst, a row every stride
@@ -101,8 +108,7 @@ func (m *Symmetric) Apply(ctx context.Context, dst, x []float64) error {
 	if err := checkLengths(m.n, dst, x); err != nil {
 		return err
 	}
-	norm, _, err := normAndDot(ctx, x, x)
-	clear(dst)
+	norm, err := startProduct(ctx, dst, x, m.Offset)
 	if err != nil || norm == 0 {
 		return err
 	}
