@@ -78,6 +78,8 @@ func (c estimateCommand) Run(s *session) (err error) {
 	switch {
 	case err != nil:
 		return err
+	case data.Table != nil:
+		return errs.Input("%s is not square: give a symmetric matrix, or --as graph for a list of edges", c.File)
 	case c.Trace:
 		return c.trace(s, data, signal, curve, options)
 	}
@@ -108,7 +110,9 @@ func (c estimateCommand) write(s *session, data *datafile.Data, found *estimate.
 	if c.Output == "" || found.Mean == nil {
 		return nil
 	}
-	return s.write(wholefile.File{Path: string(c.Output), Fill: func(w io.Writer) error { return datafile.WriteEstimate(s.ctx, w, &data.IDs, found) }})
+	return s.write(wholefile.File{Path: string(c.Output), Fill: func(w io.Writer) error {
+		return datafile.WriteEstimate(s.ctx, w, &data.IDs, found.Mean, found.Variance, found.Group)
+	}})
 }
 
 func (c estimateCommand) report(s *session, data *datafile.Data, signal []float64, found *estimate.Result) error {

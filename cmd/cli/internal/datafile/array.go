@@ -1,122 +1,160 @@
 package datafile
 
 import (
-	"context"
 	"io"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/spikecheck/spikecheck/cmd/cli/internal/npy"
-	"github.com/spikecheck/spikecheck/cmd/cli/internal/pipeline"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-func (s source) isNPY() bool {
-	start, _ := s.Peek(len(npy.Magic)) // a shorter file is not one
-	return string(start) == npy.Magic
+// npyArray is a .npy array of one or two dimensions. A vector is one column.
+type npyArray struct {
+	*npy.Reader
+	rows, columns int
 }
 
-// npyHeader reads the header, and checks it against the file's size before anything is allocated.
-func (s source) npyHeader() (npy.Header, error) {
-	h, err := npy.ReadHeader(s)
+// npyArray reads the header, and checks it against the file's size before anything is allocated.
+func (s source) npyArray() (npyArray, error) {
+	r, err := npy.NewReader(s)
 	if err != nil {
-		return h, err
+		return npyArray{}, err
 	}
-	entries := 1.0
-	for _, length := range h.Shape {
-		entries *= float64(length)
+	if len(r.Shape) == 0 || len(r.Shape) > 2 || slices.Contains(r.Shape, 0) {
+		return npyArray{}, errs.Input("the array has shape %v: give one or two dimensions, and some entries", r.Shape)
 	}
-	if held := math.Floor((s.size - float64(h.Bytes)) / float64(h.Size)); held < entries {
-		return h, errs.Input("the header promises shape %v, which is %.0f entries, and the file ends after %.0f: save it again", h.Shape, entries, held)
+	a := npyArray{r, r.Shape[0], append(slices.Clone(r.Shape), 1)[1]}
+	if a.entries()*float64(r.Size) > s.mostBytes {
+		return a, errs.Input("the header promises shape %v, which a file of %.0f bytes cannot hold: save it again", r.Shape, s.mostBytes)
 	}
-	return h, nil
+	return a, nil
 }
 
-// npyColumns returns the columns of an array of one or two dimensions, with at most most entries.
-func (s source) npyColumns(most int) ([][]float64, error) {
-	h, err := s.npyHeader()
-	if err != nil {
-		return nil, err
-	}
-	shape := append(slices.Clone(h.Shape), 1)
-	if len(h.Shape) == 0 || len(h.Shape) > 2 || shape[0] == 0 || shape[1] == 0 {
-		return nil, errs.Input("the array has shape %v: give one or two dimensions, and some entries", h.Shape)
-	}
-	if float64(shape[0])*float64(shape[1]) > float64(most) {
-		return nil, errs.Limit("the array has shape %v: give at most %d entries", h.Shape, most)
-	}
-	raw, values := make([]byte, shape[0]*shape[1]*h.Size), make([]float64, shape[0]*shape[1])
-	if _, err := io.ReadFull(s, raw); err != nil {
-		return nil, errs.Input("the header promises shape %v, and the file ends sooner: save it again", h.Shape)
-	}
-	if h.Decode(values, raw); h.Fortran {
-		return slices.Collect(slices.Chunk(values, shape[0])), nil
-	}
-	columns := make([][]float64, shape[1])
-	for i, value := range values {
-		columns[i%shape[1]] = append(columns[i%shape[1]], value)
-	}
-	return columns, nil
-}
+func (a npyArray) entries() float64 { return float64(a.rows) * float64(a.columns) }
 
-func (s source) npyMatrix(ctx context.Context) (*Data, error) {
-	h, err := s.npyHeader()
-	switch {
-	case err != nil:
-		return nil, err
-	case len(h.Shape) != 2:
-		return nil, errs.Input("the array has shape %v: give a square matrix", h.Shape)
-	case h.Shape[0] != h.Shape[1]:
-		return nil, notSquare(h.Shape[0], h.Shape[1])
+// eachLine hands add the rows or, in Fortran's order, the columns.
+func (a npyArray) eachLine(add func([]float64) error) error {
+	count, length := a.rows, a.columns
+	if a.Fortran {
+		count, length = length, count
 	}
-	n := h.Shape[0]
-	f, err := newFiller(ctx, n)
-	if err != nil {
-		return nil, err
-	}
-	f.transposed = h.Fortran
-	length, next := n*h.Size, 0
-	short := func(rows *npyRows, got int) error {
-		return errs.Input("the header promises %d rows, and the file ends in row %d: save it again", n, rows.at+got/length+1)
-	}
-	// A pipe is read in order, and a file by every core at once.
-	pipe := math.IsInf(s.size, 1)
-	err = pipeline.Run(ctx, func(rows *npyRows) error {
-		if next >= n {
-			return pipeline.ErrEnd
+	line := make([]float64, length)
+	for range count {
+		if err := a.Read(line); err != nil {
+			return err
 		}
-		size := min(bandRows, n-next) * length
-		if rows.at, rows.raw, next = next, slices.Grow(rows.raw[:0], size)[:size], next+bandRows; pipe {
-			if got, err := io.ReadFull(s, rows.raw); err != nil {
-				return short(rows, got)
-			}
+		if err := add(line); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// whole reads every entry, and returns what finds one by its row and column.
+func (a npyArray) whole() (at func(i, j int) float64, err error) {
+	if err := checkTableSize(a.columns, a.rows); err != nil {
+		return nil, err
+	}
+	values := make([]float64, 0, a.rows*a.columns)
+	err = a.eachLine(func(line []float64) error {
+		values = append(values, line...)
 		return nil
-	}, func(rows *npyRows, turn *pipeline.Turn) error {
-		if !pipe {
-			if got, err := s.file.ReadAt(rows.raw, int64(h.Bytes)+int64(rows.at)*int64(length)); err != nil {
-				return short(rows, got)
-			}
-		}
-		if entries := npy.View[float32](h, rows.raw); entries != nil {
-			return addWhole(f, &rows.band, turn, entries)
-		}
-		if entries := npy.View[float64](h, rows.raw); entries != nil {
-			return addWhole(f, &rows.band, turn, entries)
-		}
-		rows.decoded = slices.Grow(rows.decoded[:0], n)[:n]
-		return addRows(f, &rows.band, turn, func() int { return len(rows.raw) / length }, func(k int) ([]float64, error) {
-			h.Decode(rows.decoded, rows.raw[k*length:])
-			return rows.decoded, nil
-		})
 	})
-	return &Data{filler: f}, err
+	if a.Fortran {
+		return func(i, j int) float64 { return values[j*a.rows+i] }, err
+	}
+	return func(i, j int) float64 { return values[i*a.columns+j] }, err
 }
 
-// npyRows is the rows of a .npy matrix that one core has in hand.
-type npyRows struct {
-	band
-	at      int
-	raw     []byte
-	decoded []float64
+func (s source) npySheet(mostCells int) (*Sheet, error) {
+	a, err := s.npyArray()
+	if err != nil {
+		return nil, err
+	}
+	if a.entries() > float64(mostCells) {
+		return nil, errs.Limit("the array has shape %v: give at most %d entries", a.Shape, mostCells)
+	}
+	at, err := a.whole()
+	if err != nil {
+		return nil, err
+	}
+	sheet := &Sheet{Columns: make([]Column, a.columns)}
+	for i := range a.rows {
+		sheet.Lines = append(sheet.Lines, i+1)
+		for j := range sheet.Columns {
+			sheet.Columns[j].Values = append(sheet.Columns[j].Values, at(i, j))
+		}
+	}
+	return sheet, nil
+}
+
+func (s source) npyData(options DataOptions) (*Data, error) {
+	a, err := s.npyArray()
+	if err != nil {
+		return nil, err
+	}
+	var f filler
+	switch square, narrow := a.rows == a.columns, min(a.rows, a.columns); {
+	case len(a.Shape) == 1:
+		err = errs.Input("the array has shape %v: give a matrix, a table, or two nodes a row", a.Shape)
+	case options.Kind == AsGraph && (!square || narrow == 2) && narrow > 1, options.isAuto() && !square && narrow == 2 && a.HoldsIntegers():
+		return s.npyEdges(a, options)
+	case square && options.Kind != AsTable:
+		f, err = newSymmetricFiller(s.ctx, a.rows, a.Fortran)
+	case options.Kind == AsMatrix || options.Kind == AsGraph:
+		err = notSquare(a.rows, a.columns)
+	default:
+		f, err = &tableFiller{transposed: a.Fortran}, checkTableSize(a.rows, a.columns)
+	}
+	if err == nil {
+		err = a.eachLine(f.add)
+	}
+	if err == nil {
+		_, err = io.Copy(io.Discard, io.LimitReader(s, 1)) // an archive's checksum stands at its end
+	}
+	if err != nil {
+		return nil, err
+	}
+	data := new(Data)
+	return data, f.fill(data)
+}
+
+// npyEdges reads two nodes and perhaps a weight from each row or, if there are just two rows, from each column.
+func (s source) npyEdges(a npyArray, options DataOptions) (*Data, error) {
+	count, width := a.rows, a.columns
+	byColumns := count == 2 && width > 3
+	if byColumns {
+		count, width = width, count
+	}
+	if width > 3 {
+		return nil, errs.Input("the array has shape %v: for a graph give two nodes and at most a weight a row, or a square matrix", a.Shape)
+	}
+	at, err := a.whole()
+	if err != nil {
+		return nil, err
+	}
+	b := newGraphBuilder(options, "edge")
+	for k := range count {
+		edge := [3]float64{2: 1}
+		for c := range width {
+			if byColumns {
+				edge[c] = at(c, k)
+			} else {
+				edge[c] = at(k, c)
+			}
+		}
+		var ends [2]string
+		for side, node := range edge[:2] {
+			if node != math.Floor(node) || math.Abs(node) >= 1<<53 {
+				return nil, errs.Input("edge %d has the node %v: give whole numbers below 2⁵³", k+1, node)
+			}
+			ends[side] = strconv.FormatInt(int64(node), 10)
+		}
+		if err := b.link(ends[0], ends[1], edge[2], k+1); err != nil {
+			return nil, err
+		}
+	}
+	return b.data(s.ctx)
 }

@@ -1,20 +1,17 @@
 package datafile
 
 import (
-	"bufio"
 	"bytes"
-	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/spikecheck/spikecheck/theory/estimate"
 	"github.com/spikecheck/spikecheck/theory/model"
 )
 
-// dataReader prints the ids, and then the upper triangle or the number of edges.
+// dataReader prints the ids, and then the upper triangle, the columns of a table, or the number of edges.
 func dataReader(t *testing.T, options DataOptions) reader {
 	return func(path string) (string, error) {
 		data, err := ReadData(t.Context(), path, options)
@@ -23,10 +20,20 @@ func dataReader(t *testing.T, options DataOptions) reader {
 		}
 		var text []byte
 		for i := range data.Size() {
-			text = append(data.IDs.Append(text, i), '|')
+			text = append(text, data.IDs.Name(i)+"|"...)
 		}
 		if data.Graph != nil {
 			return fmt.Sprintf("%s %d edges", text, data.Graph.Edges()), nil
+		}
+		if data.Table != nil {
+			rows, columns := data.Table.Dims()
+			for j := range columns {
+				text = fmt.Appendf(text, " %s:", data.ColumnIDs.Name(j))
+				for i := range rows {
+					text = fmt.Appendf(text, " %.4g", data.Table.At(i, j))
+				}
+			}
+			return string(text), nil
 		}
 		for i := range data.Size() {
 			for j := i; j < data.Size(); j++ {
@@ -57,26 +64,26 @@ func TestAMatrixIsReadHoweverItWasSaved(t *testing.T) {
 
 func TestABadMatrixIsRefusedWithItsPlace(t *testing.T) {
 	dataReader(t, DataOptions{}).refuses(t, map[string]string{
-		"1.5,2,3,4\n2,1,0,0\n":                                      "2 rows and 4 columns",
-		"1.5,2\n2,1\n0.5,1\n0.5,3\n":                                "4 rows and 2 columns",
 		"1.5,2,3,4\n2,1,0\n3,0,1,0\n4,0,0,1\n":                      "line 2 has 3 numbers",
 		"1.5,2\n2.1,1\n":                                            "row 2, column 1 is 2.1, and row 1, column 2 is 2",
 		"1.5,2\nNaN,1\n":                                            "row 2, column 1 is NaN",
 		",2.5,3.5,1\n2.5,1,0,1\n3.5,0,1,1\n1,1,1,1\n":               "line 1, column 1",
-		"1.5,2\n1e300,1\n":                                          "row 2, column 1 is 1e+300, and row 1, column 2 is 2",
+		"1.5,2\n1e300,1\n":                                          "row 2, column 1 is 1e+300",
 		"1.5,2\n2,1e30\n":                                           "row 2, column 2",
 		array([]float64{1, math.Inf(1), 1, 1}, 2, 2):                "row 1, column 2 is +Inf",
 		array([]float64{1, 2}, 2):                                   "shape [2]",
-		array([]float64{1, 2}, 1e9, 1e9):                            "ends after 2",
+		array([]float64{1, 2}, 1e9, 1e9):                            "cannot hold",
 		banner + "array real general\n2 2\n1\n2\n2\n":               "promises 4 entries, and the file ends after 3",
 		banner + "array real general\n900000 900000\n1\n":           "cannot hold",
 		banner + "array complex general\n1 1\n1 0\n":                "the banner",
 		banner + "coordinate pattern general\n3 3 1\n1 2\n2 3\n":    "holds more",
 		banner + "coordinate pattern general\n3 3 2\n1 2\n0 3\n":    "line 4",
-		banner + "coordinate pattern general\n3 4 1\n1 2\n":         "not square",
 		banner + "coordinate real general\n9 9 2\n1 2 1\n2 3 0.5\n": "line 4 has the weight 0.5",
 	})
 	dataReader(t, DataOptions{Kind: AsMatrix}).refuses(t, map[string]string{
+		"1.5,2,3,4\n2,1,0,0\n":                                    "2 rows and 4 columns",
+		"1.5,2\n2,1\n0.5,1\n0.5,3\n":                              "over 2 rows and 2 columns",
+		banner + "coordinate pattern general\n3 4 1\n1 2\n":       "not square",
 		banner + "coordinate real general\n2 2 1\n1 2 5\n":        "row 1, column 2 is 5, and row 2, column 1 is 0",
 		banner + "coordinate real general\n2 2 2\n1 2 5\n1 2 5\n": "listed twice",
 	})
@@ -98,7 +105,8 @@ func TestAGraphIsReadHoweverItWasSaved(t *testing.T) {
 		"0 1 {}\n1 2 {'weight': 1}\n2 7 {'colour': 'dark red'}\n", "0.0e+00 1.0e+00\n1.0e+00 2.0e+00\n2.0e+00 7.0e+00\n",
 		"0,1,2\n1,2,2\n2,7,2\n0,7,0\n", "Type;Target;Source\nUndirected;1;0\nUndirected;2;1\nUndirected;7;2\n", "a,b,calls\n0,1,1\n1,2,1\n2,7,1\n7,2,1\n", ",from,to,time\n0,0,1,5\n1,1,2,6\n2,2,7,9\n")
 	read.reads(t, "1|2|Ann Lee|007|#go| 3 edges", "1,2\n2,Ann Lee\n007,#go\n", "from,to\n1,2\n2,\"Ann\u00a0Lee\"\n007,#go\n", "1 2\n2 \"Ann Lee\"\n007 #go\n")
-	read.reads(t, "1000|1e3|1E3| 3 edges", "1000 1e3\n1e3 1E3\n1E3 1.0e+03\n")
+	read.reads(t, "250|250.0|V1| 3 edges", "250,250.0\n250.0,V1\nV1,250\n")
+	read.reads(t, "1000|1e3|1E3| 3 edges", "1000 1e3\n1e3 1E3\n1E3 1000\n")
 	read.reads(t, "u|v|w| 3 edges", "u v\nv w\nw u\n")
 	read.reads(t, "99999999|5|12345678901| 2 edges", "99999999 5\n5 12345678901\n5 5\n")
 	read.reads(t, "1|2|3|4| 2 edges", banner+"coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n", banner+"coordinate integer general\n4 4 4\n2 1 1\n1 2 1\n3 2 1\n4 4 7\n")
@@ -118,7 +126,7 @@ func TestABadGraphIsRefusedWithItsPlace(t *testing.T) {
 		"source,target,type,calls\na,b,x,3\nb,c,x,4": "--ignore-weights",
 		"0 1\n1\n2 3\n3 4\n":                         "line 2, column 2",
 		"a b\nb c\nc New York\nc a\n":                "line 3, column 3",
-		"a,b\n\"b\nc\",d\na,d\n":                     "line 2",
+		"a,b\nb,d\n\"b,d\na,d\nc,d\nd,e\n":           "line 3 has a quotation mark",
 		"source,target\n":                            "no row holds an edge",
 	})
 }
@@ -182,19 +190,6 @@ func TestAMatrixOfManyBlocksComesBackBitForBit(t *testing.T) {
 	}
 }
 
-func TestAnArrayIsReadFromAPipe(t *testing.T) {
-	_, text := sampled(t, 70, Format{0, 4})
-	read := func(text string) (*Data, error) {
-		return source{Reader: bufio.NewReader(strings.NewReader(text)), size: math.Inf(1)}.npyMatrix(t.Context())
-	}
-	if data, err := read(text); err != nil || data.filler.At(69, 69) == 0 {
-		t.Error(err)
-	}
-	if _, err := read(text[:len(text)-4*70-1]); err == nil || !strings.Contains(err.Error(), "ends in row 69") {
-		t.Error(err)
-	}
-}
-
 func TestALongListKeepsEveryEdgeAndNamesALateFault(t *testing.T) {
 	const n, late = 20_000, 19_000
 	// ring joins each node to the next, but has the odd row at line late.
@@ -215,7 +210,7 @@ func TestALongListKeepsEveryEdgeAndNamesALateFault(t *testing.T) {
 		if err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("%d edges up to %s", data.Graph.Edges(), data.IDs.Append(nil, data.Size()-1)), nil
+		return fmt.Sprintf("%d edges up to %s", data.Graph.Edges(), data.IDs.Name(data.Size()-1)), nil
 	})
 	read.reads(t, "20000 edges up to 20000", ring("%d %d\n", "1 5\n"), ring("%d,%d,1.5\r\n", "1,5,1.50\n"), ring("%d, %d\n", "1,5\n"), ring("%d\t%d\r", "1\t5\r"),
 		ring("%d %d {'weight': 2}\n", "1 5 {'weight': 2.0}\n"), market+ring("%d %d 1\n", "1 5 1\n"))
@@ -248,53 +243,16 @@ func TestManyNamesKeepTheirNodes(t *testing.T) {
 		fmt.Fprintf(&text, "node%d node%d\n", i, (i+1)%n)
 	}
 	data, err := ReadData(t.Context(), file(t, text.String()), DataOptions{})
-	if err != nil || data.Size() != n || data.Graph.Edges() != n || string(data.IDs.Append(nil, n-1)) != "node4999" {
+	if err != nil || data.Size() != n || data.Graph.Edges() != n || data.IDs.Name(n-1) != "node4999" {
 		t.Fatal(err)
 	}
 }
 
 func TestNamesStayTextInTheEstimate(t *testing.T) {
-	var ids IDs
-	for _, name := range []string{"=1+2", "@ann", `a "b", c`, "-5", "-x"} {
-		ids.names.add([]byte(name))
-	}
+	ids := IDs{names: []string{"=1+2", "@ann", `a "b", c`, "-5", "-x"}}
 	var text strings.Builder
-	err := WriteEstimate(t.Context(), &text, &ids, &estimate.Result{Mean: make([]float64, 5), Variance: make([]float64, 5), Group: []uint8{0, 1, 0, 0, 0}})
+	err := WriteEstimate(t.Context(), &text, &ids, make([]float64, 5), make([]float64, 5), []uint8{0, 1, 0, 0, 0})
 	if want := "id,mean,variance,group\n'=1+2,0,0,0\n'@ann,0,0,1\n\"a \"\"b\"\", c\",0,0,0\n-5,0,0,0\n'-x,0,0,0\n"; err != nil || text.String() != want {
 		t.Error(text.String(), err)
-	}
-}
-
-func TestASignalFollowsTheNodesThatHaveEdges(t *testing.T) {
-	data, err := ReadData(t.Context(), file(t, "0 1\n1 3\n3 0\n"), DataOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	read := reader(func(path string) (string, error) {
-		signal, err := ReadSignal(t.Context(), path, data)
-		return fmt.Sprint(signal), err
-	})
-	read.reads(t, "[5 6 8]", "5\n6\n7\n8\n", "5,6,8\n", "id,s\n0,5\n1,6\n3,8\n", array([]float64{5, 6, 7, 8, 9}, 5))
-	read.refuses(t, map[string]string{"5\n6\n": "2 entries", "5\nNaN\n8\n": "entry 2", "1,2\n3,4\n5,6\n": "2 columns"})
-}
-
-func BenchmarkReadData(b *testing.B) {
-	_, binary := sampled(b, 4000, Format{0, 4})
-	m, csv := sampled(b, 1500, Format{',', 8})
-	var edges, market strings.Builder
-	fmt.Fprintln(&market, banner+"coordinate pattern general\n200000 200000 2000000")
-	for k := range 2_000_000 {
-		fmt.Fprintln(&edges, k/10+1, k*7919%199_999+1)
-	}
-	for name, text := range map[string]string{"npy": binary, "csv": csv, "edges": edges.String(), "market": market.String() + edges.String(), "array": marketText(m, "array", "general")} {
-		b.Run(name, func(b *testing.B) {
-			path := file(b, text)
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				if _, err := ReadData(context.Background(), path, DataOptions{}); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
 	}
 }

@@ -24,7 +24,7 @@ func file(t testing.TB, text string) string {
 }
 
 func array(values []float64, shape ...int) string {
-	return string(npy.Append(npy.AppendHeader(nil, 8, shape...), 8, values, 1))
+	return string(npy.Append(npy.AppendHeader(nil, 8, shape...), 8, values))
 }
 
 // reader prints what it reads from a file.
@@ -73,8 +73,10 @@ func TestAPriorIsReadHoweverItWasSaved(t *testing.T) {
 		"-1.5,0.25\n2,0.75", "\ufeffVALUE,MASS\r-1.5,.25\r2.0,7.5e-1\r", string(wide), "  -1.5   1/4\n\n  2   3/4\n",
 		"Prior of the survey\nRows,2\n\nvalue,probability\n-1.5,25%\n2,75%\n,\nTotal,100%\n",
 		"mass;value;note\n0,25;-1,5;low\n0,75;2;\n", "# value mass\n-1.5 0.25\n2 0.75\n",
+		"0,1\n-1.5,0.25\n2,0.75\n", ",0,1\n0,-1.5,0.25\n1,2,0.75\n", "\"p\" \"x\"\n\"1\" 0.25 -1.5\n\"2\" 0.75 2\n",
 		",value,p\n0,-1.5,0.25\n1,2,0.75\n", "\"x\",\"p\"\n\"-1,5\",\"0,25\"\n\"2\",\"0,75\"\n")
 	priorReader(t).reads(t, "atoms:0=1500/2000,0.5=500/2000", "0,1500\n0.5,500\n", "0,\"1,500\"\n0.5,500\n", "value;count\n0;1.500\n0,5;500\n")
+	priorReader(t).reads(t, "atoms:0=1/4,1=3/4", "0,1\n1,3\n")
 	priorReader(t).reads(t, "mixture:0=0.9,normal(1,0.25)=0.1", "mean,variance,mass\n0,,0.9\n1,0.25,0.1\n")
 	priorReader(t).reads(t, "atoms:0.12345678901234567890123=(1/3),1=(2/3)", "0.12345678901234567890123,1/3\n1,2/3\n")
 }
@@ -82,7 +84,8 @@ func TestAPriorIsReadHoweverItWasSaved(t *testing.T) {
 func TestABadPriorFileIsRefusedWithItsPlace(t *testing.T) {
 	priorReader(t).refuses(t, map[string]string{
 		"":                               "empty",
-		"PK\x03\x04\x00":                 "not a text file",
+		"PK\x03\x04\x00":                 "workbook",
+		"0,1\n-1,3\n2,1\n":               "line 1 is ambiguous",
 		"value,mass\n":                   "no row holds numbers",
 		"0,0.5\n1,0.3\n":                 "sum to 0.8",
 		"0,0.5\n1,-0.5\n":                "line 2, column 2",

@@ -40,12 +40,19 @@ func fuzzReader(f *testing.F, read func(t *testing.T, path string), seeds ...str
 	})
 }
 
-// readSoundData reads a file as each kind, and checks that what comes back is a finite matrix or a simple graph.
+// readSoundData reads a file as each kind, and checks that what comes back is a finite array or a simple graph.
 func readSoundData(t *testing.T, path string) {
-	for _, kind := range []datafile.Kind{datafile.AsMatrix, datafile.AsGraph, datafile.Auto} {
+	for _, kind := range []datafile.Kind{datafile.AsMatrix, datafile.AsGraph, datafile.AsTable, datafile.Auto} {
 		data, err := datafile.ReadData(t.Context(), path, datafile.DataOptions{Kind: kind})
 		switch {
 		case refused(t, err):
+		case data.Table != nil:
+			rows, columns := data.Table.Dims()
+			if entry := data.Table.At(rows-1, columns-1); math.IsNaN(entry-entry) || data.Matrix != nil || data.Graph != nil {
+				t.Fatalf("as %s it is %+v", kind, data)
+			}
+			data.IDs.Name(rows - 1)
+			data.ColumnIDs.Name(columns - 1)
 		case (data.Matrix == nil) == (data.Graph == nil):
 			t.Fatalf("as %s it is %+v", kind, data)
 		case data.Graph != nil:
@@ -53,7 +60,7 @@ func readSoundData(t *testing.T, path string) {
 				t.Fatalf("%d edges on %d nodes", data.Graph.Edges(), n)
 			}
 			for i := range data.Graph.Nodes() {
-				data.IDs.Append(nil, i)
+				data.IDs.Name(i)
 			}
 		default:
 			if signal, err := datafile.ReadSignal(t.Context(), path, data); !refused(t, err) && len(signal) != data.Matrix.Dim() {
@@ -72,7 +79,7 @@ func readSoundData(t *testing.T, path string) {
 
 func FuzzNPY(f *testing.F) {
 	array := func(size int, values []float64, shape ...int) string {
-		return string(npy.Append(npy.AppendHeader(nil, size, shape...), size, values, 1))
+		return string(npy.Append(npy.AppendHeader(nil, size, shape...), size, values))
 	}
 	fuzzReader(f, readSoundData, array(4, []float64{1, 2, 2, -3}, 2, 2), array(8, []float64{0, 1, 0, 1, 0, 1, 0, 1, 0}, 3, 3))
 }
@@ -94,6 +101,11 @@ func FuzzMatrixMarket(f *testing.F) {
 
 func FuzzEdgeList(f *testing.F) {
 	fuzzReader(f, readSoundData, "# a path\n0 1\n1 2\n2 1\n3 3\n", "Source,Target,Weight\r\n\"Doe, J\",Zoë,1\r\nZoë,Li,1\r\n", "a b {}\nb c {'weight': 1}\n")
+}
+
+func FuzzGraphFormats(f *testing.F) {
+	fuzzReader(f, readSoundData, "graph [ node [ id 0 label \"a\" ] # c\n edge [ source 0 target 1 value 2 ] ]",
+		`<graphml><key id="w" attr.name="weight"/><graph><node id="a"/><edge source="a" target="b"><data key="w">2</data></edge></graph></graphml>`)
 }
 
 func FuzzTextMatrix(f *testing.F) {
@@ -125,5 +137,5 @@ func FuzzTrace(f *testing.F) {
 			}
 		}
 	}, "step,mse,predicted\n0,0.16,0.16\n1,0.1,0.11\n2,nan,0.07\n", "# a b\n1.6e-01 1.5e-01\n9e-02 8e-02\n",
-		string(npy.Append(npy.AppendHeader(nil, 8, 2, 1), 8, []float64{0.2, 0.1}, 1)))
+		string(npy.Append(npy.AppendHeader(nil, 8, 2, 1), 8, []float64{0.2, 0.1})))
 }

@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"bytes"
 	"context"
 	"math"
 	"math/big"
@@ -29,31 +28,51 @@ const maxPriorCells = 20 * spec.MaxComponents
 // ReadPrior turns a table of values with masses or counts into the text of the prior, digit for digit.
 func ReadPrior(ctx context.Context, path string) (string, error) {
 	return read(ctx, path, func(s source) (string, error) {
-		t, err := table.Open(s)
+		t, err := s.table()
 		if err != nil {
 			return "", err
 		}
-		above, data := t.Numeric()
-		rows, columns, err := readColumns(ctx, t, above, data, maxPriorCells)
+		t.FindHeader()
+		sheet, err := readCells(t, maxPriorCells)
 		if err != nil {
 			return "", err
 		}
-		return priorTable{t.Dialect, rows, columns}.text()
+		p := priorTable{t.Notation, sheet.Lines, sheet.Columns}
+		text, err := p.text()
+		if !t.StartsByCounting() || t.Width != 2 {
+			return text, err
+		}
+		switch headless, headlessErr := p.withoutFirstRow().text(); {
+		case headlessErr != nil:
+			return text, err
+		case err != nil:
+			return headless, nil
+		}
+		return "", errs.Input("line %d is ambiguous: 0,1 may be the header that pandas writes, or the value 0 counted once: "+
+			"put the header value,count in its place, or above it", p.lines[0])
 	})
 }
 
 type priorTable struct {
-	table.Dialect
-	rows    []table.Row
-	columns []column
+	table.Notation
+	lines   []int
+	columns []Column
+}
+
+func (p priorTable) withoutFirstRow() priorTable {
+	p.lines, p.columns = p.lines[1:], slices.Clone(p.columns)
+	for i := range p.columns {
+		p.columns[i].cells = p.columns[i].cells[1:]
+	}
+	return p
 }
 
 // take removes and returns the first column that has one of the names, trying each list in turn.
-func (p *priorTable) take(lists ...string) *column {
+func (p *priorTable) take(lists ...string) *Column {
 	for _, names := range lists {
-		if i := slices.IndexFunc(p.columns, func(c column) bool { return c.isNamed(names) }); i >= 0 {
+		if i := slices.IndexFunc(p.columns, func(c Column) bool { return c.IsNamed(names) }); i >= 0 {
 			found := p.columns[i]
-			p.columns = slices.Delete(p.columns, i, i+1)
+			p.columns = slices.Concat(p.columns[:i], p.columns[i+1:])
 			return &found
 		}
 	}
@@ -61,7 +80,7 @@ func (p *priorTable) take(lists ...string) *column {
 }
 
 // roles finds the columns by name, and else by order. There may be no variances.
-func (p priorTable) roles() (values, masses, variances *column, err error) {
+func (p priorTable) roles() (values, masses, variances *Column, err error) {
 	count := len(p.columns)
 	values, masses, variances = p.take(valueNames), p.take(countNames, massNames, weightNames), p.take(varianceNames)
 	if p.take("sd std stdev sigma") != nil {
@@ -90,8 +109,8 @@ func (p priorTable) text() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	kind, entries := "atoms:", make([]string, len(p.rows))
-	for i := range p.rows {
+	kind, entries := "atoms:", make([]string, len(p.lines))
+	for i := range p.lines {
 		place, _, err := p.number(*values, i)
 		if err != nil {
 			return "", err
@@ -112,17 +131,17 @@ func (p priorTable) text() (string, error) {
 
 // shares returns the masses as the parser reads them. Counts and weights are divided by their sum. Masses are
 // not, so that a lost row shows.
-func (p priorTable) shares(masses column) ([]string, error) {
-	shares, total, whole := make([]string, len(p.rows)), new(big.Rat), true
-	for i, row := range p.rows {
+func (p priorTable) shares(masses Column) ([]string, error) {
+	shares, total, whole := make([]string, len(p.lines)), new(big.Rat), true
+	for i, line := range p.lines {
 		text, value, err := p.number(masses, i)
 		switch {
 		case err != nil:
 			return nil, err
 		case value.Sign() < 0:
-			return nil, table.At(row.Line, masses.index, errs.Input("the mass is %s: give 0 or more, with the values in the first column", text))
-		case !value.IsInt() && masses.isNamed(countNames):
-			return nil, table.At(row.Line, masses.index, errs.Input("the count is %s: give a whole number, or name the column weight", text))
+			return nil, table.At(line, masses.place, errs.Input("the mass is %s: give 0 or more, with the values in the first column", text))
+		case !value.IsInt() && masses.IsNamed(countNames):
+			return nil, table.At(line, masses.place, errs.Input("the count is %s: give a whole number, or name the column weight", text))
 		}
 		shares[i], whole = text, whole && value.IsInt()
 		total.Add(total, value)
@@ -131,36 +150,36 @@ func (p priorTable) shares(masses column) ([]string, error) {
 	switch {
 	case sum == 0:
 		return nil, errs.Input("every mass is 0: give masses that sum to 1, or counts")
-	case whole || masses.isNamed(weightNames) || math.Abs(sum-100) <= 0.1:
+	case whole || masses.IsNamed(weightNames) || math.Abs(sum-100) <= 0.1:
 		for i := range shares {
 			shares[i] += "/" + plain(total)
 		}
 	case math.Abs(sum-1) > 1e-3:
-		return nil, errs.Input("the masses in column %d sum to %.6g: make them sum to 1, or name the column weight to have them scaled", masses.index+1, sum)
+		return nil, errs.Input("the masses in column %d sum to %.6g: make them sum to 1, or name the column weight to have them scaled", masses.place+1, sum)
 	}
 	return shares, nil
 }
 
 // number reads a decimal, a percentage or a fraction, exactly.
-func (p priorTable) number(c column, row int) (text string, value *big.Rat, err error) {
-	written, divisor := c.cells[row], []byte("1")
-	if percent, found := bytes.CutSuffix(written, []byte("%")); found {
-		written, divisor = percent, []byte("100")
+func (p priorTable) number(c Column, row int) (text string, value *big.Rat, err error) {
+	written, divisor := c.cells[row], "1"
+	if percent, found := strings.CutSuffix(written, "%"); found {
+		written, divisor = percent, "100"
 	} else if table.IsFraction(written) {
-		written, divisor, _ = bytes.Cut(written, []byte("/"))
+		written, divisor, _ = strings.Cut(written, "/")
 	}
 	var parts [2]*big.Rat
-	for k, part := range [][]byte{written, divisor} {
-		decimal, err := p.Decimal(bytes.TrimSpace(part))
+	for k, part := range []string{written, divisor} {
+		decimal, err := p.Decimal(strings.TrimSpace(part))
 		if err != nil {
-			return "", nil, table.At(p.rows[row].Line, c.index, err)
+			return "", nil, table.At(p.lines[row], c.place, err)
 		}
 		rounded, _ := strconv.ParseFloat(decimal, 64)
 		if rounded == 0 {
 			decimal = "0" // spares big.Rat an exponent such as e-999999999
 		}
 		if !(math.Abs(rounded) <= math.MaxFloat64) || k == 1 && rounded == 0 || len(decimal) > 100 {
-			return "", nil, table.At(p.rows[row].Line, c.index, errs.Input("the cell is %.40q: give a finite number of at most 100 digits", c.cells[row]))
+			return "", nil, table.At(p.lines[row], c.place, errs.Input("the cell is %.40q: give a finite number of at most 100 digits", c.cells[row]))
 		}
 		parts[k], _ = new(big.Rat).SetString(decimal)
 	}

@@ -2,10 +2,15 @@ package datafile
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spikecheck/spikecheck/cmd/cli/internal/table"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 )
+
+// totalNames label a row of totals.
+const totalNames = "total sum grandtotal"
 
 // Sheet is a small table of numbers, read whole.
 type Sheet struct {
@@ -13,57 +18,111 @@ type Sheet struct {
 	Labels  []string // the index column, or nil
 	Lines   []int    // where each row stands in the file
 	Notes   []string // what was skipped, or taken for a header or an index
+
+	texts [][]string // the columns without numbers
 }
 
 // Column is a column of numbers.
 type Column struct {
 	Name   string // empty without a header
 	Values []float64
+
+	place int      // in the file, from 0
+	names []string // all that stands above it
+	cells []string
 }
 
 // IsNamed reports whether the column has one of the space-separated names, whatever its case and punctuation.
-func (c Column) IsNamed(names string) bool { return isNamed([]byte(c.Name), names) }
+func (c Column) IsNamed(names string) bool {
+	return table.IsNamed(c.Name, names) || slices.ContainsFunc(c.names, func(name string) bool { return table.IsNamed(name, names) })
+}
 
-// ReadSheet reads a text table or a .npy array of at most mostCells cells.
+// ReadSheet reads a text table or a .npy array of at most mostCells cells. A first row 0, 1, 2, … is a header, as
+// pandas writes it, unless the first column goes on counting.
 func ReadSheet(ctx context.Context, path string, mostCells int) (*Sheet, error) {
 	return read(ctx, path, func(s source) (*Sheet, error) {
-		sheet := new(Sheet)
-		if s.isNPY() {
-			columns, err := s.npyColumns(mostCells)
-			if err != nil {
-				return nil, err
+		return s.sheet(mostCells, func(t *table.Table) bool { return t.Width == 1 || t.Head[1].Cells[0] != "1" })
+	})
+}
+
+// sheet asks isHeader about a first row 0, 1, 2, ….
+func (s source) sheet(mostCells int, isHeader func(*table.Table) bool) (*Sheet, error) {
+	if s.isNPY() {
+		return s.npySheet(mostCells)
+	}
+	t, err := s.table()
+	if err != nil {
+		return nil, err
+	}
+	if t.FindHeader(); t.StartsByCounting() && isHeader(t) {
+		t.SetAside(1)
+	}
+	sheet, err := readCells(t, mostCells)
+	if err != nil {
+		return nil, err
+	}
+	for k := range sheet.Columns {
+		c := &sheet.Columns[k]
+		c.Values = make([]float64, len(c.cells))
+		for i, cell := range c.cells {
+			if c.Values[i], err = t.Number(cell); err != nil {
+				return nil, table.At(sheet.Lines[i], c.place, err)
 			}
-			for _, values := range columns {
-				sheet.Columns = append(sheet.Columns, Column{Values: values})
-			}
-			for i := range columns[0] {
-				sheet.Lines = append(sheet.Lines, i+1)
-			}
-			return sheet, nil
 		}
-		t, err := table.Open(s)
-		if err != nil {
-			return nil, err
-		}
-		above, data := t.Numeric()
-		if len(data) > 1 && (numbersItsColumns(t.Dialect, data[0]) || counts(t.Dialect, data[0].Cells, 0) && !rowsAreNumbered(t.Dialect, data)) {
-			above, data = append(above, data[0]), data[1:]
-		}
-		rows, columns, err := readColumns(ctx, t, above, data, mostCells)
-		if err != nil {
-			return nil, err
+	}
+	return sheet, nil
+}
+
+// readCells returns the columns that hold numbers, as yet without their Values.
+func readCells(t *table.Table, mostCells int) (*Sheet, error) {
+	t.FindIndex(true)
+	rows, width, err := readRows(t, mostCells)
+	if err != nil {
+		return nil, err
+	}
+	sheet := &Sheet{Notes: t.Notes()}
+	if last := len(rows) - 1; last > 0 && table.IsNamed(rows[last].Cells[0], totalNames) {
+		rows, sheet.Notes = rows[:last], append(sheet.Notes, fmt.Sprintf("skipped the totals in line %d", rows[last].Line))
+	}
+	for _, row := range rows {
+		sheet.Lines = append(sheet.Lines, row.Line)
+	}
+	for place := range width {
+		c := Column{place: place, names: t.Names(place)}
+		if len(c.names) > 0 {
+			c.Name = c.names[len(c.names)-1]
 		}
 		for _, row := range rows {
-			sheet.Lines = append(sheet.Lines, row.Line)
+			c.cells = append(c.cells, row.Cell(place))
 		}
-		for _, c := range columns {
-			values, err := c.values(t.Dialect, rows)
-			if err != nil {
-				return nil, err
-			}
-			names := slices.Insert(c.names, 0, nil)
-			sheet.Columns = append(sheet.Columns, Column{string(names[len(names)-1]), values})
+		switch {
+		case place == 0 && t.Indexed:
+			sheet.Labels = c.cells
+		case sheet.Labels == nil && c.IsNamed(table.IndexNames):
+			sheet.Labels, sheet.Notes = c.cells, append(sheet.Notes, fmt.Sprintf("column %d was taken for an index of the rows", place+1))
+		case slices.ContainsFunc(c.cells, t.IsNumber):
+			sheet.Columns = append(sheet.Columns, c)
+		default:
+			sheet.texts = append(sheet.texts, c.cells)
 		}
-		return sheet, nil
-	})
+	}
+	if len(sheet.Columns) == 0 {
+		return nil, errs.Input("no row holds numbers: give a table of them, with or without a header")
+	}
+	sheet.Notes = appendCount(sheet.Notes, "skipped %s without numbers", len(sheet.texts), "column")
+	return sheet, nil
+}
+
+// readRows returns the rows, and the width of the widest.
+func readRows(t *table.Table, mostCells int) (rows []table.Row, width int, err error) {
+	for row, err := range t.Rows() {
+		if err != nil {
+			return nil, 0, err
+		}
+		row.Cells = slices.Clone(row.Cells)
+		if rows, width = append(rows, row), max(width, len(row.Cells)); len(rows) > mostCells/width {
+			return nil, 0, errs.Limit("the table passes its limit of %d cells at line %d: give a smaller one", mostCells, row.Line)
+		}
+	}
+	return rows, width, nil
 }

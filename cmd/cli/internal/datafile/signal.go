@@ -4,62 +4,156 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/spikecheck/spikecheck/cmd/cli/internal/table"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
 // ReadSignal reads a vector, as .npy or as one row or column of text, and returns its entry for each row or node
-// of the data. If an edge list numbers its nodes, it may leave out those that have no edge.
+// of the data. A signal with labels is matched by label. It adds to the data's Notes.
 func ReadSignal(ctx context.Context, path string, data *Data) ([]float64, error) {
-	return read(ctx, path, func(s source) ([]float64, error) {
-		n, numbers := data.Size(), data.IDs.numbers
-		if data.Graph != nil && len(data.IDs.names.ends) > 0 {
-			return nil, errs.Input("a signal's entries go by number, and the graph's nodes have names: number them, or drop the signal")
-		}
-		columns, err := s.columns(ctx, 10*n+1000)
+	ids := data.IDs
+	if data.Matrix != nil && ids.names == nil && data.ColumnIDs.names != nil {
+		ids = data.ColumnIDs
+	}
+	return data.readSignal(ctx, path, data.Size(), ids)
+}
+
+// ReadColumnSignal is ReadSignal for the columns of a table.
+func ReadColumnSignal(ctx context.Context, path string, data *Data) ([]float64, error) {
+	if data.Table == nil {
+		return nil, errs.Input("only a table of samples by features has a signal for its columns: drop %s", path)
+	}
+	_, columns := data.Table.Dims()
+	return data.readSignal(ctx, path, columns, data.ColumnIDs)
+}
+
+func (d *Data) readSignal(ctx context.Context, path string, n int, ids IDs) ([]float64, error) {
+	v, err := read(ctx, path, func(s source) (*vector, error) {
+		// pandas heads a row with 0, 1, 2, …. A column's 0 may as well be an entry, and waits until the count is known.
+		sheet, err := s.sheet(10*n+1000, func(t *table.Table) bool { return t.Width > 2 })
 		if err != nil {
 			return nil, err
 		}
-		if len(columns) > 1 && len(columns[0]) > 1 {
-			return nil, errs.Input("the table has %d columns of numbers: give one, the signal", len(columns))
+		v, err := vectorOf(sheet)
+		if err != nil {
+			return nil, err
 		}
-		signal := slices.Concat(columns...)
-		if i := slices.IndexFunc(signal, func(x float64) bool { return !(math.Abs(x) <= 1e100) }); i >= 0 {
-			return nil, errs.Input("entry %d is %v: give finite numbers below 1e100", i+1, signal[i])
+		if len(v.values) == n+1 && sheet.Columns[0].startsWithHeader() && ids.numbers == nil {
+			v.dropHeader()
 		}
-		if len(signal) > n && numbers != nil && int(numbers[n-1]) < len(signal) {
-			for i, number := range numbers {
-				signal[i] = signal[number]
-			}
-			signal = signal[:n]
-		}
-		if len(signal) != n {
-			return nil, errs.Input("the signal has %d entries: give %d, one for each row or node", len(signal), n)
-		}
-		return signal, nil
+		return v, v.arrange(n, ids, d.Graph != nil)
 	})
-}
-
-// columns returns the columns of numbers of a table or an array of at most most cells, but for labels.
-func (s source) columns(ctx context.Context, most int) (values [][]float64, err error) {
-	if s.isNPY() {
-		return s.npyColumns(most)
-	}
-	t, err := table.Open(s)
 	if err != nil {
 		return nil, err
 	}
-	above, data := t.Numeric()
-	if len(data) > 1 && numbersItsColumns(t.Dialect, data[0]) {
-		above, data = append(above, data[0]), data[1:]
+	for _, note := range v.notes {
+		d.Notes = append(d.Notes, path+": "+note)
 	}
-	rows, columns, err := readColumns(ctx, t, above, data, most)
-	for _, c := range columns {
-		if err == nil && !c.isNamed(idNames) {
-			values = append(values, nil)
-			values[len(values)-1], err = c.values(t.Dialect, rows)
+	return v.values, nil
+}
+
+// vector is a signal as its file has it.
+type vector struct {
+	values []float64
+	labels []string // nil if there are none
+	notes  []string
+}
+
+// vectorOf takes one row, one column, or a column of nodes' numbers and one of values.
+func vectorOf(sheet *Sheet) (*vector, error) {
+	v, first := &vector{labels: sheet.Labels, notes: sheet.Notes}, sheet.Columns[0]
+	switch {
+	case len(sheet.Columns) == 1:
+		v.values = first.Values
+		if len(sheet.texts) == 1 && (v.labels == nil || onlyCount(v.labels)) {
+			v.labels = sheet.texts[0]
 		}
+	case len(first.Values) == 1:
+		v.labels = nil
+		for _, c := range sheet.Columns {
+			if v.values = append(v.values, c.Values[0]); c.Name != "" {
+				v.labels = append(v.labels, c.Name)
+			}
+		}
+	case len(sheet.Columns) == 2 && first.cells != nil && (v.labels == nil || onlyCount(v.labels)):
+		v.labels, v.values = first.cells, sheet.Columns[1].Values
+	default:
+		return nil, errs.Input("the table has %d columns of numbers: give one, the signal, and perhaps its labels before it", len(sheet.Columns))
 	}
-	return values, err
+	if len(v.labels) != len(v.values) {
+		v.labels = nil
+	}
+	if i := slices.IndexFunc(v.values, func(x float64) bool { return !(math.Abs(x) <= 1e100) }); i >= 0 {
+		return nil, errs.Input("entry %d is %v: give finite numbers below 1e100", i+1, v.values[i])
+	}
+	return v, nil
+}
+
+// startsWithHeader reports an unnamed column whose first cell is 0, which is how pandas names it.
+func (c Column) startsWithHeader() bool { return c.Name == "" && len(c.cells) > 1 && c.cells[0] == "0" }
+
+func (v *vector) dropHeader() {
+	if v.values = v.values[1:]; v.labels != nil {
+		v.labels = v.labels[1:]
+	}
+	v.notes = append(v.notes, "there is one entry too many, so the first row, which starts with 0, was taken for a header")
+}
+
+// onlyCount reports labels that say no more than their order does.
+func onlyCount(labels []string) bool { return table.Counts(labels, 0) || table.Counts(labels, 1) }
+
+// arrange leaves one value for each of the n ids.
+func (v *vector) arrange(n int, ids IDs, isGraph bool) error {
+	if v.labels != nil {
+		err := v.matchLabels(n, ids)
+		dataUnlabelled := ids.names == nil && ids.numbers == nil
+		// Rows without labels may be counted from 0 or from 1.
+		if err != nil && dataUnlabelled && v.matchLabels(n, IDs{first: 1 - ids.first}) == nil {
+			return nil
+		}
+		orderDecides := onlyCount(v.labels) || dataUnlabelled && !slices.ContainsFunc(v.labels, table.IsDigits)
+		if err == nil || !orderDecides {
+			return err
+		}
+		v.notes = append(v.notes, "the labels are not the data's, so the entries were matched by their order")
+	}
+	switch {
+	case isGraph && ids.names != nil:
+		return errs.Input("the graph's nodes have names, and the signal lacks them: put each node's name before its entry")
+	case len(v.values) > n && ids.numbers != nil && int(ids.numbers[n-1]) < len(v.values): // the list left out nodes without edges
+		for i, number := range ids.numbers {
+			v.values[i] = v.values[number]
+		}
+		v.values, v.notes = v.values[:n], appendCount(v.notes, "skipped %s for nodes that the graph lacks", len(v.values)-n, "entry")
+	case len(v.values) != n:
+		return errs.Input("the signal has %d entries: give %d, one for each row or node", len(v.values), n)
+	}
+	return nil
+}
+
+// matchLabels changes nothing if it fails.
+func (v *vector) matchLabels(n int, ids IDs) error {
+	places := make(map[string]int, len(v.labels))
+	for i, label := range v.labels {
+		if number, isNumber := nodeNumber(label); isNumber && ids.names == nil {
+			label = strconv.Itoa(int(number))
+		}
+		if _, repeated := places[label]; repeated {
+			return errs.Input("the label %.40q comes twice: give each once, or no labels", label)
+		}
+		places[label] = i
+	}
+	values := make([]float64, n)
+	for i := range values {
+		place, found := places[ids.Name(i)]
+		if !found {
+			return errs.Input("no entry has the label %.40q: give one for each row or node", ids.Name(i))
+		}
+		values[i] = v.values[place]
+	}
+	v.notes = appendCount(append(v.notes, "the entries were matched by label"), "skipped %s whose label the data lack", len(v.values)-n, "entry")
+	v.values = values
+	return nil
 }

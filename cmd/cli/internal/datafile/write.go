@@ -1,22 +1,20 @@
 package datafile
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
 	"math"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/cmd/cli/internal/npy"
-	"github.com/spikecheck/spikecheck/cmd/cli/internal/pipeline"
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
-	"github.com/spikecheck/spikecheck/theory/estimate"
 	"github.com/spikecheck/spikecheck/theory/model"
 )
 
@@ -38,13 +36,13 @@ func FormatOf(path string, single bool) (Format, error) {
 	return Format{separator, 8}, nil
 }
 
-// appendRow appends scale times the values, as text with the fewest digits that give them back.
-func appendRow[T float32 | float64](f Format, dst []byte, values []T, scale float64) []byte {
+// appendRow appends the values, as text with the fewest digits that give them back.
+func (f Format) appendRow(dst []byte, values []float64) []byte {
 	if f.separator == 0 {
-		return npy.Append(dst, f.bytes, values, scale)
+		return npy.Append(dst, f.bytes, values)
 	}
 	for _, value := range values {
-		dst = append(strconv.AppendFloat(dst, scale*float64(value), 'g', -1, 8*f.bytes), f.separator)
+		dst = append(strconv.AppendFloat(dst, value, 'g', -1, 8*f.bytes), f.separator)
 	}
 	dst[len(dst)-1] = '\n'
 	return dst
@@ -67,111 +65,96 @@ func (f Format) WriteMatrix(ctx context.Context, w io.Writer, m *model.Symmetric
 	if err := f.header(w, m.Unit, n, n); err != nil {
 		return err
 	}
-	return writeRuns(ctx, w, n, bandRows, func(rows *[]float32, dst []byte, top, bottom int) []byte {
-		stride := n | 16 // keeps the rows out of each other's cache sets
-		*rows = slices.Grow((*rows)[:0], bandRows*stride)[:bandRows*stride]
-		m.Tile(*rows, stride, top, bottom, 0, n)
-		for k := range bottom - top {
-			dst = appendRow(f, dst, (*rows)[k*stride:][:n], m.Unit)
+	stride := n | 16 // keeps the rows out of each other's cache sets
+	band := make([]float32, bandRows*stride)
+	return f.writeStored(ctx, w, n, m.Offset, m.Unit, func(i int) []float32 {
+		if i%bandRows == 0 {
+			m.Tile(band, stride, i, min(n, i+bandRows), 0, n)
 		}
-		return dst
+		return band[i%bandRows*stride:][:n]
+	})
+}
+
+// WriteTable writes a rectangular matrix.
+func (f Format) WriteTable(ctx context.Context, w io.Writer, m *model.Rectangular) error {
+	rows, columns := m.Dims()
+	if err := f.header(w, m.Unit, rows, columns); err != nil {
+		return err
+	}
+	return f.writeStored(ctx, w, rows, m.Offset, m.Unit, m.Row)
+}
+
+// writeStored writes rows whose entries are offset + unit·stored. It asks for them in order.
+func (f Format) writeStored(ctx context.Context, w io.Writer, rows int, offset, unit float64, row func(i int) []float32) error {
+	var entries []float64
+	return writeLines(ctx, w, rows, func(dst []byte, i int) []byte {
+		entries = entries[:0]
+		for _, stored := range row(i) {
+			entries = append(entries, offset+unit*float64(stored))
+		}
+		return f.appendRow(dst, entries)
 	})
 }
 
 // WriteVector writes a vector, as text with an entry a line.
 func (f Format) WriteVector(ctx context.Context, w io.Writer, values []float64) error {
-	largest := 0.0
-	for _, value := range values {
-		largest = max(largest, math.Abs(value))
-	}
-	if err := f.header(w, largest, len(values)); err != nil {
+	if err := f.header(w, floats.Norm(values, math.Inf(1)), len(values)); err != nil {
 		return err
 	}
-	return writeLines(ctx, w, len(values), func(dst []byte, i int) []byte { return appendRow(f, dst, values[i:i+1], 1) })
+	return writeLines(ctx, w, len(values), func(dst []byte, i int) []byte { return f.appendRow(dst, values[i:i+1]) })
 }
 
 // WriteEdges writes, for each node, its edges to the later nodes that neighbours appends.
 func WriteEdges(ctx context.Context, w io.Writer, nodes int, neighbours func(dst []int, node int) []int) error {
-	return writeRuns(ctx, w, nodes, 64, func(list *[]int, dst []byte, lo, hi int) []byte {
-		for i := lo; i < hi; i++ {
-			*list = neighbours((*list)[:0], i)
-			start := append(strconv.AppendInt(make([]byte, 0, 24), int64(i), 10), ' ')
-			for _, j := range *list {
-				dst = append(strconv.AppendInt(append(dst, start...), int64(j), 10), '\n')
-			}
+	var later []int
+	return writeLines(ctx, w, nodes, func(dst []byte, i int) []byte {
+		later = neighbours(later[:0], i)
+		start := strconv.Itoa(i) + " "
+		for _, j := range later {
+			dst = append(strconv.AppendInt(append(dst, start...), int64(j), 10), '\n')
 		}
 		return dst
 	})
 }
 
-// WriteEstimate writes the columns id, mean, variance and, for a graph, group.
-func WriteEstimate(ctx context.Context, w io.Writer, ids *IDs, r *estimate.Result) error {
-	header := "id,mean,variance\n"
-	if r.Group != nil {
-		header = "id,mean,variance,group\n"
-	}
-	if _, err := io.WriteString(w, header); err != nil {
-		return err
-	}
-	return writeLines(ctx, w, len(r.Mean), func(dst []byte, i int) []byte {
-		start := len(dst)
-		dst = asText(ids.Append(dst, i), start)
-		dst = strconv.AppendFloat(append(dst, ','), r.Mean[i], 'g', -1, 64)
-		if dst = strconv.AppendFloat(append(dst, ','), r.Variance[i], 'g', -1, 64); r.Group != nil {
-			dst = append(dst, ',', '0'+r.Group[i])
-		}
-		return append(dst, '\n')
-	})
-}
-
-// asText makes the name at line[start:] one CSV cell, which no spreadsheet takes for a formula.
-func asText(line []byte, start int) []byte {
-	name := line[start:]
-	isNumber := len(bytes.Trim(bytes.TrimPrefix(name, []byte("-")), "0123456789.")) == 0
-	formula := !isNumber && strings.IndexByte("=+-@", name[0]) >= 0
-	if !formula && !bytes.ContainsAny(name, ",\"\r") {
-		return line
-	}
-	text := string(name)
-	if formula {
-		text = "'" + text
-	}
-	quoted := bytes.NewBuffer(line[:start])
-	_ = csv.NewWriter(quoted).WriteAll([][]string{{text}}) // a buffer takes everything
-	return bytes.TrimSuffix(quoted.Bytes(), []byte("\n"))
-}
-
-// writeLines writes the lines 0 … count−1 that line appends.
+// writeLines writes what line appends for 0 … count−1.
 func writeLines(ctx context.Context, w io.Writer, count int, line func(dst []byte, i int) []byte) error {
-	return writeRuns(ctx, w, count, parallel.Span, func(_ *struct{}, dst []byte, lo, hi int) []byte {
-		for i := lo; i < hi; i++ {
-			dst = line(dst, i)
+	ctx, tick := progress.Start(ctx, count)
+	var text []byte
+	for i := 0; i < count && ctx.Err() == nil; i++ {
+		text = line(text[:0], i)
+		if _, err := w.Write(text); err != nil {
+			return err
 		}
-		return dst
-	})
+		tick()
+	}
+	return ctx.Err()
 }
 
-// writeRuns cuts 0 … count−1 into runs of the given length, and writes what format appends for each. One core writes
-// while the others format, each with a T of its own.
-func writeRuns[T any](ctx context.Context, w io.Writer, count, length int, format func(kept *T, dst []byte, lo, hi int) []byte) error {
-	type run struct {
-		kept T
-		lo   int
-		text []byte
+// WriteEstimate writes the columns id, mean, variance and, unless it is nil, group.
+func WriteEstimate(ctx context.Context, w io.Writer, ids *IDs, mean, variance []float64, group []uint8) error {
+	records := csv.NewWriter(w)
+	record := []string{"id", "mean", "variance"}
+	if group != nil {
+		record = append(record, "group")
 	}
-	ctx, tick := progress.Start(ctx, (count+length-1)/length)
-	next := 0
-	return pipeline.Run(ctx, func(r *run) error {
-		if r.lo, next = next, next+length; r.lo >= count {
-			return pipeline.ErrEnd
+	err := records.Write(record)
+	for i := 0; i < len(mean) && err == nil; i++ {
+		record = append(record[:0], asText(ids.Name(i)), strconv.FormatFloat(mean[i], 'g', -1, 64), strconv.FormatFloat(variance[i], 'g', -1, 64))
+		if group != nil {
+			record = append(record, strconv.Itoa(int(group[i])))
 		}
-		return nil
-	}, func(r *run, turn *pipeline.Turn) error {
-		r.text = format(&r.kept, r.text[:0], r.lo, min(count, r.lo+length))
-		return turn.InOrder(func() error {
-			_, err := w.Write(r.text)
-			tick()
-			return err
-		})
-	})
+		err = cmp.Or(ctx.Err(), records.Write(record))
+	}
+	records.Flush()
+	return cmp.Or(err, records.Error())
+}
+
+// asText returns a name in a form that no spreadsheet takes for a formula.
+func asText(name string) string {
+	isNumber := strings.Trim(strings.TrimPrefix(name, "-"), "0123456789.") == ""
+	if !isNumber && strings.IndexAny(name, "=+-@\t\r") == 0 {
+		return "'" + name
+	}
+	return name
 }

@@ -3,21 +3,18 @@
 package npy
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 	"math/bits"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unsafe"
 
-	"golang.org/x/sys/cpu"
+	npyio "codeberg.org/sbinet/npyio/npy"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/kernel"
 )
 
 // Magic starts every .npy file.
@@ -26,82 +23,75 @@ const Magic = "\x93NUMPY"
 // maxHeaderBytes is far above the header of any array of plain numbers.
 const maxHeaderBytes = 1 << 16
 
-// Header describes the array that follows it.
-type Header struct {
+// Reader reads the entries of an array in the order of the file.
+type Reader struct {
 	Shape   []int
 	Fortran bool // stored column by column
 	Size    int  // bytes an entry
-	Bytes   int  // of the header itself
 
 	kind      byte // f, i, u or b
 	bigEndian bool
+	source    io.Reader
+	raw       []byte
 }
 
-// ReadHeader reads up to the first entry.
-func ReadHeader(r io.Reader) (Header, error) {
-	damaged := errs.Input("the .npy header is cut short or damaged: save the array again with numpy.save")
-	start := make([]byte, len(Magic)+6)
-	if _, err := io.ReadFull(r, start); err != nil || !strings.HasPrefix(string(start), Magic) {
-		return Header{}, damaged
+// NewReader reads up to the first entry.
+func NewReader(source io.Reader) (*Reader, error) {
+	header, sound := readHeader(source)
+	if !sound || slices.ContainsFunc(header.Descr.Shape, func(length int) bool { return length < 0 }) {
+		return nil, errs.Input("the .npy header is cut short or damaged: save the array again with numpy.save")
 	}
-	// The length has two bytes in version 1, and four since.
-	total := len(start) + int(binary.LittleEndian.Uint32(start[8:]))
-	if start[6] == 1 {
-		total = len(start) - 2 + int(binary.LittleEndian.Uint16(start[8:]))
+	dtype := strings.Trim(header.Descr.Type, "'")
+	kind := strings.TrimLeft(dtype, "<>|=")
+	if !slices.Contains(strings.Fields("f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1"), kind) {
+		return nil, errs.Input("the array's dtype is %.20q: save it as float32 or float64", dtype)
 	}
-	if total < len(start) || total > maxHeaderBytes {
-		return Header{}, damaged
-	}
-	text := make([]byte, total-len(start))
-	if _, err := io.ReadFull(r, text); err != nil {
-		return Header{}, damaged
-	}
-	field := func(name, value string) []string {
-		return regexp.MustCompile(name + `['"]\s*:\s*` + value).FindStringSubmatch(string(start[10:]) + string(text))
-	}
-	descr, order, shape := field("descr", `['"]?([^'",]*)`), field("fortran_order", `(True|False)`), field("shape", `\(([^)]*)\)`)
-	if descr == nil || order == nil || shape == nil {
-		return Header{}, damaged
-	}
-	kind := strings.TrimLeft(descr[1], "<>|=")
-	if len(kind) != 2 || !strings.Contains("f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1 ", kind+" ") {
-		return Header{}, errs.Input("the array's dtype is %.20q: save it as float32 or float64", descr[1])
-	}
-	h := Header{Fortran: order[1] == "True", Size: int(kind[1] - '0'), Bytes: total, kind: kind[0], bigEndian: descr[1][0] == '>'}
-	for _, length := range strings.FieldsFunc(shape[1], func(c rune) bool { return c == ',' || c == ' ' }) {
-		count, err := strconv.Atoi(length)
-		if err != nil || count < 0 {
-			return Header{}, damaged
-		}
-		h.Shape = append(h.Shape, count)
-	}
-	return h, nil
+	return &Reader{
+		Shape: header.Descr.Shape, Fortran: header.Descr.Fortran, Size: int(kind[1] - '0'),
+		kind: kind[0], bigEndian: dtype[0] == '>', source: source,
+	}, nil
 }
 
-// View returns the entries of raw where they lie, or nil unless they are this machine's own T.
-func View[T float32 | float64](h Header, raw []byte) []T {
-	if h.kind != 'f' || h.Size != int(unsafe.Sizeof(T(0))) || h.bigEndian != cpu.IsBigEndian {
-		return nil
+// readHeader shields npyio, which allocates any length that a header claims, and panics on a damaged one.
+func readHeader(source io.Reader) (header npyio.Header, sound bool) {
+	defer func() { sound = recover() == nil && sound }()
+	start := make([]byte, len(Magic)+6) // the version and, from version 2 on, a length of four bytes
+	if _, err := io.ReadFull(source, start); err != nil || start[len(Magic)] > 1 && binary.LittleEndian.Uint32(start[len(Magic)+2:]) > maxHeaderBytes {
+		return header, false
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/h.Size)
+	reader, err := npyio.NewReader(io.MultiReader(bytes.NewReader(start), source))
+	if err != nil {
+		return header, false
+	}
+	return reader.Header, true
 }
 
-// Decode fills dst from the first len(dst) entries of raw.
-func (h Header) Decode(dst []float64, raw []byte) {
-	if h.Size == 1 && h.kind != 'i' { // as an adjacency matrix is often saved
+// Read fills dst with the next entries.
+func (r *Reader) Read(dst []float64) error {
+	r.raw = slices.Grow(r.raw[:0], r.Size*len(dst))[:r.Size*len(dst)]
+	if _, err := io.ReadFull(r.source, r.raw); err != nil {
+		return errs.Input("the header promises shape %v, and the file ends sooner: save it again", r.Shape)
+	}
+	switch raw, native := r.raw, r.kind == 'f' && !r.bigEndian; {
+	case native && r.Size == 4:
 		for i := range dst {
-			dst[i] = float64(raw[i])
+			dst[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i : 4*i+4])))
 		}
-		return
+	case native:
+		for i := range dst {
+			dst[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i : 8*i+8]))
+		}
+	default:
+		for i := range dst {
+			dst[i] = r.entry(raw[r.Size*i:])
+		}
 	}
-	for i := range dst {
-		dst[i] = h.entry(raw[h.Size*i:])
-	}
+	return nil
 }
 
-func (h *Header) entry(raw []byte) float64 {
+func (r *Reader) entry(raw []byte) float64 {
 	var word uint64
-	switch h.Size {
+	switch r.Size {
 	case 1:
 		word = uint64(raw[0])
 	case 2:
@@ -111,16 +101,16 @@ func (h *Header) entry(raw []byte) float64 {
 	default:
 		word = binary.LittleEndian.Uint64(raw)
 	}
-	spare := uint(64-8*h.Size) & 63
-	if h.bigEndian {
+	spare := uint(64-8*r.Size) & 63
+	if r.bigEndian {
 		word = bits.ReverseBytes64(word) >> spare
 	}
 	switch {
-	case h.kind == 'i':
+	case r.kind == 'i':
 		return float64(int64(word<<spare) >> spare)
-	case h.kind != 'f':
+	case r.kind != 'f':
 		return float64(word)
-	case h.Size == 4:
+	case r.Size == 4:
 		return float64(math.Float32frombits(uint32(word)))
 	default:
 		return math.Float64frombits(word)
@@ -138,22 +128,17 @@ func AppendHeader(dst []byte, size int, shape ...int) []byte {
 	return fmt.Appendf(dst, "%s\x01\x00%c\x00%-*s\n", Magic, total-10, total-11, text)
 }
 
-// Append appends scale times the values, as floats of 4 or 8 bytes.
-func Append[T float32 | float64](dst []byte, size int, values []T, scale float64) []byte {
-	dst = slices.Grow(dst, size*len(values))
-	free := dst[len(dst):][:size*len(values)]
-	narrow, stored := any(values).([]float32)
-	if wide := View[float64](Header{kind: 'f', Size: size}, free); stored && wide != nil {
-		clear(wide)
-		kernel.AddWidened(wide, narrow, scale)
-	} else if size == 4 {
-		for i, value := range values {
-			binary.LittleEndian.PutUint32(free[4*i:4*i+4], math.Float32bits(float32(scale*float64(value))))
-		}
-	} else {
-		for i, value := range values {
-			binary.LittleEndian.PutUint64(free[8*i:8*i+8], math.Float64bits(scale*float64(value)))
+// Append appends the values, as floats of 4 or 8 bytes.
+func Append(dst []byte, size int, values []float64) []byte {
+	for _, value := range values {
+		if size == 4 {
+			dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(value)))
+		} else {
+			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(value))
 		}
 	}
-	return dst[:len(dst)+len(free)]
+	return dst
 }
+
+// HoldsIntegers reports whether the array's type is one of whole numbers.
+func (r *Reader) HoldsIntegers() bool { return r.kind == 'i' || r.kind == 'u' }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strconv"
@@ -10,31 +9,38 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-// findMark takes the decimal mark from the first number that can be read only one way: 0,25 can, 1,234 cannot.
-func (d *Dialect) findMark(rows []Row) {
+// Notation is how a table writes its numbers.
+type Notation struct {
+	mark      byte // the decimal mark
+	markKnown bool // some number in the head can be read with this mark only
+}
+
+// guessNotation takes the decimal mark from the last number that can be read only one way: 0,25 can, 1,234 cannot.
+func guessNotation(rows []Row) Notation {
 	for _, row := range slices.Backward(rows) {
 		for _, cell := range row.Cells {
-			if !bytes.ContainsAny(cell, ".,") {
-				continue
-			}
-			_, asPoint := Dialect{mark: '.', markKnown: true}.Decimal(bytes.TrimSuffix(cell, []byte("%")))
-			_, asComma := Dialect{mark: ',', markKnown: true}.Decimal(bytes.TrimSuffix(cell, []byte("%")))
-			if (asPoint == nil) != (asComma == nil) {
-				if d.markKnown = true; asComma == nil {
-					d.mark = ','
-				}
-				return
+			if asPoint, asComma := isNumberIn('.', cell), isNumberIn(',', cell); asPoint && !asComma {
+				return Notation{'.', true}
+			} else if asComma && !asPoint {
+				return Notation{',', true}
 			}
 		}
 	}
+	return Notation{mark: '.'}
+}
+
+// isNumberIn reports whether a cell is a number or a percentage, given the decimal mark.
+func isNumberIn(mark byte, cell string) bool {
+	_, err := Notation{mark, true}.Decimal(strings.TrimSpace(strings.TrimSuffix(cell, "%")))
+	return err == nil
 }
 
 // Decimal returns a cell's number as [strconv.ParseFloat] reads it, with all its digits. NaN and Inf are numbers.
-func (d Dialect) Decimal(cell []byte) (string, error) {
-	if len(cell) == 0 {
+func (d Notation) Decimal(cell string) (string, error) {
+	if cell == "" {
 		return "", errs.Input("the cell is empty: fill it in")
 	}
-	text := strings.ReplaceAll(strings.ToLower(string(cell)), "−", "-")
+	text := strings.ReplaceAll(strings.ToLower(cell), "−", "-")
 	if text == "-nan" { // as C prints it
 		text = "nan"
 	}
@@ -65,32 +71,42 @@ func ungroup(text string) (digits string, grouped bool) {
 	}
 	groups := strings.Split(text, string([]rune(text[at:])[0]))
 	digits = strings.Join(groups, "")
-	return digits, strings.Trim(digits, "0123456789") == "" && !slices.ContainsFunc(groups[1:], func(g string) bool { return len(g) != 3 })
+	return digits, IsDigits(digits) && !slices.ContainsFunc(groups[1:], func(g string) bool { return len(g) != 3 })
 }
 
 // Number returns the float64 nearest to a cell's number.
-func (d Dialect) Number(cell []byte) (float64, error) {
+func (d Notation) Number(cell string) (float64, error) {
+	if value, err := strconv.ParseFloat(cell, 64); err == nil && d.mark == '.' {
+		return value, nil
+	}
 	text, err := d.Decimal(cell)
 	value, _ := strconv.ParseFloat(text, 64) // past float64's range it is ±Inf
 	return value, err
 }
 
 // IsNumber reports whether a cell is meant as a number: it is one, or it marks a missing one.
-func (d Dialect) IsNumber(cell []byte) bool {
-	if _, plain := d.Float(cell); plain || IsFraction(cell) {
-		return true
-	}
-	if d.markKnown = true; bytes.HasPrefix(cell, []byte("#")) && bytes.ContainsAny(cell, "/!?") {
-		return true
-	}
-	_, err := d.Decimal(bytes.TrimSpace(bytes.TrimSuffix(cell, []byte("%"))))
-	return err == nil || slices.Contains([]string{"na", "n/a", "null", "none"}, strings.ToLower(string(cell)))
+func (d Notation) IsNumber(cell string) bool {
+	isSpreadsheetError := strings.HasPrefix(cell, "#") && strings.ContainsAny(cell, "/!?")
+	return isNumberIn(d.mark, cell) || IsFraction(cell) || isSpreadsheetError || slices.Contains([]string{"na", "n/a", "null", "none"}, strings.ToLower(cell))
 }
 
+// IsDigits reports a cell that holds digits and nothing else.
+func IsDigits(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
+
 // IsFraction reports a cell such as -1/3.
-func IsFraction(cell []byte) bool {
-	top, bottom, _ := bytes.Cut(bytes.TrimPrefix(cell, []byte("-")), []byte("/"))
-	return len(top) > 0 && len(bottom) > 0 && len(bytes.Trim(top, "0123456789 "))+len(bytes.Trim(bottom, "0123456789 ")) == 0
+func IsFraction(cell string) bool {
+	top, bottom, _ := strings.Cut(strings.TrimPrefix(cell, "-"), "/")
+	return IsDigits(strings.TrimSpace(top)) && IsDigits(strings.TrimSpace(bottom))
+}
+
+// Counts reports whether the cells are first, first + 1, and so on, in plain digits.
+func Counts(cells []string, first int) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return len(cells) > 0
 }
 
 // At says where in a table an error lies. The column counts from 0 and is printed from 1.

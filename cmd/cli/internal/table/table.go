@@ -1,166 +1,173 @@
-// Package table streams the rows of a text table as spreadsheets, NumPy, pandas and R save it. It finds the
-// separator and the decimal mark from the first rows, and leaves out blank rows and comments.
+// Package table streams the rows of a text table as spreadsheets, NumPy, pandas and R save it. From the first rows
+// it guesses the separator, the decimal mark, a header and an index column, and it counts all that it leaves out.
 package table
 
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"errors"
 	"io"
+	"iter"
 	"slices"
+	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/spikecheck/spikecheck/cmd/cli/internal/pipeline"
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/kernel"
 )
 
 const (
-	// Blocks start small, so that a small file takes little memory and still all cores. They double until they
-	// fill a part of one core's cache, and hold blockLines lines.
-	firstBlockBytes, usualBlockBytes, blockLines = 16 << 10, 256 << 10, 32
-	maxLineBytes                                 = 64 << 20
-	// The head has at most headRows rows, and stops at headBytes once it has leastHeadRows, or else at maxHeadBytes.
-	headRows, leastHeadRows, headBytes, maxHeadBytes = 200, 8, 1 << 16, 4 << 20
+	// The head has at most headRows rows, and stops at headCells once it has leastHeadRows.
+	headRows, leastHeadRows, headCells = 200, 8, 10_000
+	// sampleBytes is the start of the text, from which the separator is guessed.
+	sampleBytes = 256 << 10
 )
 
 // Table is a table being read.
 type Table struct {
-	Dialect
-	// Head holds the first rows, from which to tell what the table is. Reading starts again from the top.
+	Notation
+	// Head holds the first rows, from which to tell what the table is.
 	Head []Row
-	// Comment is the last comment above the rows, as cells: that is where numpy.savetxt puts a header.
-	Comment Row
-	// First is the first line that is not blank, comment or not.
-	First []byte
+	// Width is the commonest number of cells in the later rows of the head.
+	Width int
+	// Indexed says that the first column holds labels. See [Table.FindIndex].
+	Indexed bool
 
-	source     io.Reader
-	ended      bool
-	unread     []byte // taken from the source, and in no block yet
-	line       int    // the number of the line that starts it
-	newline    byte
-	blockBytes int
+	reader   *rowReader
+	above    []Row // titles, names and units
+	numbered bool  // the rows start with numbers
 }
 
-// Row is one line of a table.
-type Row struct {
-	Line  int // in the file, from 1
-	Cells [][]byte
-}
-
-// Open reads the head of a table.
-func Open(source io.Reader) (*Table, error) {
-	t := &Table{line: 1, blockBytes: firstBlockBytes}
-	t.source = transform.NewReader(bufio.NewReaderSize(source, 1<<16), unicode.BOMOverride(transform.Nop))
-	for size := firstBlockBytes; ; size *= 4 {
-		var err error
-		if t.unread, err = t.fill(t.unread, size); err != nil {
+// Open reads the head of a text in UTF-8.
+func Open(text io.Reader) (*Table, error) {
+	buffered := bufio.NewReaderSize(text, sampleBytes)
+	sample, _ := buffered.Peek(sampleBytes) // any error comes again
+	t := &Table{reader: newRowReader(buffered, guessSeparator(sample))}
+	for cells := 0; len(t.Head) < headRows && (cells < headCells || len(t.Head) < leastHeadRows); {
+		row, err := t.reader.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
-		if t.newline = '\n'; bytes.Count(t.unread, []byte{'\r'}) > 2*bytes.Count(t.unread, []byte{'\n'})+1 {
-			t.newline = '\r'
-		}
-		block, err := t.wholeLines(t.unread)
-		if err != nil {
-			return nil, err
-		}
-		if h := headOf(block); h.full || t.ended || size >= maxHeadBytes && len(h.lines) > 0 || size >= maxLineBytes {
-			if t.readHead(h); len(t.Head) == 0 {
-				return nil, errs.Input("the file is empty: give one with data")
+		row.Cells = slices.Clone(row.Cells)
+		t.Head, cells = append(t.Head, row), cells+len(row.Cells)
+	}
+	if len(t.Head) == 0 {
+		return nil, errs.Input("the file is empty: give one with data")
+	}
+	t.Notation, t.Width = guessNotation(t.Head), usualWidth(t.Late())
+	if unmarked := slices.DeleteFunc(slices.Clone(t.Late()), isMarked); len(unmarked) > 0 {
+		t.Width, t.numbered = usualWidth(unmarked), t.holdsNumbers(unmarked, 0) && t.holdsNumbers(unmarked, min(1, usualWidth(unmarked)-1))
+	}
+	if first := t.Head[0]; isMarked(first) {
+		t.reader.heading = strings.Join(first.Cells, string(t.reader.csv.Comma))[1:]
+	}
+	if t.Head = slices.DeleteFunc(t.Head, t.skips); len(t.Head) == 0 {
+		return nil, errs.Input("the file holds only comments: give one with data")
+	}
+	return t, nil
+}
+
+// guessSeparator returns the first separator that divides half of the later rows into numbers. Failing that, it is
+// the first of those that divide half of them, and most of them cleanly. The comma comes late, since it is also a
+// decimal mark.
+func guessSeparator(sample []byte) rune {
+	isText := func(cell string) bool { return !isNumberIn('.', cell) && !isNumberIn(',', cell) }
+	best, mostClean := rune(blanks), -1
+	for _, separator := range []rune{';', '\t', ',', '|', blanks} {
+		rows := laterRows(sample, separator)
+		var divided, clean, numeric int
+		for _, row := range rows {
+			if !row.divided || separator == '\t' && len(row.Cells) == 1 {
+				continue
 			}
-			return t, nil
-		}
-	}
-}
-
-// fill extends text to the given size, or to the end of the source.
-func (t *Table) fill(text []byte, size int) ([]byte, error) {
-	if t.ended || len(text) >= size {
-		return text, nil
-	}
-	text = slices.Grow(text, size+kernel.DecimalSlack-len(text))
-	count, err := io.ReadFull(t.source, text[len(text):size])
-	if t.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); t.ended {
-		err = nil
-	}
-	return text[:len(text)+count], err
-}
-
-// wholeLines returns the lines of text, which starts at the current one, but for a last that may go on.
-func (t *Table) wholeLines(text []byte) (Block, error) {
-	if zero := bytes.IndexByte(text, 0); zero >= 0 {
-		return Block{}, errs.Input("this is not a text file, as line %d holds a zero byte: unpack an archive, and save a workbook as CSV",
-			t.line+bytes.Count(text[:zero], []byte{t.newline}))
-	}
-	end := len(text)
-	if !t.ended {
-		end = bytes.LastIndexByte(text, t.newline) + 1
-	}
-	if end == 0 && len(text) >= maxLineBytes {
-		return Block{}, errs.Limit("line %d is longer than %d MB: give a table with one row a line", t.line, maxLineBytes>>20)
-	}
-	return Block{text[:end], t.line, t.newline}, nil
-}
-
-// next returns the next block, which lies in buffer.
-func (t *Table) next(buffer *[]byte) (block Block, err error) {
-	if t.ended && len(t.unread) == 0 {
-		return block, pipeline.ErrEnd
-	}
-	text := append((*buffer)[:0], t.unread...) // from the end of the last block's buffer, which may be this one
-	for size := t.blockBytes; len(block.text) == 0 && (len(text) > 0 || !t.ended); size *= 2 {
-		if text, err = t.fill(text, size); err != nil {
-			return block, err
-		}
-		if block, err = t.wholeLines(text); err != nil {
-			return block, err
-		}
-	}
-	lines := bytes.Count(block.text, []byte{t.newline})
-	if t.blockBytes < usualBlockBytes || lines < blockLines && t.blockBytes < maxLineBytes/4 {
-		t.blockBytes *= 2
-	}
-	*buffer, t.unread, t.line = text, text[len(block.text):], t.line+lines
-	return block, nil
-}
-
-// Blocks hands work the whole table from the given line on, a block at a time and on all cores. Each core has one
-// T, for what it keeps from block to block. A table can be read once.
-func Blocks[T any](ctx context.Context, t *Table, firstLine int, work func(*T, Block, *pipeline.Turn) error) error {
-	type item struct {
-		kept   T
-		buffer []byte
-		block  Block
-	}
-	return pipeline.Run(ctx, func(it *item) (err error) {
-		it.block, err = t.next(&it.buffer)
-		return err
-	}, func(it *item, turn *pipeline.Turn) error {
-		for it.block.line < firstLine && len(it.block.text) > 0 {
-			it.block.cut()
-		}
-		return work(&it.kept, it.block, turn)
-	})
-}
-
-// Rows returns every row from the given line on, or a LimitError as soon as they hold more than most cells.
-func (t *Table) Rows(ctx context.Context, firstLine, most int) (rows []Row, err error) {
-	count := 0
-	err = Blocks(ctx, t, firstLine, func(_ *struct{}, block Block, turn *pipeline.Turn) error {
-		return turn.InOrder(func() error {
-			for number, line := range block.Lines() {
-				if cells := t.Split(nil, bytes.Clone(line)); len(cells) > 0 {
-					if count += len(cells); count > most {
-						return errs.Limit("the table passes its limit of %d cells at line %d: give a smaller one", most, number)
-					}
-					rows = append(rows, Row{number, cells})
-				}
+			if divided++; !row.stray {
+				clean++
 			}
-			return nil
-		})
-	})
-	return rows, err
+			if !slices.ContainsFunc(row.Cells, isText) {
+				numeric++
+			}
+		}
+		switch half := max(1, (len(rows)+1)/2); {
+		case numeric >= half:
+			return separator
+		case divided >= half && clean > mostClean && separator != blanks:
+			best, mostClean = separator, clean
+		}
+	}
+	return best
+}
+
+// laterRows returns the later half of a sample's rows, as the earlier may be titles. A faulty row is empty.
+func laterRows(sample []byte, separator rune) (rows []Row) {
+	for reader := newRowReader(bytes.NewReader(sample), separator); len(rows) < headRows; {
+		row, err := reader.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		row.Cells = slices.Clone(row.Cells)
+		rows = append(rows, row)
+	}
+	return rows[len(rows)/2:]
+}
+
+func isMarked(row Row) bool {
+	return !row.quoted && strings.IndexAny(row.Cells[0], "#%") == 0
+}
+
+// skips counts a row as a comment if it starts with a comment's mark and is not like the other rows. One that is
+// like them starts with a name such as #tag, or with a spreadsheet's #N/A.
+func (t *Table) skips(row Row) bool {
+	if !isMarked(row) || t.IsNumber(row.Cells[0]) {
+		return false
+	}
+	if len(row.Cells) == t.Width && (!t.numbered || !t.IsNumber(row.Cells[0][1:]) && t.IsNumber(row.Cell(1))) {
+		return false
+	}
+	t.reader.comments++
+	return true
+}
+
+// Late returns the later half of the head, which is clear of titles.
+func (t *Table) Late() []Row { return t.Head[len(t.Head)/2:] }
+
+// HoldsNumbers reports whether a column has a number in each of the later rows of the head.
+func (t *Table) HoldsNumbers(column int) bool { return t.holdsNumbers(t.Late(), column) }
+
+func (t *Table) holdsNumbers(rows []Row, column int) bool {
+	return !slices.ContainsFunc(rows, func(row Row) bool { return !t.IsNumber(row.Cell(column)) })
+}
+
+// SeparatedByBlanks reports whether spaces divide the cells.
+func (t *Table) SeparatedByBlanks() bool { return t.reader.csv.Comma == blanks }
+
+// usualWidth returns the commonest number of cells in the rows, and among equals the largest.
+func usualWidth(rows []Row) (width int) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		count := len(row.Cells)
+		if counts[count]++; counts[count] > counts[width] || counts[count] == counts[width] && count > width {
+			width = count
+		}
+	}
+	return width
+}
+
+// Rows yields the head and then the rest of the table, once. A row's cells are overwritten by the next row's.
+func (t *Table) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for _, row := range t.Head {
+			if !yield(row, nil) {
+				return
+			}
+		}
+		for {
+			row, err := t.reader.next()
+			if err == nil && t.skips(row) {
+				continue
+			}
+			if errors.Is(err, io.EOF) || !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
 }

@@ -1,0 +1,173 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize/english"
+)
+
+// IndexNames mark a column of row labels. The last is what pandas calls an index that it has read back.
+const IndexNames = "id index node name label row unnamed0"
+
+// IsNamed reports whether a column's name is one of the space-separated names, whatever its case and punctuation.
+func IsNamed(name, names string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	return slices.Contains(strings.Fields(names), strings.Join(words, ""))
+}
+
+// SetAside takes rows from the top of the head, as titles, names or units.
+func (t *Table) SetAside(rows int) {
+	t.above, t.Head = append(t.above, t.Head[:rows]...), t.Head[rows:]
+}
+
+// FindHeader sets aside the rows above a table of numbers. A row with one bad cell stays among the numbers, so that
+// it is reported and not lost. A header that is all numbers is the caller's to decide: see [Table.StartsByCounting].
+func (t *Table) FindHeader() {
+	labelled := !slices.ContainsFunc(firstCells(t.Late()), t.IsNumber)
+	isData := func(k int) bool {
+		cells, first := t.Head[k].Cells, t.Head[k].Cells[0]
+		if labelled && len(cells) == t.Width && slices.ContainsFunc(cells, t.IsNumber) {
+			return true
+		}
+		return t.IsNumber(first) || t.Width == 1 && (isSpoiltNumber(cells) || first == "" && k == 0)
+	}
+	start := 0
+	for k := 0; k < len(t.Head) && !isData(k); k++ {
+		if !slices.ContainsFunc(t.Head[k].Cells, t.IsNumber) {
+			start = k + 1
+		}
+	}
+	if start == 0 || len(t.Head[start-1].Cells) != t.Width {
+		// A title may hold numbers, as in "n = 4000", but it is not as wide as the table.
+		for start < len(t.Head) && !isData(start) && len(t.Head[start].Cells) != t.Width {
+			start++
+		}
+	}
+	if t.SetAside(start); len(t.Head) > 1 && t.numbersAfterCorner() {
+		t.SetAside(1)
+	}
+}
+
+// isSpoiltNumber tells a row such as "about 0.16" or "~0.16" from the header of a single column.
+func isSpoiltNumber(cells []string) bool {
+	text := strings.Join(cells, " ")
+	words := strings.Fields(text)
+	if len(words) == 0 || len(words) > 2 || strings.ContainsAny(text, "=:") {
+		return false
+	}
+	last := words[len(words)-1]
+	return !strings.ContainsFunc(last, unicode.IsLetter) && strings.ContainsFunc(last, unicode.IsDigit) && strings.ContainsFunc(last, unicode.IsPunct)
+}
+
+// numbersAfterCorner reports a first row that names the columns by numbers, as in ",0,1,2" or "step,1,2,3", or
+// that has over two names which the first column repeats.
+func (t *Table) numbersAfterCorner() bool {
+	corner, names, below := t.Head[0].Cells[0], t.Head[0].Cells[1:], firstCells(t.Head[1:])
+	repeated := min(len(names), len(below))
+	switch counting := Counts(names, 0) || Counts(names, 1); {
+	case len(names) == 0 || t.IsNumber(corner):
+		return false
+	case repeated > 1 && slices.Equal(names[:repeated], below[:repeated]) && areLabels(names):
+		return true
+	case corner == "" || IsNamed(corner, IndexNames):
+		return counting || Counts(below, 0) || Counts(below, 1) || !t.IsNumber(below[0])
+	default:
+		return counting && (len(names) > 2 || Counts(below, 0) || Counts(below, 1))
+	}
+}
+
+// areLabels reports distinct whole numbers, which are no row of a symmetric matrix that has a bad first cell.
+func areLabels(cells []string) bool {
+	distinct := slices.Compact(slices.Sorted(slices.Values(cells)))
+	return len(distinct) == len(cells) && IsDigits(strings.Join(cells, ""))
+}
+
+// StartsByCounting reports a table without a header whose first row is 0, 1, 2, …, as pandas names its columns.
+func (t *Table) StartsByCounting() bool {
+	return t.header() == nil && len(t.Head) > 1 && Counts(t.Head[0].Cells, 0)
+}
+
+func firstCells(rows []Row) (cells []string) {
+	for _, row := range rows {
+		cells = append(cells, row.Cells[0])
+	}
+	return cells
+}
+
+// header returns the last row set aside that names every column, or nil.
+func (t *Table) header() *Row {
+	for i, row := range slices.Backward(t.above) {
+		if len(row.Cells) == t.Width || i == len(t.above)-1 && t.LacksCorner(row, t.Head) {
+			return &t.above[i]
+		}
+	}
+	return nil
+}
+
+// LacksCorner reports a header as R's write.table writes it, with no cell above the labels of the rows.
+func (t *Table) LacksCorner(header Row, rows []Row) bool {
+	if len(header.Cells) != t.Width-1 || len(rows) == 0 || rows[0].Line != header.Line+1 {
+		return false
+	}
+	labels := firstCells(rows)
+	return header.quoted && rows[0].quoted || t.Width > 2 && (Counts(labels, 1) || header.Cells[0] == labels[0])
+}
+
+// FindIndex sets Indexed if the header has no name above the first column, or an index's, or if its names are
+// that column's cells. With textIsIndex, it does so too if that column holds no number.
+func (t *Table) FindIndex(textIsIndex bool) {
+	if t.Width < 2 || len(t.Head) == 0 {
+		return
+	}
+	t.Indexed = textIsIndex && !slices.ContainsFunc(firstCells(t.Head), t.IsNumber)
+	if h := t.header(); h != nil {
+		t.Indexed = t.Indexed || len(h.Cells) < t.Width || h.Cells[0] == "" || IsNamed(h.Cells[0], IndexNames) || t.Width > 2 && h.Cells[1] == t.Head[0].Cells[0]
+	}
+}
+
+// Names returns what stands above a column, from the top: a comment, in which numpy.savetxt puts its header, and
+// then names and units.
+func (t *Table) Names(column int) (names []string) {
+	header := t.header()
+	if comment := splitLoosely(t.reader.heading, t.reader.csv.Comma); header == nil && len(comment) == t.Width && column < t.Width {
+		names = append(names, strings.TrimSpace(comment[column]))
+	}
+	for _, row := range t.above {
+		switch isHeader := header != nil && row.Line == header.Line; {
+		case isHeader && len(row.Cells) < t.Width && column > 0:
+			names = append(names, row.Cell(column-1))
+		case !isHeader && len(row.Cells) > 1 || len(row.Cells) >= t.Width:
+			names = append(names, row.Cell(column))
+		}
+	}
+	return names
+}
+
+// Header returns the name of each column, or nil if no row names them all.
+func (t *Table) Header() []string {
+	if h := t.header(); h != nil {
+		return append(make([]string, t.Width-len(h.Cells), t.Width), h.Cells...)
+	}
+	return nil
+}
+
+// Notes says what has been skipped, and what was taken for a header or an index. Call it after [Table.Rows].
+func (t *Table) Notes() (notes []string) {
+	titles := len(t.above)
+	if h := t.header(); h != nil {
+		notes, titles = append(notes, fmt.Sprintf("line %d, %.40q, was taken for a header", h.Line, strings.Join(h.Cells, ","))), titles-1
+	}
+	if t.Indexed {
+		notes = append(notes, "column 1 was taken for an index of the rows")
+	}
+	if titles > 0 {
+		notes = append(notes, "skipped "+english.Plural(titles, "line", "")+" above the table")
+	}
+	if t.reader.comments > 0 {
+		notes = append(notes, "skipped "+english.Plural(t.reader.comments, "comment line", ""))
+	}
+	return notes
+}
