@@ -78,19 +78,3 @@ func (r coupleResult) records(add func(...any)) {
 		}
 	}
 }
-
-func (r *simulation) records(add func(...any)) {
-	if r.Window == nil {
-		add("step", "mse", "standard_error", "predicted", "matrix_mse", "matrix_predicted")
-		for step, mse := range r.MSE {
-			add(step, mse, float64(r.StandardError[step]), r.Predicted[step], r.MatrixMSE[step], r.MatrixPredicted[step])
-		}
-		return
-	}
-	add("step", "block", "mse", "predicted")
-	for step, profile := range r.Profiles {
-		for block, mse := range profile {
-			add(step, block, mse, r.PredictedProfiles[step][block])
-		}
-	}
-}

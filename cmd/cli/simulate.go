@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"fmt"
-	"io"
-	"math"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/amp"
@@ -16,14 +12,17 @@ import (
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/ring"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 type simulateCommand struct {
 	priorFlag
+	modelFlags
 	noiseFlags
-	N       int    `required:"" help:"Number of variables; on a ring, in each block." placeholder:"N"`
+	N       int    `required:"" help:"Number of variables: the rows of a rectangular matrix, or those in each block of a ring." placeholder:"N"`
 	Steps   int    `default:"20" help:"Number of AMP steps."`
 	Runs    int    `default:"1" help:"Number of instances to average over."`
+	Start   string `default:"prior" help:"prior starts from what is known without the signal; signal starts at the signal itself, and shows the good branch." placeholder:"prior|signal"`
 	Matrix  string `help:"lazy, the default, draws only the products that AMP asks for; stored draws every entry." placeholder:"lazy|stored"`
 	Channel string `default:"gaussian" help:"Output channel: gaussian, logistic, student:ν or edges:p. Its strength is set so that 1/Fisher information = Δ."`
 	Window  *int   `help:"Coupling window w, for the coupled model." placeholder:"W" and:"ring"`
@@ -39,35 +38,28 @@ Examples:
 
 	spikecheck simulate --prior bernoulli:0.2 --delta 0.03 --n 100000 --steps 10
 	spikecheck simulate --prior community:0.3 --delta 0.5 --n 2000 --steps 5 --runs 4 --channel edges:0.5
+	spikecheck simulate --model rectangular:2 --prior sparse-rademacher:0.1 --delta 0.05 --n 50000 --steps 5
+	spikecheck simulate --model tensor:3 --prior rademacher --delta 0.25 --n 50000 --steps 5 --start signal
 	spikecheck simulate --prior community:0.05 --delta 1.2 --n 4000 --window 1 --length 16`
 }
 
-type simulation struct {
-	priorReading
-	Delta   float64 `json:"delta"`
-	N       int     `json:"n"`
-	Runs    int     `json:"runs"`
-	Seed    uint64  `json:"seed"`
-	Matrix  string  `json:"matrix"`
-	Channel string  `json:"channel"`
-	Window  *int    `json:"window,omitempty"`
-	Length  *int    `json:"length,omitempty"`
-
-	// By step. On a ring they are means over its blocks.
-	MSE             []float64  `json:"mse"`
-	StandardError   []optional `json:"standard_error"`
-	Predicted       []float64  `json:"predicted"`
-	MatrixMSE       []float64  `json:"matrix_mse,omitempty"`
-	MatrixPredicted []float64  `json:"matrix_predicted,omitempty"`
-
-	// By step and block.
-	Profiles          [][]float64 `json:"profiles,omitempty"`
-	PredictedProfiles [][]float64 `json:"predicted_profiles,omitempty"`
-}
+// The values of --start.
+const startPrior, startSignal = "prior", "signal"
 
 func (c simulateCommand) Run(s *session) error {
-	curve, delta, err := c.Prior.analyseAt(s, c.noiseFlags)
+	delta, err := c.delta()
 	if err != nil {
+		return err
+	}
+	curve, err := c.analyse(s, c.Prior)
+	if err != nil {
+		return err
+	}
+	start := strings.ToLower(strings.TrimSpace(c.Start))
+	if start != startPrior && start != startSignal {
+		return errs.Unknown("start", c.Start, []string{startPrior, startSignal})
+	}
+	if err := curve.CheckDelta(delta); err != nil {
 		return err
 	}
 	channel, err := model.ParseChannel(c.Channel, delta)
@@ -80,7 +72,7 @@ func (c simulateCommand) Run(s *session) error {
 	}
 	r := &simulation{
 		priorReading: readingOf(curve), Delta: delta, N: c.N, Runs: c.Runs, Seed: c.Seed,
-		Matrix: matrix, Channel: channel.String(), Window: c.Window, Length: c.Length,
+		Start: start, Matrix: matrix, Channel: channel.String(), Window: c.Window, Length: c.Length,
 	}
 	if c.Window != nil {
 		err = c.simulateRing(s, curve, r)
@@ -110,7 +102,10 @@ func (c simulateCommand) matrix(channel model.Channel) (string, error) {
 }
 
 func (c simulateCommand) simulatePlain(s *session, curve *replica.Curve, channel model.Channel, r *simulation) error {
-	experiment := amp.Experiment{Prior: curve.Prior, Delta: r.Delta, N: c.N, Steps: c.Steps, Runs: c.Runs, Seed: random.Seed(c.Seed), Stored: r.Matrix == "stored"}
+	experiment := amp.Experiment{
+		Model: curve.Model, Prior: curve.Prior, Delta: r.Delta, N: c.N, Steps: c.Steps, Runs: c.Runs, Seed: random.Seed(c.Seed),
+		Stored: r.Matrix == "stored", FromSignal: r.Start == startSignal,
+	}
 	if _, gaussian := channel.(model.Gaussian); !gaussian {
 		experiment.Channel = channel
 	}
@@ -118,10 +113,9 @@ func (c simulateCommand) simulatePlain(s *session, curve *replica.Curve, channel
 	if err != nil {
 		return err
 	}
-	const batch = 16 // steps of state evolution between two looks at the context
-	path := curve.Evolve(curve.StartSNR(r.Delta), r.Delta, 0)
-	for done := 0; done < c.Steps && s.ctx.Err() == nil; done += batch {
-		path = append(path[:done], curve.Evolve(path[done].SNR, r.Delta, min(batch, c.Steps-done))...)
+	path, err := c.predict(s, curve, r)
+	if err != nil {
+		return err
 	}
 	for step, point := range path {
 		errors, matrixMSE := make([]float64, c.Runs), 0.0
@@ -130,12 +124,28 @@ func (c simulateCommand) simulatePlain(s *session, curve *replica.Curve, channel
 			matrixMSE += trace[step].MatrixMSE / float64(c.Runs)
 		}
 		r.addStep(errors, point.MMSE)
-		r.MatrixMSE, r.MatrixPredicted = append(r.MatrixMSE, matrixMSE), append(r.MatrixPredicted, curve.MatrixError(point.MMSE))
+		r.MatrixMSE, r.MatrixPredicted = append(r.MatrixMSE, matrixMSE), append(r.MatrixPredicted, curve.SpikeError(point.MMSE, r.Delta))
 	}
-	return s.ctx.Err()
+	r.neverMoves = r.Start == startPrior && curve.Centred() && curve.Model.Kind == spike.Tensor
+	return nil
+}
+
+// predict returns state evolution at steps 0 … Steps.
+func (c simulateCommand) predict(s *session, curve *replica.Curve, r *simulation) ([]replica.Point, error) {
+	if r.Start == startPrior {
+		return curve.EvolveContext(s.ctx, curve.StartSNR(r.Delta), r.Delta, c.Steps)
+	}
+	later, err := curve.EvolveContext(s.ctx, curve.Gain(curve.Prior.V, r.Delta).SNR, r.Delta, c.Steps)
+	if err != nil {
+		return nil, err
+	}
+	return append([]replica.Point{{MMSE: 0}}, later[:c.Steps]...), nil
 }
 
 func (c simulateCommand) simulateRing(s *session, curve *replica.Curve, r *simulation) error {
+	if curve.Model.Kind != spike.Wigner || r.Start != startPrior {
+		return errs.Input("AMP on a ring runs on the symmetric matrix, from the prior: drop --model and --start, or --window and --length")
+	}
 	geometry, err := ring.New(*c.Window, *c.Length)
 	if err != nil {
 		return err
@@ -146,9 +156,11 @@ func (c simulateCommand) simulateRing(s *session, curve *replica.Curve, r *simul
 	if err != nil {
 		return err
 	}
-	wave := coupled.NewState(curve.Channel, geometry, r.Delta, func(int) float64 { return curve.At(0).Overlap })
-	for step := 0; step <= c.Steps && s.ctx.Err() == nil; step++ {
-		errors, profile, predicted := make([]float64, c.Runs), make([]float64, geometry.Blocks()), wave.Errors()
+	if r.PredictedProfiles, err = coupled.Profiles(s.ctx, curve.Channel, geometry, r.Delta, c.Steps); err != nil {
+		return err
+	}
+	for step, predicted := range r.PredictedProfiles {
+		errors, profile := make([]float64, c.Runs), make([]float64, geometry.Blocks())
 		for run, trace := range traces {
 			for mu, block := range trace[step] {
 				errors[run] += block.MSE / float64(len(profile))
@@ -156,68 +168,7 @@ func (c simulateCommand) simulateRing(s *session, curve *replica.Curve, r *simul
 			}
 		}
 		r.addStep(errors, stat.Mean(predicted, nil))
-		r.Profiles, r.PredictedProfiles = append(r.Profiles, profile), append(r.PredictedProfiles, predicted)
-		wave.Step()
+		r.Profiles = append(r.Profiles, profile)
 	}
-	return s.ctx.Err()
-}
-
-func (r *simulation) addStep(errors []float64, predicted float64) {
-	mean := evidence.MeanOf(errors)
-	r.MSE, r.StandardError = append(r.MSE, mean.Value), append(r.StandardError, optional(mean.StandardError))
-	r.Predicted = append(r.Predicted, predicted)
-}
-
-func (r *simulation) table(w io.Writer) {
-	r.print(w)
-	fmt.Fprintf(w, "Δ = %.10g, n = %d, runs: %d, %s matrix, %s channel, seed %d\n", r.Delta, r.N, r.Runs, r.Matrix, r.Channel, r.Seed)
-	if r.Window != nil {
-		fmt.Fprintf(w, "ring with w = %d and L = %d: errors are means over its blocks, and --json gives each\n", *r.Window, *r.Length)
-	}
-	fmt.Fprint(w, "\nstep\tvector MSE\tstandard error\tpredicted")
-	if r.MatrixMSE != nil {
-		fmt.Fprint(w, "\tmatrix MSE\tpredicted")
-	}
-	for step, mse := range r.MSE {
-		standardError := r.StandardError[step].String()
-		if r.Runs > 1 {
-			standardError = fmt.Sprintf("%.2g", float64(r.StandardError[step]))
-		}
-		fmt.Fprintf(w, "\n%d\t%.6g\t%s\t%.6g", step, mse, standardError, r.Predicted[step])
-		if r.MatrixMSE != nil {
-			fmt.Fprintf(w, "\t%.6g\t%.6g", r.MatrixMSE[step], r.MatrixPredicted[step])
-		}
-	}
-	fmt.Fprintln(w)
-}
-
-func (r *simulation) figure() evidence.Figure {
-	figure := evidence.Figure{
-		Name: "amp-by-step", Title: fmt.Sprintf("AMP on %s at Δ = %.6g, n = %d", abridged(r.Prior), r.Delta, r.N),
-		X: evidence.Axis{Label: "step"}, Y: evidence.Axis{Label: "vector error"},
-	}
-	addPair := func(label string, predicted, measured []float64) {
-		line := evidence.Series{Name: "state evolution" + label, Style: evidence.Line, Group: "AMP" + label}
-		points := evidence.Series{Name: "AMP" + label, Style: evidence.Points, Group: line.Group}
-		for i := range measured {
-			line.Add(float64(i), predicted[i])
-			points.Add(float64(i), measured[i])
-			if r.Window == nil && r.Runs > 1 {
-				points.Error = append(points.Error, float64(r.StandardError[i]))
-			}
-		}
-		figure.Series = append(figure.Series, line, points)
-	}
-	if r.Window == nil {
-		addPair("", r.Predicted, r.MSE)
-		return figure
-	}
-	const shown = 4
-	figure.Name, figure.X.Label = "coupled-wave", "block"
-	last := len(r.Profiles) - 1
-	stride := max(1, int(math.Ceil(float64(last)/shown)))
-	for step := last - min(last/stride, shown-1)*stride; step <= last; step += stride {
-		addPair(fmt.Sprintf(", step %d", step), r.PredictedProfiles[step], r.Profiles[step])
-	}
-	return figure
+	return nil
 }

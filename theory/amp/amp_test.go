@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -79,31 +78,7 @@ func TestStoredAndLazyMatricesGiveOneLaw(t *testing.T) {
 	e.Stored, e.Seed = true, 1
 	stored := must(e.Run(t.Context()))
 	e.Channel, e.Runs = model.Gaussian{Variance: 1.15 * e.Delta}, 600
-	noisier := must(e.Run(t.Context()))
-	sameLaw := func(a, b [][]amp.Measurement, pick func([]amp.Measurement) float64) float64 {
-		var samples [2][]float64
-		for k, traces := range [][][]amp.Measurement{a, b} {
-			for _, trace := range traces {
-				samples[k] = append(samples[k], pick(trace))
-			}
-		}
-		return stats.SameLaw(samples[0], samples[1])
-	}
-	last := func(m []amp.Measurement) float64 { return m[6].MSE }
-	for name, pick := range map[string]func([]amp.Measurement) float64{
-		"first error":  func(m []amp.Measurement) float64 { return m[1].MSE },
-		"last error":   last,
-		"matrix error": func(m []amp.Measurement) float64 { return m[3].MatrixMSE },
-		"last change":  func(m []amp.Measurement) float64 { return m[6].Power - m[5].Power },
-		"mismatch":     func(m []amp.Measurement) float64 { return m[4].Power - m[4].Overlap },
-	} {
-		if p := sameLaw(lazy, stored, pick); p < 2e-4 {
-			t.Errorf("%s: the laws differ, with p = %v", name, p)
-		}
-	}
-	if p := sameLaw(lazy, noisier, last); p > 1e-6 {
-		t.Errorf("the test misses 15%% more noise: p = %v", p)
-	}
+	expectOneLaw(t, lazy, stored, must(e.Run(t.Context())))
 }
 
 func TestErrorsFollowAnyScaleOfThePrior(t *testing.T) {
