@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spikecheck/spikecheck/cmd/cli/internal/datafile"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/estimate"
-	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
 type traceRow struct {
@@ -29,24 +27,28 @@ type traceResult struct {
 	PredictedMSE float64 `json:"predicted_mse"`
 }
 
-func (c estimateCommand) trace(s *session, data *datafile.Data, signal []float64, curve *replica.Curve, options estimate.Options) error {
+func (c estimateCommand) trace(s *session, in estimateInput, options estimate.Options) error {
 	const shownEntries, mostSteps = 3, 10_000
 	if c.Steps > mostSteps {
 		return errs.Limit("--steps is %d, and the limit is %d: lower it", c.Steps, mostSteps)
+	}
+	curve, err := c.Prior.analyse(s)
+	if err != nil {
+		return err
 	}
 	if err := cmp.Or(errs.AtLeast("--steps", c.Steps, 0), curve.CheckDelta(options.Delta)); err != nil {
 		return err
 	}
 	r := traceResult{priorReading: readingOf(curve), Delta: options.Delta}
-	last, err := estimate.Trace(s.ctx, data.Matrix, signal, options, c.Steps, func(at estimate.Iterate) {
-		entries := append([]float64(nil), at.Estimate[:min(shownEntries, len(signal))]...)
+	last, err := estimate.Trace(s.ctx, in.Matrix, in.signal, options, c.Steps, func(at estimate.Iterate) {
+		entries := append([]float64(nil), at.Estimate[:min(shownEntries, len(in.signal))]...)
 		r.Trace = append(r.Trace, traceRow{len(r.Trace), at.MSE, at.Overlap, at.Power, at.Precision, at.Onsager, entries})
 	})
 	if err != nil {
 		return err
 	}
 	r.PredictedMSE = curve.Evolve(curve.StartSNR(options.Delta), options.Delta, c.Steps)[c.Steps].MMSE
-	if err := c.write(s, data, last); err != nil {
+	if err := c.write(s, in.Data, last); err != nil {
 		return err
 	}
 	return c.print(s, r)

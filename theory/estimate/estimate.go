@@ -1,5 +1,5 @@
-// Package estimate applies the theory to a user's data. It learns the noise and the prior of a symmetric matrix or
-// of a graph, estimates the signal by message passing, and predicts the error where the data fit the model.
+// Package estimate applies the theory to a user's data. It learns the noise and the prior of a symmetric matrix, a
+// table or a graph, estimates the signal by message passing, and predicts the error where the data fit the model.
 package estimate
 
 import (
@@ -9,13 +9,15 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // Options holds what the user knows. What is left zero is learnt from the data.
 type Options struct {
-	Prior *prior.Prior
-	Delta float64
-	Seed  random.Seed
+	Prior       *prior.Prior // of a table, the rows'
+	ColumnPrior *prior.Prior // only a table has one
+	Delta       float64
+	Seed        random.Seed
 }
 
 func (o Options) check() error {
@@ -23,6 +25,14 @@ func (o Options) check() error {
 		return nil
 	}
 	return errs.Positive("Δ", o.Delta)
+}
+
+// checkOneSided is check for data that are not a table.
+func (o Options) checkOneSided() error {
+	if o.ColumnPrior != nil {
+		return errs.Input("only a table has columns with a prior of their own: drop the column prior")
+	}
+	return o.check()
 }
 
 // Outcome says how far a result can be trusted.
@@ -54,11 +64,29 @@ type Result struct {
 	PredictedMSE float64       // NaN if there is no prediction
 	Phase        replica.Phase // empty if there is no prediction
 	Steps        int
+
+	// Model is rectangular for a table whose columns have a prior, and else the zero Model.
+	Model spike.Model
+	// Columns is the second factor of a table. The fields above are then the rows'.
+	Columns *Factor
+	// Unscaled says that no prior was given for a table, which fixes only the product of its factors' scales.
+	// The columns' prior is then given E V² = 1.
+	Unscaled bool
+}
+
+// Factor is the estimate of a table's columns. Its fields mean what they do in a [Result].
+type Factor struct {
+	Mean, Variance []float64
+	Prior          *prior.Prior
+	PredictedMSE   float64
 }
 
 // doubt withdraws the prediction, and says why.
 func (r *Result) doubt(outcome Outcome, reason string) *Result {
 	r.Outcome, r.Reason, r.PredictedMSE, r.Phase = outcome, reason, math.NaN(), ""
+	if r.Columns != nil {
+		r.Columns.PredictedMSE = math.NaN()
+	}
 	return r
 }
 

@@ -14,7 +14,7 @@ import (
 // each other's. A given prior must have two atoms. A learnt one is community:ρ, and its upper atom is the smaller
 // group. The result does not depend on the seed.
 func FromGraph(ctx context.Context, g *Graph, options Options) (*Result, error) {
-	if err := options.check(); err != nil {
+	if err := options.checkOneSided(); err != nil {
 		return nil, err
 	}
 	if p := options.Prior; p != nil && (!p.Discrete || len(p.Components) != 2) {

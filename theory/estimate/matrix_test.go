@@ -9,6 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/estimate"
 	"github.com/spikecheck/spikecheck/theory/model"
@@ -100,20 +104,37 @@ func TestNothingIsFoundInNoise(t *testing.T) {
 	}
 }
 
+func where(condition bool, then, otherwise float64) float64 {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
 func TestDataThatDoNotFitGetNoPrediction(t *testing.T) {
-	const n = 600
+	const n = 400
 	sign := func(i int) float64 { return float64(i%2*2 - 1) }
+	given := func(text string) estimate.Options { return estimate.Options{Prior: prior.MustParse(text)} }
 	for cause, c := range map[string]struct {
 		change  func(i, j int, entry float64) float64
 		options estimate.Options
 	}{
-		"second eigenvalue":    {change: func(i, j int, w float64) float64 { return w + 0.8*sign(i)*sign(j)/math.Sqrt(n) }},
-		"negative eigenvalue":  {change: func(_, _ int, w float64) float64 { return -w }},
-		"differs by":           {change: func(i, j int, w float64) float64 { return w * (1 + sign(i)/4) * (1 + sign(j)/4) }},
-		"far beyond the noise": {change: func(i, j int, w float64) float64 { return w + map[bool]float64{true: 20}[i == 3 && j == 7] }},
-		"Δ was given":          {options: estimate.Options{Delta: 0.15}},
-		"the data imply":       {options: estimate.Options{Prior: prior.MustParse("bernoulli:0.6")}},
-		"too weak":             {options: estimate.Options{Prior: prior.MustParse("sparse-rademacher:0.2")}},
+		"several spikes":          {change: func(i, j int, w float64) float64 { return w + 0.8*sign(i)*sign(j)/math.Sqrt(n) }},
+		"negative eigenvalue":     {change: func(_, _ int, w float64) float64 { return -w }},
+		"the two hold a constant": {change: func(_, _ int, w float64) float64 { return w + 3 }},
+		"constant was added":      {change: func(_, _ int, w float64) float64 { return w - 0.1 }},
+		"differs by":              {change: func(i, j int, w float64) float64 { return w * (1 + sign(i)/4) * (1 + sign(j)/4) }},
+		"clip such entries":       {change: func(i, j int, w float64) float64 { return where(i == 3 && j == 7, 8, w) }},
+		"column 8 is 20, far":     {change: func(i, j int, w float64) float64 { return where(i == 3 && j == 7, 20, w) }},
+		"is 9999, as are 44 more": {change: func(_, j int, w float64) float64 { return where(j < 10, 9999, w) }},
+		"is 1e+12, as are":        {change: func(_, j int, w float64) float64 { return where(j < 250, 1e12, w) }},
+		"is -9999, as are":        {change: func(i, j int, w float64) float64 { return where((i*i+j)%37 == 0, -9999, w) }},
+		"filled in or clipped":    {change: func(_, j int, w float64) float64 { return where(j < 30, 4, w) }},
+		"Δ was given":             {options: estimate.Options{Delta: 0.15}},
+		"last field":              {options: given("atoms:-2=0.125,0=0.75,2=0.125")},
+		"times as strong":         {options: given("sparse-rademacher:0.2")},
+		"the spike is only 0.2":   {options: given("atoms:-2=0.5,2=0.5")},
+		"drop the prior":          {options: given("bernoulli:0.9")},
 	} {
 		m, _ := instance(prior.MustParse("rademacher"), 0.1, n, 1)
 		if c.change != nil {
@@ -122,6 +143,84 @@ func TestDataThatDoNotFitGetNoPrediction(t *testing.T) {
 		r := must(estimate.FromMatrix(t.Context(), m, c.options))
 		if r.Outcome != estimate.Misfit || !strings.Contains(r.Reason, cause) || !math.IsNaN(r.PredictedMSE) || r.Phase != "" {
 			t.Errorf("%s: %s, predicting %v: %s", cause, r.Outcome, r.PredictedMSE, r.Reason)
+		}
+	}
+}
+
+func TestAConstantThatMergesWithABiasedSignalIsNamed(t *testing.T) {
+	for seed := range random.Seed(5) {
+		for _, added := range []float64{0.03, 0.1, 50} {
+			m, _ := instance(prior.MustParse("bernoulli:0.2"), 0.02, 400, seed)
+			edit(m, func(_, _ int, w float64) float64 { return w + added })
+			if r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{})); r.Outcome != estimate.Misfit || !strings.Contains(r.Reason, "constant") {
+				t.Errorf("seed %d, plus %v: %s: %s", seed, added, r.Outcome, r.Reason)
+			}
+		}
+	}
+}
+
+func TestCorrelationsAreNoiseUnlessASpikeStandsOutOfThem(t *testing.T) {
+	noise := must(estimate.FromMatrix(t.Context(), summarised(normal(200, 100, 1), stat.CorrelationMatrix), estimate.Options{}))
+	if noise.Outcome != estimate.NothingFound || !strings.Contains(noise.Reason, "independent variables") {
+		t.Errorf("%s: %s", noise.Outcome, noise.Reason)
+	}
+	samples, _, _ := tableCase{"gaussian", "rademacher", 4, 200, 100}.instance(1)
+	spiked := must(estimate.FromMatrix(t.Context(), summarised(samples, stat.CorrelationMatrix), estimate.Options{}))
+	if spiked.Outcome != estimate.Misfit || !strings.Contains(spiked.Reason, "give the table") {
+		t.Errorf("%s: %s", spiked.Outcome, spiked.Reason)
+	}
+}
+
+func TestNoiseWithAnotherSpectrumIsAMisfit(t *testing.T) {
+	const n = 150
+	var qr mat.QR
+	var rotation, w mat.Dense
+	qr.Factorize(normal(n, n, 1))
+	qr.QTo(&rotation)
+	for name, eigenvalue := range map[string]func(share float64) float64{
+		"uniform":                         func(share float64) float64 { return 2*share - 1 },
+		"uniform, with a low outlier":     func(share float64) float64 { return where(share == 0, 1.2, 2*share-1) },
+		"uniform, with a spike":           func(share float64) float64 { return where(share == 0, 3, 2*share-1) },
+		"two points, with a spike":        func(share float64) float64 { return where(share == 0, 4, where(share < 0.5, 1, -1)) },
+		"two equal spikes over the noise": func(share float64) float64 { return where(share < 1.5/n, 30, 2*share-1) },
+	} {
+		spectrum := mat.NewDiagDense(n, nil)
+		for i := range n {
+			spectrum.SetDiag(i, eigenvalue(float64(i)/n))
+		}
+		w.Product(&rotation, spectrum, rotation.T())
+		if r := must(estimate.FromMatrix(t.Context(), stored(n, w.At), estimate.Options{})); r.Outcome != estimate.Misfit {
+			t.Errorf("%s: %s: %s", name, r.Outcome, r.Reason)
+		}
+	}
+}
+
+func TestALargeMeanDoesNotHideTheSignal(t *testing.T) {
+	const n = 100
+	for _, mean := range []float64{1e2, 1e5, 1e8} {
+		signal, noise := make([]float64, n), normal(n, n, 1)
+		prior.MustParse(fmt.Sprintf("atoms:%v=0.5,%v=0.5", mean, mean+1)).Sample(signal, 1)
+		// The atoms lie ten standard deviations of the field apart.
+		offset := mean * mean / math.Sqrt(n)
+		m := stored(n, func(i, j int) float64 { return signal[i]*signal[j]/math.Sqrt(n) + mean/10*noise.At(i, j) - offset })
+		m.Offset = offset
+		if r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{})); r.Outcome != estimate.Estimated || floats.Distance(r.Mean, signal, math.Inf(1)) > 0.1 {
+			t.Errorf("mean %v: %s: %s", mean, r.Outcome, r.Reason)
+		}
+	}
+}
+
+func TestAClearOutlierIsNeverNothingFound(t *testing.T) {
+	for _, n := range []int{5, 8, 30, 200} {
+		noise := normal(n, n, 1)
+		for name, spike := range map[string]func(i, j int) float64{
+			"constant": func(_, _ int) float64 { return 100 },
+			"varied":   func(i, j int) float64 { return 30 * float64((i%3+1)*(j%3+1)) },
+		} {
+			m := stored(n, func(i, j int) float64 { return spike(i, j) + noise.At(i, j) })
+			if r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{})); r.Outcome == estimate.NothingFound {
+				t.Errorf("n = %d, %s: %s", n, name, r.Reason)
+			}
 		}
 	}
 }
@@ -143,6 +242,17 @@ func TestALargeDiagonalIsLeftOutAndPutBack(t *testing.T) {
 	r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{}))
 	if r.Outcome != estimate.Estimated || len(r.Notes) != 1 || estimate.Error(r.Mean, signal) > 0.05 || m.At(499, 499) != before {
 		t.Errorf("%s %q, notes %q, and the last entry went from %v to %v", r.Outcome, r.Reason, r.Notes, before, m.At(499, 499))
+	}
+}
+
+func TestAMissingDiagonalDoesNotSpoilAStrongSignal(t *testing.T) {
+	for _, delta := range []float64{0.1, 3e-3, 1e-8} {
+		m, signal := instance(prior.MustParse("atoms:-1=0.5,2=0.5"), delta, 100, 1)
+		edit(m, func(i, j int, w float64) float64 { return where(i == j, 0, w) })
+		// The best linear estimate has the error Δ/v.
+		if r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{})); r.Outcome != estimate.Estimated || estimate.Error(r.Mean, signal) > delta/2.5 {
+			t.Errorf("Δ = %v: %s: %s", delta, r.Outcome, r.Reason)
+		}
 	}
 }
 

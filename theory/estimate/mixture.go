@@ -1,12 +1,9 @@
 package estimate
 
 import (
-	"cmp"
-	"context"
 	"math"
 	"slices"
 
-	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
@@ -34,27 +31,69 @@ func newHistogram(draws []float64) histogram {
 	return h
 }
 
-// mixture is a fitted law of X. Its variances are free if it is smooth, and else zero.
+// mixture is a fitted law of X. Its variances are free if it is smooth, and else zero. If it is even, each part has
+// an exact mirror image among the parts, which may be itself.
 type mixture struct {
 	parts         []prior.Component
-	smooth        bool
+	smooth, even  bool
 	logLikelihood float64
 }
 
-// score is the Bayesian information criterion, as a log-likelihood: higher is better.
-func (m mixture) score(count float64) float64 {
-	parameters := 2*len(m.parts) - 1
+// parameters counts the free masses, means and variances.
+func (m mixture) parameters() float64 {
+	count := -1.0
 	for _, part := range m.parts {
+		if m.even && part.Mean < 0 {
+			continue
+		}
+		if count++; !m.even || part.Mean > 0 {
+			count++
+		}
 		if part.Variance > 0 {
-			parameters++
+			count++
 		}
 	}
-	return m.logLikelihood - float64(parameters)*math.Log(count)/2
+	return count
+}
+
+// flat reports whether the law is one atom.
+func (m mixture) flat() bool { return len(m.parts) == 1 && m.parts[0].Variance == 0 }
+
+// mirror returns the part that is nearest to the mirror image of part k.
+func (m mixture) mirror(k int) (nearest int) {
+	distance := func(j int) float64 {
+		return math.Abs(m.parts[j].Mean+m.parts[k].Mean) + math.Abs(math.Sqrt(m.parts[j].Variance)-math.Sqrt(m.parts[k].Variance))
+	}
+	nearest = k
+	for j := range m.parts {
+		if distance(j) < distance(nearest) {
+			nearest = j
+		}
+	}
+	return nearest
+}
+
+// evened averages each part with its mirror image. It reports false if the parts do not pair off.
+func (m mixture) evened() (mixture, bool) {
+	even := mixture{smooth: m.smooth, even: true}
+	for k, part := range m.parts {
+		if m.mirror(m.mirror(k)) != k {
+			return even, false
+		}
+		image := m.parts[m.mirror(k)]
+		even.parts = append(even.parts, prior.Component{Mass: (part.Mass + image.Mass) / 2, Mean: (part.Mean - image.Mean) / 2, Variance: (part.Variance + image.Variance) / 2})
+	}
+	return even, true
+}
+
+// logLikelihood is that of the draws if X has this law, less a constant.
+func (h histogram) logLikelihood(law []prior.Component) float64 {
+	return h.improve(mixture{parts: law}, 1).logLikelihood
 }
 
 // improve takes steps of expectation-maximisation until the log-likelihood gains less than 1e-3, or steps run out.
 func (h histogram) improve(m mixture, steps int) mixture {
-	m.parts, m.logLikelihood = slices.Clone(m.parts), math.Inf(-1)
+	m.logLikelihood = math.Inf(-1)
 	type tally struct{ constant, precision, weight, count, first, second float64 }
 	tallies := make([]tally, len(m.parts))
 	for range steps {
@@ -80,9 +119,14 @@ func (h histogram) improve(m mixture, steps int) mixture {
 				t.count, t.first, t.second = t.count+share, t.first+share*distance, t.second+share*distance*distance
 			}
 		}
-		kept := m.parts[:0]
+		var kept []prior.Component
 		for k, part := range m.parts {
-			if t := tallies[k]; t.count > 0.01 {
+			t := tallies[k]
+			if m.even {
+				image := tallies[m.mirror(k)]
+				t.count, t.first, t.second = (t.count+image.count)/2, (t.first-image.first)/2, (t.second+image.second)/2
+			}
+			if t.count > 0.01 {
 				shift := t.first / t.count
 				if part.Mass, part.Mean = t.count/h.count, part.Mean+shift; m.smooth {
 					part.Variance = max(0, t.second/t.count-shift*shift-1)
@@ -96,64 +140,6 @@ func (h histogram) improve(m mixture, steps int) mixture {
 		}
 	}
 	return m
-}
-
-// choose fits mixtures of ever more atoms, and of ever more Gaussians, and returns the one of best score.
-func (h histogram) choose(ctx context.Context) (mixture, error) {
-	const mostAtoms, mostGaussians = 16, 5
-	best, err := parallel.Map(ctx, 2, func(family int) (mixture, error) {
-		last := h.improve(mixture{parts: []prior.Component{{Mass: 1}}, smooth: family == 1}, 3)
-		best := last
-		if !last.smooth && h.leastAtoms() > mostAtoms {
-			return best, nil
-		}
-		for size := 2; size <= []int{mostAtoms, mostGaussians}[family] && size <= len(best.parts)+2 && ctx.Err() == nil; size++ {
-			if last = h.grow(last); last.score(h.count) > best.score(h.count) {
-				best = last
-			}
-		}
-		return best, ctx.Err()
-	})
-	if err != nil {
-		return mixture{}, err
-	}
-	return slices.MaxFunc(best, func(a, b mixture) int { return cmp.Compare(a.score(h.count), b.score(h.count)) }), nil
-}
-
-// leastAtoms returns how many atoms it takes to come within five standard deviations of every draw.
-func (h histogram) leastAtoms() (count int) {
-	reach := math.Inf(-1)
-	for _, b := range h.bins {
-		if b.place > reach {
-			count, reach = count+1, b.place+10
-		}
-	}
-	return count
-}
-
-// grow returns the best fit with one more component. It tries splitting each one, and a light one at either end.
-func (h histogram) grow(m mixture) mixture {
-	const trialSteps, finalSteps = 12, 300
-	best := mixture{logLikelihood: math.Inf(-1)}
-	try := func(k int, changed, added prior.Component) {
-		parts := append(slices.Clone(m.parts), added)
-		parts[k] = changed
-		if trial := h.improve(mixture{parts: parts, smooth: m.smooth}, trialSteps); trial.logLikelihood > best.logLikelihood {
-			best = trial
-		}
-	}
-	for k, part := range m.parts {
-		half, reach := part.Mass/2, math.Sqrt(1+part.Variance)*0.7
-		try(k, prior.Component{Mass: half, Mean: part.Mean - reach, Variance: part.Variance / 2},
-			prior.Component{Mass: half, Mean: part.Mean + reach, Variance: part.Variance / 2})
-		if part.Variance > 0 { // a spike on a slab
-			try(k, prior.Component{Mass: half, Mean: part.Mean, Variance: 2 * part.Variance}, prior.Component{Mass: half, Mean: part.Mean})
-		}
-	}
-	for _, end := range []bin{h.bins[0], h.bins[len(h.bins)-1]} {
-		try(0, m.parts[0], prior.Component{Mass: end.count / h.count, Mean: end.place})
-	}
-	return h.improve(best, finalSteps)
 }
 
 // scaled returns the components of factor · X.

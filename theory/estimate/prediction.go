@@ -4,73 +4,133 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// predict sets the error and the phase that the theory gives, if the last field bears them out.
-func (j *matrixJob) predict(ctx context.Context, found bool) error {
-	defer j.tick()
-	curve, err := replica.Analyse(ctx, j.Result.Prior)
-	if err != nil {
+// predict sets the error and the phase that the theory gives, if the top eigenvalue and the last fields bear the
+// priors out.
+func (j *job) predict(ctx context.Context, found bool) error {
+	missing := j.noiseReason() + ", though the given prior should show"
+	reason, err := j.againstPriors(ctx)
+	switch {
+	case err != nil:
+		return err
+	case reason != "" && found:
+		j.doubt(Misfit, reason)
+		return nil
+	case reason != "":
+		j.doubt(NothingFound, missing)
+		return nil
+	}
+	if err := j.solve(ctx); err != nil {
 		return err
 	}
-	solution, err := curve.Solve(j.state.Delta * math.Pow(j.scale, 4))
-	if err != nil {
-		return err
-	}
-	j.Outcome, j.PredictedMSE, j.Phase = Estimated, solution.AMP.MMSE, solution.Phase
-	p, n := j.Result.Prior, float64(j.m.Dim())
-	if !found {
-		// The outlier that the given parameters promise, less four of its standard errors, must not be missing.
-		promised := curve.Spectrum(solution.Delta).Eigenvalue/math.Sqrt(solution.Delta) - significance*math.Sqrt(2/n)
-		if promised*math.Sqrt(n) > noiseEdge(j.m.Dim()) || p.Mean*p.Mean*math.Sqrt(n/2/solution.Delta) > 2*significance || j.PredictedMSE < 0.8*p.Variance {
-			j.doubt(NothingFound, j.noiseReason()+", though the given prior should show")
-		} else {
-			j.Outcome, j.Reason = NothingFound, j.noiseReason()
+	if j.Outcome = Estimated; !found {
+		// An error that is well below the prior's variance cannot come from a signal that does not show.
+		const nearlyAll = 0.8
+		if j.Outcome, j.Reason = NothingFound, j.noiseReason(); j.PredictedMSE < nearlyAll*j.Prior.Variance {
+			j.doubt(NothingFound, missing)
 		}
 		return nil
 	}
-	if j.state.Precision == 0 {
-		j.doubt(Misfit, "an eigenvalue stands out from the noise, and the given prior is too weak to make one: drop the prior, to have it learnt")
-		return nil
+	// State evolution is off by O(n^−½), and by far more near a threshold or for a rare atom. The posterior's variance
+	// is this instance's own error, since the field has the law that the posterior assumes.
+	const mostDisagreement = 0.2
+	own, n := stat.Mean(j.Variance, nil), j.size(0)
+	if math.Abs(own-j.PredictedMSE) > (mostDisagreement+1/math.Sqrt(n))*max(own, j.PredictedMSE)+j.Prior.Variance/n {
+		j.Notes = append(j.Notes, fmt.Sprintf("state evolution gives an error of %.3g, which needs a larger n here: the prediction is the mean posterior variance", j.PredictedMSE))
+		if j.PredictedMSE = own; j.Columns != nil {
+			j.Columns.PredictedMSE = stat.Mean(j.Columns.Variance, nil)
+		}
 	}
-	implied, doubt, err := j.impliedError(ctx)
-	if err != nil {
-		return err
-	}
-	// State evolution itself is off by O(n^−½), and by far more near a threshold, where it is then no guide.
-	if math.Abs(implied-j.PredictedMSE) > (0.2+significance/math.Sqrt(n))*max(implied, j.PredictedMSE)+doubt {
-		j.doubt(Misfit, fmt.Sprintf("the theory gives an error of %.3g, and the data imply %.3g: the prior is not the signal's, or n is too small for it",
-			j.PredictedMSE, implied))
+	if j.PredictedMSE = min(j.PredictedMSE+j.factors[0].fitting, j.Prior.V); j.Columns != nil {
+		j.Columns.PredictedMSE = min(j.Columns.PredictedMSE+j.factors[1].fitting, j.Columns.Prior.V)
 	}
 	return nil
 }
 
-// impliedError returns the estimate's error under the prior that fits AMP's last field best, and its uncertainty.
-func (j *matrixJob) impliedError(ctx context.Context) (implied, doubt float64, err error) {
-	s, square, n := j.state, j.scale*j.scale, float64(j.m.Dim())
-	if err := s.Gather(ctx); err != nil {
-		return 0, 0, err
-	}
-	r := read(s)
-	fit, err := newHistogram(r.draws).choose(ctx)
+// solve sets the errors at which state evolution comes to rest, and the phase.
+func (j *job) solve(ctx context.Context) error {
+	curve, err := replica.AnalyseModel(ctx, j.Model, j.Prior)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
-	best, err := r.priorOf(fit)
-	if best == nil || err != nil {
-		// The field is too weak to show more than the signal's mean, so it bears out any prior of that mean.
-		return stat.Mean(j.Variance, nil), 0, err
+	solution, err := curve.Solve(j.factors[0].Delta * math.Pow(j.scale, 4))
+	if err != nil {
+		return err
 	}
-	errors, denoiser := make([]float64, len(r.draws)), best.Denoiser(r.snr)
-	for i, draw := range r.draws {
-		mean, variance := denoiser.At(draw * math.Sqrt(r.snr))
-		errors[i] = (variance + (mean-s.Estimate[i])*(mean-s.Estimate[i])) * square
+	if j.PredictedMSE, j.Phase = solution.AMP.MMSE, solution.Phase; j.Columns != nil {
+		j.Columns.PredictedMSE = curve.ColumnError(solution.AMP.Overlap, solution.Delta)
 	}
-	implied, spread := stat.MeanStdDev(errors, nil)
-	// Each fitted parameter adds about 1/(n·snr), the overlap α errs by √(Δ/n), and one wrong entry costs Var S/n.
-	return implied, significance * (spread/math.Sqrt(n) + square*(float64(2*len(fit.parts))/r.snr+s.Delta/best.V+s.Prior.Variance)/n), nil
+	return nil
+}
+
+// againstPriors returns what the top eigenvalue, or the law of a last field, has against the priors.
+func (j *job) againstPriors(ctx context.Context) (string, error) {
+	if reason := j.againstStrength(); reason != "" {
+		return reason, nil
+	}
+	for side, f := range j.factors {
+		if f.Precision == 0 {
+			continue
+		}
+		draws := f.draws()
+		if i := onlyEntry(f.Estimate, draws); i >= 0 && f.given == nil {
+			return fmt.Sprintf("the spike is %s %d alone, which is larger than the rest: scale it to their variance, or drop it", sideNames[side], i+1), nil
+		}
+		// At a fixed point with the right prior α = q, so the field is B = A s + √A z.
+		switch refuted, err := newHistogram(draws).refutes(ctx, scaled(f.Prior.Components, math.Sqrt(f.Precision))); {
+		case err != nil:
+			return "", err
+		case refuted && f.given != nil:
+			return fmt.Sprintf("the %ss' last field does not have the law that the given prior predicts: drop the prior, to have it learnt", sideNames[side]), nil
+		case refuted:
+			return fmt.Sprintf("the %ss' last field does not have the law that the learnt prior predicts: give the prior, if you know it", sideNames[side]), nil
+		}
+	}
+	return "", nil
+}
+
+// onlyEntry returns the entry that holds nearly all of an estimate, if the other draws are noise, and else −1.
+func onlyEntry(estimate, draws []float64) int {
+	const nearlyAll = 0.95
+	squares, others := floats.MulTo(make([]float64, len(estimate)), estimate, estimate), float64(len(draws)-1)
+	i := floats.MaxIdx(squares)
+	if squares[i] < nearlyAll*floats.Sum(squares) || floats.Dot(draws, draws)-draws[i]*draws[i] > others*chiSquared(others, 1-1e-4) {
+		return -1
+	}
+	return i
+}
+
+// againstStrength holds the top eigenvalue against the outlier that given priors predict. Their strength is
+// t = v/√Δ, or √α v v_V/Δ for a table, and varies with the mean square of the entries that were drawn.
+func (j *job) againstStrength() string {
+	if slices.Contains(j.given, nil) || !j.resolved {
+		return ""
+	}
+	strength, variance := math.Sqrt(j.size(j.opposite(0))/j.size(0)), 0.0
+	for side, f := range j.factors {
+		v := f.given.V
+		strength, variance = strength*v/math.Sqrt(j.rest.variance), variance+max(0, f.given.Moment(4)/(v*v)-1)/j.size(side)
+	}
+	// The square root of a mean square is nearly normal, even where it counts a rare atom.
+	b, root, top := j.rest.bulk, significance*math.Sqrt(variance)/2, j.rest.eigenvalue(j.top.size)
+	high, low := strength*math.Pow(1+root, 2), strength*math.Pow(max(0, 1-root), 2)
+	// An outlier is moved by the noise along the signal, by the noise's estimate, and near the edge as the edge is.
+	margin := func(t float64) float64 {
+		along := 2 * (1 + 2*b.skew*t) * max(0, 1-1/(t*t)) / b.size
+		return significance * math.Sqrt(along+2*math.Pow(b.outlier(t), 2)/j.places(1)+b.edgeSpread()*b.edgeSpread())
+	}
+	switch {
+	case j.outlier && top > b.outlier(high)+margin(high):
+		return fmt.Sprintf("the spike is %.3g times as strong as the given prior makes it: drop the prior, to have it learnt", j.strength()/strength)
+	case low > 1 && top < b.outlier(low)-margin(low):
+		return fmt.Sprintf("the spike is only %.3g times as strong as the given prior makes it: drop the prior, to have it learnt", j.strength()/strength)
+	}
+	return ""
 }

@@ -2,158 +2,196 @@ package estimate
 
 import (
 	"context"
-	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/lanczos"
-	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
-	"github.com/spikecheck/spikecheck/theory/model"
 )
 
-// spectrum is what the top eigenpair, and the entries that it leaves, say of a matrix W.
+// standard is the symmetric operator on W's short side whose spectrum is a [bulk] if W is noise of the given
+// variance: W/√(nΔ), or (WᵀW/(NΔ) − 1)/κ for a table whose long side is N. It acts on the complement of some vectors.
+type standard struct {
+	*observation
+	bulk
+	variance float64
+	without  [][]float64 // orthonormal
+	negated  bool
+}
+
+func (s standard) Dim() int { return s.sizes[s.short()] }
+
+func (s standard) Apply(ctx context.Context, dst, x []float64) error {
+	x = slices.Clone(x)
+	s.project(x)
+	long := s.opposite(s.short())
+	image := make([]float64, s.sizes[long])
+	err := s.times[long](ctx, image, x)
+	unit := math.Sqrt(s.observation.size(long) * s.variance)
+	if s.symmetric() {
+		floats.ScaleTo(dst, 1/unit, image)
+	} else if err == nil {
+		err = s.times[s.short()](ctx, dst, image)
+		floats.Scale(1/(unit*unit*s.skew), dst)
+		floats.AddScaled(dst, -1/s.skew, x)
+	}
+	if s.project(dst); s.negated {
+		floats.Scale(-1, dst)
+	}
+	return err
+}
+
+func (s standard) project(x []float64) {
+	for _, vector := range s.without {
+		floats.AddScaled(x, -floats.Dot(x, vector), vector)
+	}
+}
+
+// eigenvalue returns what a term of this size has.
+func (s standard) eigenvalue(size float64) float64 {
+	x := size / math.Sqrt(s.observation.size(s.opposite(s.short()))*s.variance)
+	if s.symmetric() {
+		return x
+	}
+	return (x*x - 1) / s.skew
+}
+
+// along returns z·Mᵏz for each k up to the degree, where M is the operator, after projecting z.
+func (s standard) along(ctx context.Context, z []float64) (moments, error) {
+	s.project(z)
+	once, twice := make([]float64, len(z)), make([]float64, len(z))
+	if err := s.Apply(ctx, once, z); err != nil {
+		return moments{}, err
+	}
+	err := s.Apply(ctx, twice, once)
+	return moments{floats.Dot(z, z), floats.Dot(z, once), floats.Dot(once, once), floats.Dot(once, twice), floats.Dot(twice, twice)}, err
+}
+
+// traces estimates the trace of each power. Probe k has random signs at the places k modulo their number, so
+// as many probes as places give the traces exactly, and fewer add the variance 2(size/probes − 1) to a harmonic's.
+func (s standard) traces(ctx context.Context, probes int, seed random.Seed) (sums moments, err error) {
+	rng := seed.Rand()
+	for k := range probes {
+		z := make([]float64, s.Dim())
+		for i := k; i < len(z); i += probes {
+			z[i] = float64(2*rng.IntN(2) - 1)
+		}
+		part, err := s.along(ctx, z)
+		if err != nil {
+			return sums, err
+		}
+		floats.Add(sums[:], part[:])
+	}
+	return sums, nil
+}
+
+// complete returns the term whose vector on the short side is the given one.
+func (o *observation) complete(ctx context.Context, vector []float64) (term, error) {
+	t, long := o.noTerm(), o.opposite(o.short())
+	err := o.times[long](ctx, t.vectors[long], vector)
+	if o.symmetric() {
+		t.size = floats.Dot(t.vectors[long], vector)
+	} else if t.size = floats.Norm(t.vectors[long], 2); t.size > 0 {
+		floats.Scale(1/t.size, t.vectors[long])
+	}
+	t.vectors[o.short()] = vector
+	return t, err
+}
+
+// spectrum is W's top term, and what remains without it.
 type spectrum struct {
-	top      lanczos.Pair
-	total    float64 // the mean square of the entries off the diagonal
-	noise    float64 // the same once the top pair is taken out, which estimates Δ
-	unevenly float64 // the relative spread of the noise variance between rows, beyond what chance gives
+	top       term
+	steps     int       // that Lanczos took to find it
+	rest      standard  // on the complement of top, and of the constant vector if W is centred
+	residuals residuals // of W − top
+	total     float64   // the entries' mean square
+	noise     float64   // the same for the residuals, by their degrees of freedom, which estimates Δ
+	resolved  bool      // the noise is well above float32's rounding
+	centred   bool      // each row, or each column, along the short side sums to 0
 }
 
-// noiseEdge bounds the top eigenvalue of noise of unit variance: (λ/√n − 2)·n^⅔ has the Tracy–Widom law,
-// which passes 4 with probability 2e-4.
-func noiseEdge(n int) float64 {
-	return math.Sqrt(float64(n)) * (2 + 4*math.Pow(float64(n), -2.0/3))
-}
-
-func (s spectrum) hasOutlier() bool {
-	return s.top.Value > noiseEdge(len(s.top.Vector))*math.Sqrt(s.total)
-}
-
-func analyseSpectrum(ctx context.Context, m *model.Symmetric, total float64, seed random.Seed) (s spectrum, err error) {
-	s.total = total
-	// An error ε in the eigenvector passes for noise of ε² times the total, so faint noise needs a second round.
-	for _, tolerance := range []float64{1e-3, 1e-7} {
-		if s.top, err = lanczos.Top(ctx, m, lanczos.Options{Tolerance: tolerance, MaxSteps: 1000, Seed: seed}); err != nil {
-			return s, err
-		}
-		if s.noise, s.unevenly, err = residuals(ctx, m, s.top); err != nil || s.noise > 1e-2*total {
-			break
-		}
+func (o *observation) analyse(ctx context.Context, total float64, seed random.Seed) (s spectrum, err error) {
+	short, long := o.size(o.short()), o.size(o.opposite(o.short()))
+	s.total, s.rest = total, standard{observation: o, bulk: bulk{size: short}, variance: total}
+	if !o.symmetric() {
+		s.rest.skew = math.Sqrt(short / long)
 	}
-	// The fitted eigenvector takes n of the n(n−1)/2 degrees of freedom.
-	n := float64(m.Dim())
-	s.noise *= (n - 1) / max(1, n-3)
-	return s, err
+	if err := s.findTop(ctx, seed); err != nil {
+		return s, err
+	}
+	if s.residuals, err = o.sumResiduals(ctx, s.top); err != nil {
+		return s, err
+	}
+	s.rest.without = [][]float64{s.top.vectors[o.short()]}
+	// A product in float32 errs by under 1e-6 of the stored numbers, and an offset is subtracted in float64.
+	unit := *o.unit * *o.unit
+	rounding := 1e-11*unit*s.residuals.stored/o.places(0) + 1e-26*total
+	s.noise = unit * s.residuals.second / o.places(1)
+	s.resolved = s.noise > rounding
+
+	level, sums := constant(o.sizes[o.short()]), make([]float64, int(long))
+	if err := o.times[o.opposite(o.short())](ctx, sums, level); err != nil {
+		return s, err
+	}
+	if s.centred = short > 3 && floats.Dot(sums, sums) < 1e-3*long*s.noise; s.centred {
+		s.rest.without = append(s.rest.without, level)
+		s.total, s.noise = total*short/(short-1), s.noise*(short-1)/(short-2)
+	}
+	s.rest.variance = max(s.noise, rounding)
+	return s, nil
 }
 
-// residuals returns the mean square of W − λuuᵀ off the diagonal, and its excess relative spread between rows.
-func residuals(ctx context.Context, m *model.Symmetric, top lanczos.Pair) (square, unevenly float64, err error) {
-	const groups = 16
-	n := m.Dim()
-	u := [][]float32{make([]float32, n)}
-	if top.Value != 0 {
-		kernel.Rescale(u[0], top.Vector, 1)
-	}
-	// Entry n of a group's sums is the sum of fourth powers.
-	parts, err := parallel.Map(ctx, groups, func(g int) ([]float64, error) {
-		sums, buffer := make([]float64, n+1), make([]float32, n)
-		for i := g; i < n-1 && ctx.Err() == nil; i += groups {
-			row := buffer[:copy(buffer, m.Upper(i)[1:])]
-			if top.Value != 0 {
-				kernel.AddRows(row, u, i+1, []float64{-top.Value / m.Unit * top.Vector[i]})
-			}
-			var second, fourth float64
-			columns := sums[i+1:][:len(row)]
-			for j, entry := range row {
-				power := float64(entry) * float64(entry)
-				second, fourth, columns[j] = second+power, fourth+power*power, columns[j]+power
-			}
-			sums[i], sums[n] = sums[i]+second, sums[n]+2*fourth
-		}
-		return sums, ctx.Err()
-	})
+func (s *spectrum) findTop(ctx context.Context, seed random.Seed) error {
+	o := s.rest.observation
+	top, err := lanczos.Top(ctx, s.rest, lanczos.Options{Tolerance: 1e-3, MaxSteps: 1000, Seed: seed})
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
-	for _, part := range parts[1:] {
-		floats.Add(parts[0], part)
+	s.steps = top.Steps
+	if s.top, err = o.complete(ctx, top.Vector); err != nil {
+		return err
 	}
-	floats.Scale(1/float64(n-1), parts[0])
-	square, spread := stat.MeanVariance(parts[0][:n], nil)
-	// Chance alone gives a row's mean square the variance Var(r²)/n, and a sample variance errs by √(2/n).
-	chance := (parts[0][n]/float64(n) - square*square) / float64(n-1) * (1 + 5*math.Sqrt(2/float64(n)))
-	if spread > chance && square > 0 {
-		unevenly = math.Sqrt(spread-chance) / square
+	// An error ε in the vector passes for noise of ε² times the total. Where the noise is a small share of the total,
+	// a step of power iteration multiplies ε² by that share.
+	if s.top.size*s.top.size < 0.9*s.total*o.size(0)*o.size(o.opposite(0)) || s.top.size < 0 {
+		return nil
 	}
-	return square * m.Unit * m.Unit, unevenly, nil
-}
-
-// misfit returns what the spectrum has against one positive spike in noise of one variance, or "".
-func (s spectrum) misfit(ctx context.Context, m *model.Symmetric, noise float64, seed random.Seed) (string, error) {
-	// Below this spread, treating the rows alike changes the error by a few percent at most.
-	const mostUneven = 0.15
-	if noise <= s.noise && s.unevenly > mostUneven {
-		return fmt.Sprintf("the noise variance differs by %.0f%% between rows: scale the rows and columns to one variance", 100*s.unevenly), nil
-	}
-	edge := noiseEdge(m.Dim()) * math.Sqrt(noise)
-	rest := &remainder{m, s.top.Vector, 1 / edge, make([]float64, m.Dim()), make([]float64, m.Dim())}
-	if !s.hasOutlier() {
-		rest.without = make([]float64, m.Dim())
-	}
-	// A Ritz value never exceeds the eigenvalue, so a loose tolerance raises no false alarm.
-	other, err := lanczos.Top(ctx, rest, lanczos.Options{Tolerance: 0.02, Seed: seed})
-	if err != nil || other.Value <= 1 {
-		return "", err
-	}
-	if peak := floats.MaxIdx(floats.MulTo(rest.query, other.Vector, other.Vector)); rest.query[peak] > 0.2 && m.Dim() > 100 {
-		return fmt.Sprintf("row %d has entries far beyond the noise's size: clip them, as the model's noise has light tails", peak+1), nil
-	}
-	if err := m.Apply(ctx, rest.image, other.Vector); err != nil {
-		return "", err
-	}
-	if floats.Dot(rest.image, other.Vector) < 0 {
-		return fmt.Sprintf("a negative eigenvalue lies %.3g times as far out as noise reaches: if the signal is −s sᵀ, negate the matrix", math.Sqrt(other.Value)), nil
-	}
-	return fmt.Sprintf("a second eigenvalue lies %.3g times as far out as noise reaches: the signal's rank is above one, a constant was added, or the noise is not independent", math.Sqrt(other.Value)), nil
-}
-
-// remainder is the square of scale · W on the complement of one vector, so its top is W's furthest eigenvalue
-// there, on either side.
-type remainder struct {
-	model.Operator
-	without      []float64
-	scale        float64
-	query, image []float64
-}
-
-func (r *remainder) Apply(ctx context.Context, dst, x []float64) error {
-	floats.AddScaledTo(r.query, x, -floats.Dot(x, r.without), r.without)
-	for _, product := range [][2][]float64{{r.image, r.query}, {dst, r.image}} {
-		if err := r.Operator.Apply(ctx, product[0], product[1]); err != nil {
+	for range 2 {
+		vector := make([]float64, len(top.Vector))
+		if err := o.times[o.short()](ctx, vector, s.top.vectors[o.opposite(o.short())]); err != nil {
 			return err
 		}
-		floats.AddScaled(product[0], -floats.Dot(product[0], r.without), r.without)
-		floats.Scale(r.scale, product[0])
+		floats.Scale(1/floats.Norm(vector, 2), vector)
+		if s.top, err = o.complete(ctx, vector); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// meanSquare returns the mean square of the entries off the diagonal and on it.
-func meanSquare(ctx context.Context, m *model.Symmetric) (off, on float64, err error) {
-	n := m.Dim()
-	rows, err := parallel.Map(ctx, n, func(i int) (float64, error) {
-		sum := []float64{0}
-		for row := m.Upper(i)[1:]; len(row) > 0; row = row[min(len(row), parallel.Span):] {
-			kernel.AddDots(sum, [][]float32{row}, 0, row[:min(len(row), parallel.Span)])
-		}
-		return sum[0], nil
-	})
-	for i := range n {
-		on += m.At(i, i) * m.At(i, i) / float64(n)
+// height returns the top eigenvalue against the most noise that the data allow: the total, or the residuals' at
+// the far end of their χ² law.
+func (s spectrum) height() float64 {
+	whole := s.rest
+	whole.variance = min(s.total, s.rest.variance/chiSquared(s.rest.places(1), 1e-4))
+	return whole.eigenvalue(s.top.size)
+}
+
+// strength returns the t of the spike that makes the top eigenvalue.
+func (s spectrum) strength() float64 { return s.rest.strength(s.rest.eigenvalue(s.top.size)) }
+
+// constant returns the unit vector with equal entries.
+func constant(size int) []float64 {
+	return slices.Repeat([]float64{1 / math.Sqrt(float64(size))}, size)
+}
+
+// chiSquared returns a quantile of the mean of so many squared standard normal variables.
+func chiSquared(freedom, probability float64) float64 {
+	if freedom > 1000 { // Wilson and Hilferty's cube, right to 1e-4 here
+		return math.Pow(1-2/(9*freedom)+distuv.UnitNormal.Quantile(probability)*math.Sqrt(2/(9*freedom)), 3)
 	}
-	return 2 * floats.Sum(rows) / float64(n) / float64(n-1) * m.Unit * m.Unit, on, err
+	return distuv.ChiSquared{K: freedom}.Quantile(probability) / freedom
 }

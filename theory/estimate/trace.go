@@ -65,3 +65,12 @@ func Error(estimate, signal []float64) float64 {
 	difference := floats.AddScaledTo(make([]float64, len(signal)), estimate, -sign, signal)
 	return floats.Dot(difference, difference) / float64(len(signal))
 }
+
+// UnscaledError returns ‖c x − s‖²/n with the best c, for a factor whose scale the data leave open.
+func UnscaledError(estimate, signal []float64) float64 {
+	best := 0.0
+	if power := floats.Dot(estimate, estimate); power > 0 {
+		best = floats.Dot(estimate, signal) / power
+	}
+	return Error(floats.ScaleTo(make([]float64, len(estimate)), best, estimate), signal)
+}

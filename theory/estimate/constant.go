@@ -1,0 +1,55 @@
+package estimate
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// centringAdvice says how to remove a term that is constant along one side.
+func (o *observation) centringAdvice(side int) string {
+	if o.symmetric() {
+		return "if a constant was added to the entries, subtract it, or centre both the rows and the columns"
+	}
+	return fmt.Sprintf("if the %ss have means of their own, or a constant was added, centre each %[1]s", sideNames[o.opposite(side)])
+}
+
+// againstConstant looks for a constant that was added to the entries. That merges with a biased signal into one
+// outlier, and leaves a second spike too weak to stand out, along the part w of the constant vector that the top lacks.
+//
+// If the spike has strength t and the squared cosine m with the constant vector, the weights that w gives the rest's
+// eigenvectors are independent and χ², with a mean in proportion to 1 − m + m (1 + κt)/(1 + t² − t(x − κ)).
+func (e *examination) againstConstant(ctx context.Context) (string, error) {
+	// A constant that is missed ruins the estimate, so this test takes fewer standard errors than the others.
+	const z, leastSize = 3, 10
+	if e.centred || e.rest.Dim() < leastSize {
+		return "", nil
+	}
+	b, t, w := e.rest.bulk, e.strength(), constant(e.rest.Dim())
+	m := min(1, math.Pow(floats.Dot(w, e.rest.without[0]), 2)/b.overlap(t))
+	seen, err := e.rest.along(ctx, w)
+	if err != nil || seen[0] < 1e-24 { // the top is the constant vector itself
+		return "", err
+	}
+	weight := func(x float64) float64 { return 1 - m + m*(1+b.skew*t)/(1+t*t-t*(x-b.skew)) }
+	mass := b.mean(weight)
+	// A weak spike moves P₁, and one near the threshold moves every P_k alike.
+	for _, highest := range []int{1, degree} {
+		statistic := func(of moments) float64 {
+			means := b.harmonics(of)
+			return floats.Sum(means[1:highest+1]) / means[0]
+		}
+		mean := b.mean(func(x float64) float64 { return weight(x) * statistic(powersOf(x)) }) / mass
+		moment := func(order float64) float64 {
+			return b.mean(func(x float64) float64 { return math.Pow(weight(x)/mass*(statistic(powersOf(x))-mean), order) })
+		}
+		// Cornish and Fisher's quantile, from the cumulants of a sum of χ² weights.
+		variance, third := 2*moment(2)/b.size, 8*moment(3)/(b.size*b.size)
+		if math.Abs(statistic(seen)-mean) > z*math.Sqrt(variance)+(z*z-1)/6*math.Abs(third)/variance {
+			return "with the top eigenvalue removed, a weak spike remains along the constant vector: " + e.rest.centringAdvice(e.rest.short()), nil
+		}
+	}
+	return "", nil
+}
