@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -98,4 +99,10 @@ func ExampleVerify() {
 	// Output:
 	// threshold-order holds
 	// vanishing-bias not-applicable
+}
+
+func TestARequestWithoutClaimsIsAnErrorThatNamesTheSuite(t *testing.T) {
+	if _, err := checks.Verify(t.Context(), checks.Request{}); err == nil || !strings.Contains(err.Error(), "paper.Suite()") {
+		t.Error(err)
+	}
 }

@@ -62,6 +62,41 @@ func TestVerdictsFollowFromTheNumbers(t *testing.T) {
 	}
 }
 
+func TestAGrossDecoyMustFallUnlessItIsTheClaimItself(t *testing.T) {
+	same := measuredCase(0, 5)
+	same.Coinciding = []string{"b"}
+	for want, cases := range map[string][]evidence.Case{
+		"holds: 2/2 decoys rejected":                                    {measuredCase(0, 5, 5)},
+		"inconclusive: 1/2 decoys rejected; survived: “b”":              {same, measuredCase(0, 5, 1)},
+		"holds: 1/2 decoys rejected; no different here: “b”":            {same, {NotApplicable: "A3"}},
+		"inconclusive: 1/2 decoys rejected; survived: “b”; left out: y": {{Comparisons: same.Comparisons, Decoys: same.Decoys, LeftOut: []evidence.Remark{{Title: "y"}}}},
+	} {
+		claim := evidence.Claim{Cases: cases, Decoys: []evidence.Decoy{{Name: "a"}, {Name: "b", Gross: true}}}
+		claim.Derive()
+		if got := fmt.Sprintf("%s: %s", claim.Verdict, claim.Power()); got != want {
+			t.Errorf("%s, want %s", got, want)
+		}
+	}
+}
+
+func TestSensitivityIsTheLeastChangeOfAKeyPredictionThatIsRejected(t *testing.T) {
+	key, other := evidence.Comparison{Relation: evidence.Equal, Key: true}, evidence.Comparison{Relation: evidence.Equal}
+	key.Add(1, 10.1, 10, 0.5)
+	key.Add(2, 3.98, 4, 0.1)
+	other.Add(0, 1, 1, 1e-9)
+	claim := evidence.Claim{Cases: []evidence.Case{{Comparisons: []evidence.Comparison{other, key}}}}
+	claim.Derive()
+	if point, _ := claim.Featured(); point.Index != 1 || claim.Power() != "sensitivity 3%; no decoys" || claim.Cases[0].Sensitivity != claim.Sensitivity {
+		t.Fatalf("%s, featuring %s", claim.Power(), point)
+	}
+	for factor, want := range map[float64]evidence.Verdict{1 + 0.0301: evidence.Violated, 1 - 0.0301: evidence.Violated, 1 - 0.0299: evidence.Holds} {
+		key.Predicted[1] = 4 * factor
+		if claim.Derive(); claim.Verdict != want {
+			t.Errorf("a prediction times %v is %s", factor, claim.Verdict)
+		}
+	}
+}
+
 func TestABoundIsOnlyBrokenOnItsOwnSide(t *testing.T) {
 	for relation, want := range map[evidence.Relation][2]float64{evidence.Equal: {3, 3}, evidence.AtMost: {0, 3}, evidence.AtLeast: {3, 0}} {
 		below, _ := evidence.Worst(compared(relation, -3))

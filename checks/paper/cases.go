@@ -68,11 +68,22 @@ func onPriors(texts ...string) []evidence.Setting {
 	return settings
 }
 
-// movingCases takes one Δ at which AMP succeeds briskly, and one in the hard phase if AMP moves there at all.
+// movingCases takes one Δ at which AMP succeeds briskly, and one in the hard phase if there is one. A centred model is
+// hard above both Δ_AMP and the end of its outlier.
 func movingCases(c *replica.Curve) []evidence.Setting {
 	settings := []evidence.Setting{{Delta: sampling.BriskNoise(c)}}
-	if low, high := c.Thresholds.AMP, c.Thresholds.RS; c.Jumps() && !c.Prior.Centred {
-		settings = append(settings, evidence.Setting{Delta: sampling.ShortDecimal(0.3*low+0.7*high, 0.1*low+0.9*high)})
+	low, high := c.Thresholds.AMP, c.Thresholds.RS
+	if c.Centred() {
+		low = c.OriginDelta()
+	}
+	const leastWidth = 1.05 // of a hard phase that a finite instance can resolve
+	if c.Jumps() && high > leastWidth*low {
+		share := 0.8 // of the way through it, away from where AMP escapes
+		if c.Centred() {
+			share = 0.4 // AMP starts at the signal, and must keep clear of the spinodal
+		}
+		at := func(share float64) float64 { return low + share*(high-low) }
+		settings = append(settings, evidence.Setting{Delta: sampling.ShortDecimal(at(share-0.1), at(share+0.1))})
 	}
 	return settings
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
-	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 )
@@ -25,13 +24,14 @@ func channelUniversality() *checks.Claim {
 			Statement: "A smooth output channel has the mutual information and the AMP error of the Gaussian channel whose variance is the inverse of its Fisher information.",
 			Formula:   `\frac{1}{\Delta} = \mathbb{E}\left[\left(\left.\frac{\partial \ln P_{\mathrm{out}}(W \mid y)}{\partial y}\right|_{y=0}\right)^{2}\right]`,
 			Method: "Observations are sampled from three channels: graph edges, logistic noise and Student noise with 3 degrees of freedom, and their Fisher information is measured. " +
-				"AMP runs on each score matrix, beside state evolution. The information comes from exact sums with the channel's true likelihood, " +
+				"AMP runs on each score matrix, at two sizes, beside state evolution. The information comes from exact sums with the channel's true likelihood, " +
 				"beside exact sums on the Gaussian channel with the same signals, at a Δ raised if need be until the small system is in the channel's linear range.",
 			Assumptions: []string{"A1"},
 		},
-		Uses:  checks.Delta | checks.N | checks.Runs,
-		Fixed: slices.Concat(onPrior("bernoulli:0.3", 0.06), onPrior("rademacher", 0.4)),
-		Plan:  planThroughChannel,
+		Uses:   checks.Delta | checks.N | checks.Runs,
+		Fixed:  slices.Concat(onPrior("bernoulli:0.3", 0.06), onPrior("rademacher", 0.4)),
+		Plan:   planThroughChannel,
+		Domain: checks.Domain{Noise: checks.PlannedNoise},
 		Check: checks.Against(model.Channel.Delta, []checks.Decoy[equivalentNoise]{
 			{Name: "Δ = the variance, for Student noise", Gross: true, Version: func(c model.Channel) float64 {
 				if student, is := c.(model.Student); is {
@@ -50,19 +50,21 @@ func channelUniversality() *checks.Claim {
 }
 
 func checkUniversality(ctx context.Context, t *checks.Trial) (checks.Compare[equivalentNoise], error) {
-	if err := sizeThroughChannel(t, checks.ByEffort(t.Effort, 3e6, 1.2e7, 2e8)); err != nil {
+	budget, err := budgetThroughChannel(t, checks.ByEffort(t.Effort, 1.2e8, 4e8, 6e9))
+	if err != nil {
 		return nil, err
 	}
-	if err := memory.Require(model.SymmetricBytes(t.N), fmt.Sprintf("a stored matrix with n = %d", t.N), "lower n"); err != nil {
+	sizes, err := budget.Choose(t)
+	if err != nil {
 		return nil, err
 	}
-	channels, err := admissibleChannels(t, t.N, t.Delta)
+	channels, err := admissibleChannels(t, "AMP", sizes.Small.N, t.Delta)
 	if err != nil {
 		return nil, err
 	}
 	sampled := make([]channelRuns, len(channels))
 	for i, channel := range channels {
-		if sampled[i], err = runThroughChannel(ctx, t, channel, nil); err != nil {
+		if sampled[i], err = runThroughChannel(ctx, t, sizes, channel, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -98,26 +100,30 @@ func measureFisher(t *checks.Trial, channel model.Channel) evidence.Comparison {
 }
 
 // admissibleChannels leaves out the graph if the prior's extremes would push an edge's probability outside [0, 1].
-func admissibleChannels(t *checks.Trial, n int, delta float64) ([]model.Channel, error) {
-	extremes := make([]float64, n)
-	for _, part := range t.P0.Components {
-		reach := 7 * math.Sqrt(part.Variance) // passed once in 4e11 draws
-		extremes[0], extremes[1] = min(extremes[0], part.Mean-reach), max(extremes[1], part.Mean+reach)
-	}
+func admissibleChannels(t *checks.Trial, measurement string, n int, delta float64) ([]model.Channel, error) {
 	var channels []model.Channel
 	for _, name := range []string{"student:3", "logistic", "edges:0.5"} {
 		channel, err := model.ParseChannel(name, delta)
 		if err != nil {
 			return nil, err
 		}
-		if err := model.Admits(channel, extremes); err != nil {
-			t.Notef("The channel %s is left out at n = %d: %v.", channel, n, err)
+		if err := model.Admits(channel, extremes(t.P0, n)); err != nil {
+			t.LeaveOut(measurement+" on "+channel.String(), "At n = %d, %v.", n, err)
 			continue
 		}
 		channels = append(channels, channel)
 	}
 	return channels, nil
 }
+
+const (
+	// mostNonlinearity bounds κ = y²/Δ for every entry y of a small system's spike.
+	mostNonlinearity = 0.25
+	// mostSNRChange bounds the relative change in signal-to-noise ratio that a channel's curvature then causes. Expanding
+	// the score's mean gives 0.2κ for logistic noise and 0.375κ for Student's with ν = 3, twice that in the ratio.
+	// An edge's mean is exact, and at p = ½ its variance changes by κ.
+	mostSNRChange = mostNonlinearity
+)
 
 // smallSystems holds the information of systems small enough for exact sums, run by run.
 type smallSystems struct {
@@ -133,7 +139,7 @@ func planSmallSystems(t *checks.Trial) (*smallSystems, error) {
 		s.n = posterior.LargestN(t.P0, 12)
 	}
 	if s.n < 2 {
-		t.Notef("Exact sums need a discrete prior with at most 64 atoms, so only AMP's error is compared.")
+		t.LeaveOut("the information", "Exact sums need a discrete prior with at most 64 atoms.")
 		return s, nil
 	}
 	// The diagonal, where y = s²/√n, is a fair share of so small a system, so the largest atom sets the range.
@@ -142,14 +148,14 @@ func planSmallSystems(t *checks.Trial) (*smallSystems, error) {
 	delta := max(t.Delta, math.Pow(largest, 4)/float64(s.n)/mostNonlinearity)
 	t.Notef("The information is compared at n = %d and Δ = %.6g.", s.n, delta)
 	var err error
-	s.channels, err = admissibleChannels(t, s.n, delta)
+	s.channels, err = admissibleChannels(t, "I/n", s.n, delta)
 	return s, err
 }
 
 func (s *smallSystems) information(ctx context.Context, channel model.Channel) (runs []float64, err error) {
 	if s.found[channel] == nil {
 		system := posterior.Model{Prior: s.P0, N: s.n, Channel: channel}
-		s.found[channel], err = system.Information(ctx, checks.ByEffort(s.Effort, 16, 32, 160)*s.Runs, s.Stream("information"))
+		s.found[channel], err = system.Information(ctx, checks.ByEffort(s.Effort, 256, 1000, 10_000), s.Stream("information"))
 	}
 	return s.found[channel], err
 }
@@ -171,7 +177,7 @@ func (s *smallSystems) against(ctx context.Context, equivalent equivalentNoise) 
 		}
 		// I is concave in 1/Δ, so it changes by a smaller share than the signal-to-noise ratio does.
 		sampling.AddPaired(&comparison, float64(s.n), measured, gaussian, func(float64) float64 {
-			return snrError(channel, mostNonlinearity) * evidence.MeanOf(measured).Value
+			return mostSNRChange * evidence.MeanOf(measured).Value
 		})
 		comparisons = append(comparisons, comparison)
 	}

@@ -96,15 +96,21 @@ func checkCommunityExample(ctx context.Context, t *checks.Trial) (checks.Compare
 
 // sampleGraphs runs AMP on graphs, and returns the excess degree of their two groups as well.
 func sampleGraphs(ctx context.Context, t *checks.Trial) (channelRuns, [][2]float64, error) {
-	if err := sizeThroughChannel(t, checks.ByEffort(t.Effort, 1e7, 6e7, 8e8)); err != nil {
+	budget, err := budgetThroughChannel(t, checks.ByEffort(t.Effort, 6e7, 6e8, 1e10))
+	if err != nil {
 		return channelRuns{}, nil, err
 	}
-	channel, err := model.ParseChannel("edges:0.4", t.Delta)
+	const density = 0.4
+	channel := model.Edges{P: density, Mu: math.Sqrt(density * (1 - density) / t.Delta)}
+	// Every edge's probability, p + μ s_i s_j/√n, must lie in [0, 1].
+	low, high := t.P0.Components[0].Mean, t.P0.Components[1].Mean
+	budget.LeastN = max(budget.LeastN, 1+math.Pow(channel.Mu*max(max(low*low, high*high)/(1-density), -low*high/density), 2))
+	sizes, err := budget.Choose(t)
 	if err != nil {
 		return channelRuns{}, nil, err
 	}
 	var excesses sampling.PerRun[[2]float64]
-	graphs, err := runThroughChannel(ctx, t, channel, func(ctx context.Context, run *amp.Run) error {
+	graphs, err := runThroughChannel(ctx, t, sizes, channel, func(ctx context.Context, run *amp.Run) error {
 		// A row of the score matrix sums to (degree − pn)/μ.
 		excess := make([]float64, t.N)
 		if err := run.Matrix.Apply(ctx, excess, slices.Repeat([]float64{1}, t.N)); err != nil {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/figures"
+	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
@@ -27,12 +29,16 @@ func inEveryModel(rectangular, tensor string) map[spike.Kind]checks.InModel {
 
 // subjectOf names a trial's prior, its model unless that is the paper's, and its Δ, for the title of a figure.
 func subjectOf(t *checks.Trial) string {
-	subject := fmt.Sprintf("%.60s", t.Prior)
-	if t.Model != "" {
-		subject += " in " + t.Model
-	}
+	subject := figures.Subject(t.Curve)
 	if t.Delta != 0 {
 		subject += fmt.Sprintf(" at Δ = %.6g", t.Delta)
 	}
 	return subject
+}
+
+// withPredictions adds to the cost of a run that of predicting so many of its errors one step ahead: an integral for
+// each component, in the smaller runs too, and for a few versions of the claim.
+func withPredictions(cost func(n float64) float64, c *replica.Curve, errors int) func(n float64) float64 {
+	const integral, repeats = 1500, 10
+	return func(n float64) float64 { return cost(n) + integral*repeats*float64(errors*len(c.Prior.Components)) }
 }

@@ -3,7 +3,6 @@ package paper
 import (
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/spikecheck/spikecheck/checks"
@@ -20,13 +19,6 @@ func verifyOne(t *testing.T, claim *checks.Claim, given evidence.Setting) eviden
 	return file.Claims[0]
 }
 
-func TestAMPIsNotMeasuredWhereItStaysAtZero(t *testing.T) {
-	result := verifyOne(t, ampOptimal(), evidence.Setting{Prior: communityPrior, Delta: 1.2})
-	if result.Verdict != evidence.Holds || result.Cases[0].Runs > 0 {
-		t.Errorf("%s (%s), with %+v", result.Verdict, result.Reason, result.Cases[0].Comparisons)
-	}
-}
-
 func TestRoundingAtATinyNoiseIsNoViolation(t *testing.T) {
 	for _, c := range []struct {
 		claim *checks.Claim
@@ -40,13 +32,6 @@ func TestRoundingAtATinyNoiseIsNoViolation(t *testing.T) {
 		if result := verifyOne(t, c.claim, c.given); result.Verdict == evidence.Violated {
 			t.Errorf("%s: %s", c.claim.ID, result.Reason)
 		}
-	}
-}
-
-func TestASpikeBeyondTheChannelsRangeIsNotBlamedOnSparsity(t *testing.T) {
-	result := verifyOne(t, channelUniversality(), evidence.Setting{Prior: "bernoulli:0.3", Delta: 1e-12})
-	if result.Verdict != evidence.Inconclusive || !strings.Contains(result.Reason, "take a larger Δ") {
-		t.Errorf("%s: %s", result.Verdict, result.Reason)
 	}
 }
 

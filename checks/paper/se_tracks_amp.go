@@ -15,16 +15,17 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // trackingVersion is an algorithm, and what is predicted of it.
 type trackingVersion struct {
 	// alter, if set, changes AMP's state before each step.
 	alter func(run *amp.Run)
-	// spectralOnly marks an alteration that needs a spectral start to mean anything.
+	// spectralOnly marks a version that means something only after a spectral start.
 	spectralOnly bool
-	deltaFactor  float64 // state evolution runs at this multiple of Δ
-	rate         float64 // deviations go as n^rate
+	excessNoise  float64 // state evolution runs at (1 + this) Δ
+	excessRate   float64 // deviations go as n^(this − ½)
 }
 
 const noOnsagerDecoy = "AMP without its Onsager term"
@@ -37,20 +38,31 @@ func seTracksAMP() *checks.Claim {
 			Statement: "AMP's vector and matrix errors follow state evolution at every step, their deviations shrink as n^−½, " +
 				"and the field is the signal plus Gaussian noise.",
 			Formula: `E^{(t+1)} = \mathrm{mmse}\left(\frac{v - E^{(t)}}{\Delta}\right)`,
-			Method: "AMP runs on lazy matrices, with the signal's composition fixed. Its mean errors are set against state evolution at every step. " +
+			Method: "AMP runs on lazy instances of two sizes, with the signal's composition fixed. Where it would never leave x = 0, it starts at the signal. " +
+				"Its mean errors, and its mean posterior variance, are set against state evolution at every step. " +
 				"Where the error falls steeply, runs scatter in time and that test is blunt, so each step is also predicted from the overlap and " +
-				"norm measured one step earlier. The field's noise is tested on four Hermite moments, and the rate on runs at smaller n.",
+				"norm measured one step earlier. The overlap must equal the norm, the field's noise is tested on four Hermite moments, " +
+				"and the rate comes from the two sizes.",
 			Assumptions: []string{"A1"},
 		},
-		Uses:  checks.Delta | checks.N | checks.Runs,
-		Fixed: slices.Concat(onPrior(sparsePrior, 0.0005, 0.0012), onPrior("bernoulli:0.3", 0.06), onPrior("community:0.2", 0.4)),
-		Plan:  movingCases,
-		Check: checks.Against(trackingVersion{deltaFactor: 1, rate: -0.5}, []checks.Decoy[trackingVersion]{
-			{Name: noOnsagerDecoy, Gross: true, Version: trackingVersion{alter: func(run *amp.Run) { run.Onsager = 0 }, deltaFactor: 1, rate: -0.5}},
-			{Name: "state evolution at 1.02 Δ", Version: trackingVersion{deltaFactor: 1.02, rate: -0.5}},
-			{Name: "state evolution at 2Δ, as for the noise G + Gᵀ", Gross: true, Version: trackingVersion{deltaFactor: 2, rate: -0.5}},
-			{Name: "a spectral start without x⁻¹", Version: trackingVersion{alter: forgetStart, spectralOnly: true, deltaFactor: 1, rate: -0.5}},
-			{Name: "deviations that shrink as 1/n", Version: trackingVersion{deltaFactor: 1, rate: -1}},
+		Uses: checks.Delta | checks.N | checks.Runs,
+		Fixed: slices.Concat(onPrior(sparsePrior, 0.0005, 0.0012), []evidence.Setting{
+			{Prior: "bernoulli:0.3", Delta: 0.06, N: 60_000, Runs: 300}, {Prior: "community:0.2", Delta: 0.4, N: 30_000, Runs: 100},
+		}, onPrior("mixture:normal(-1,0.5)=0.8,normal(4,1)=0.2", 8)),
+		Plan: movingCases,
+		Models: map[spike.Kind]checks.InModel{
+			spike.Rectangular: {Formula: rectangularEvolution, Priors: []string{"bernoulli:0.3", "rademacher", "sparse-rademacher:0.05"}},
+			spike.Tensor:      {Formula: tensorEvolution, Priors: []string{"bernoulli:0.6", "bernoulli:0.1", "rademacher"}},
+		},
+		Domain: checks.Domain{Noise: checks.PlannedNoise},
+		Check: checks.Against(trackingVersion{}, []checks.Decoy[trackingVersion]{
+			{Name: noOnsagerDecoy, Gross: true, Version: trackingVersion{alter: func(run *amp.Run) { run.OnsagerWeight = 0 }}},
+			{Name: "state evolution at 2Δ, as for the noise G + Gᵀ", Gross: true, Version: trackingVersion{excessNoise: 1}},
+			{Name: "state evolution at 1.02 Δ", Version: trackingVersion{excessNoise: 0.02}},
+			{Name: "state evolution at 1.005 Δ", Version: trackingVersion{excessNoise: 0.005}},
+			{Name: "state evolution at 1.01 Δ, from a spectral start", Version: trackingVersion{excessNoise: 0.01, spectralOnly: true}},
+			{Name: "a spectral start without x⁻¹", Version: trackingVersion{alter: forgetStart, spectralOnly: true}},
+			{Name: "deviations that shrink as 1/n", Version: trackingVersion{excessRate: -0.5}},
 		}, checkTracking),
 	}
 }
@@ -64,103 +76,106 @@ func forgetStart(run *amp.Run) {
 // tracking is one case of se-tracks-amp.
 type tracking struct {
 	*checks.Trial
-	steps  int
-	rarity float64
+	amp sampling.AMP
 }
 
-// trackedRuns holds the runs of one algorithm at one n.
-type trackedRuns struct {
-	sampling.FiniteSize
-	traces  [][]amp.Measurement
-	moments [][]stats.HermiteMoments // by run, at each of fieldSteps
+// trackedRun is what one run measures.
+type trackedRun struct {
+	sampling.Trace
+	moments []stats.HermiteMoments // at each of fieldSteps
 }
+
+type trackedRuns = sampling.Pair[trackedRun]
 
 func checkTracking(ctx context.Context, t *checks.Trial) (checks.Compare[trackingVersion], error) {
-	k, err := newTracking(t)
+	k, sizes, err := newTracking(t)
 	if err != nil {
 		return nil, err
 	}
-	main, err := k.sample(ctx, "main", t.N, t.Runs, k.steps, nil)
+	runs, err := k.sample(ctx, "true", sizes, nil)
 	if err != nil {
 		return nil, err
 	}
-	ladder, err := k.sampleSmaller(ctx, main)
-	if err != nil {
-		return nil, err
-	}
-	t.Figures = k.figures(ladder)
+	t.Figures = []evidence.Figure{k.stepFigure(runs), k.rateFigure(runs)}
 	return func(version trackingVersion) (checks.Comparisons, error) {
-		if version.alter == nil {
-			comparisons, err := k.compare(ctx, main, version)
-			return append(comparisons, k.compareRate(ladder, version)), err
-		}
-		if version.spectralOnly && !t.P0.Centred {
+		// A rectangle's columns have already used x⁻¹ by step 0.
+		if version.spectralOnly && (!k.amp.IsSpectral() || version.alter != nil && t.Curve.Columns != nil) {
 			return nil, nil
 		}
-		// A wrong algorithm is far off, so a twelfth of the work shows it.
-		n := max(t.N/6, int(sampling.LeastEffectiveN*k.rarity))
-		altered, err := k.sample(ctx, "altered", n, max(t.Runs/2, min(t.Runs, 16)), k.steps, version.alter)
+		delta := t.Delta * (1 + version.excessNoise)
+		if version.alter == nil {
+			comparisons, err := k.compare(ctx, runs, delta)
+			return append(comparisons, k.compareRate(runs, version.excessRate-0.5)), err
+		}
+		// A wrong algorithm is far off, so a part of the runs shows it.
+		const shareOfRuns = 1.0 / 8
+		altered, err := k.sample(ctx, "altered", sizes.Fewer(shareOfRuns), version.alter)
 		if err != nil {
 			return nil, err
 		}
 		if !version.spectralOnly {
-			t.Figures[0].Series = append(t.Figures[0].Series, altered.errorSeries(noOnsagerDecoy, evidence.Dashed))
+			t.Figures[0].Series = append(t.Figures[0].Series, errorSeries(altered.Large, noOnsagerDecoy, evidence.Dashed))
 		}
-		return k.compare(ctx, altered, version)
+		return k.compare(ctx, altered, delta)
 	}, nil
 }
 
-func newTracking(t *checks.Trial) (tracking, error) {
+func newTracking(t *checks.Trial) (tracking, sampling.Sizes, error) {
 	const fewestSteps, mostSteps = 5, 12
 	if t.Delta == 0 {
 		t.Delta = sampling.BriskNoise(t.Curve)
 	}
-	if sampling.StaysAtZero(t.Curve, t.Delta) {
-		return tracking{}, checks.NotApplicable("for a centred prior at Δ ≥ v², AMP and state evolution both stay at x = 0: give a Δ below %g", t.Curve.Thresholds.Spectral)
+	k := tracking{t, sampling.AMP{Curve: t.Curve, Delta: t.Delta, Steps: mostSteps}}
+	if k.amp.FromSignal() {
+		if end := t.Curve.Thresholds.Spinodal; !(t.Delta < end) || math.IsInf(end, 1) {
+			return k, sampling.Sizes{}, checks.NotApplicable("at this Δ, AMP and state evolution end at x = 0 from any start: give a Δ such as %g", sampling.BriskNoise(t.Curve))
+		}
+		t.Notef("From the prior AMP would never leave x = 0, so it starts at the signal.")
 	}
 	if err := sampling.CheckNoiseSurvives(t); err != nil {
-		return tracking{}, err
+		return k, sampling.Sizes{}, err
 	}
-	steps, _ := sampling.SettlingSteps(t.Curve, t.Delta, mostSteps)
-	k := tracking{t, max(steps+1, fewestSteps), sampling.StartRarity(t.Curve, t.Delta)}
-	return k, sampling.Sizing{
-		Variables: checks.ByEffort(t.Effort, 6e7, 9e8, 9e9) / sampling.AMPWork(t.P0, t.Delta, k.steps),
-		Runs:      checks.ByEffort(t.Effort, 24, 64, 160),
-		LeastN:    sampling.LeastEffectiveN * k.rarity, AmplyN: 20 * sampling.LeastEffectiveN * k.rarity,
-	}.Choose(t)
+	settling, _ := k.amp.Settles()
+	k.amp.Steps = max(settling+1, fewestSteps)
+	budget := k.amp.Budget(checks.ByEffort(t.Effort, 6e7, 6e8, 2e10), checks.ByEffort(t.Effort, 24, 64, 160))
+	budget.Cost = withPredictions(budget.Cost, t.Curve, k.amp.Steps)
+	sizes, err := budget.Choose(t)
+	return k, sizes, err
 }
 
 // fieldSteps are the steps whose field is tested: the first, the first to follow a full step, and the last.
-func (k tracking) fieldSteps() []int { return []int{1, 2, k.steps} }
+func (k tracking) fieldSteps() []int { return []int{1, 2, k.amp.Steps} }
 
-func (k tracking) sample(ctx context.Context, stream string, n, runs, steps int, alter func(*amp.Run)) (trackedRuns, error) {
-	result := trackedRuns{FiniteSize: sampling.FiniteSize{Prior: k.P0, Rarity: k.rarity, N: n}}
-	var moments sampling.PerRun[[]stats.HermiteMoments]
-	traces, err := amp.Experiment{
-		Prior: k.P0, Delta: k.Delta, N: n, Steps: steps, Runs: runs, Seed: k.Stream(stream), FixedComposition: true,
-		Step: func(ctx context.Context, run *amp.Run) error {
+func (k tracking) sample(ctx context.Context, stream string, sizes sampling.Sizes, alter func(*amp.Run)) (trackedRuns, error) {
+	return sampling.AtBothSizes(sizes, func(size sampling.Size, name string) ([]trackedRun, error) {
+		var runs sampling.PerRun[trackedRun]
+		experiment := k.amp.Experiment(size, k.Stream(stream).Named(name))
+		experiment.Step = func(ctx context.Context, run *amp.Run) error {
 			if alter != nil {
 				alter(run)
+			}
+			if !slices.Contains(k.fieldSteps(), run.Time+1) {
+				return run.Step(ctx)
 			}
 			if err := run.Gather(ctx); err != nil {
 				return err
 			}
-			if slices.Contains(k.fieldSteps(), run.Time+1) {
-				found := fieldMoments(run)
-				moments.Update(run.Index, func(h *[]stats.HermiteMoments) { *h = append(*h, found) })
-			}
+			found := fieldMoments(run)
+			runs.Update(run.Index, func(r *trackedRun) { r.moments = append(r.moments, found) })
 			return run.Denoise(ctx)
-		},
-	}.Run(ctx)
-	result.traces, result.moments = traces, moments.Values
-	return result, err
+		}
+		traces, err := experiment.Run(ctx)
+		for i, trace := range traces {
+			runs.Values[i].Trace = trace
+		}
+		return runs.Values, err
+	})
 }
 
-// fieldMoments returns the Hermite moments of z in B = (x·s/(nΔ)) s + √A z, between Gather and Denoise.
+// fieldMoments returns the Hermite moments of z in B = μ s + √A z, between Gather and Denoise.
 func fieldMoments(run *amp.Run) (moments stats.HermiteMoments) {
-	n := len(run.Signal)
-	strength := floats.Dot(run.Estimate, run.Signal) / float64(n) / run.Delta
-	buffer := make([]float64, parallel.Span)
+	n, strength := len(run.Signal), run.Strength()
+	buffer := make([]float64, min(n, parallel.Span))
 	for lo := 0; lo < n; lo += len(buffer) {
 		z := buffer[:min(len(buffer), n-lo)]
 		floats.AddScaledTo(z, run.Field[lo:][:len(z)], -strength, run.Signal[lo:][:len(z)])
@@ -171,76 +186,76 @@ func fieldMoments(run *amp.Run) (moments stats.HermiteMoments) {
 	return moments
 }
 
-// predicted returns state evolution at a version's Δ.
-func (k tracking) predicted(version trackingVersion) []replica.Point {
-	delta := k.Delta * version.deltaFactor
-	return k.Curve.Evolve(k.Curve.StartSNR(delta), delta, k.steps)
+// compare sets the runs against state evolution at delta.
+func (k tracking) compare(ctx context.Context, runs trackedRuns, delta float64) (checks.Comparisons, error) {
+	path := k.amp.Path(delta)
+	comparisons := append(k.compareTrajectory(runs, path, delta), k.compareStepwise(runs, delta), k.compareCalibration(runs))
+	return append(comparisons, k.compareField(runs, path)...), ctx.Err()
 }
 
-func (k tracking) compare(ctx context.Context, runs trackedRuns, version trackingVersion) (checks.Comparisons, error) {
-	stepwise, err := k.compareStepwise(ctx, runs, k.Delta*version.deltaFactor)
-	path := k.predicted(version)
-	return slices.Concat(k.compareTrajectory(runs, path), checks.Comparisons{stepwise}, k.compareField(runs, path)), err
-}
-
-func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point) checks.Comparisons {
-	vector := evidence.Comparison{Name: "vector error", Relation: evidence.Equal, Axis: "step", Origin: sampling.FiniteSizeOrigin, Key: true}
-	matrix := evidence.Comparison{Name: "matrix error", Relation: evidence.Equal, Axis: "step", Origin: sampling.SecondOrderOrigin + ", and 2v times the vector error's other terms"}
-	grain := runs.Grain(len(runs.traces))
-	for step, point := range path {
-		mse := evidence.MeanOf(sampling.ErrorsAt(runs.traces, step))
-		share := sampling.SecondOrder * runs.Fluctuation(sampling.SpreadOf(mse), point.MMSE)
-		vector.AddEstimate(float64(step), mse, point.MMSE, share*sampling.SpreadOf(mse)+grain)
-		mse = evidence.MeanOf(sampling.Column(runs.traces, func(trace []amp.Measurement) float64 { return trace[step].MatrixMSE }))
-		matrix.AddEstimate(float64(step), mse, k.Curve.MatrixError(point.MMSE), share*sampling.SpreadOf(mse)+2*k.P0.V*grain)
+// firstStep is the first that could be wrong. Step 0 is the prior's mean or the signal, unless it is spectral.
+func (k tracking) firstStep() int {
+	if k.amp.IsSpectral() {
+		return 0
 	}
-	return checks.Comparisons{vector, matrix}
+	return 1
+}
+
+func (k tracking) compareTrajectory(runs trackedRuns, path []replica.Point, delta float64) checks.Comparisons {
+	vector, matrix := sampling.ErrorLimit("vector error", k.P0, runs), sampling.ErrorLimit("matrix error", k.P0, runs)
+	vector.Key = true
+	// The mean posterior variance has the same limit as the error, and far less noise.
+	variance := sampling.ErrorLimit("AMP's own estimate of its error", k.P0, runs)
+	// The error on the spike is concave in the vector error, so this bounds what the floor of the latter does to it.
+	ofSpike := func(e float64) float64 { return k.Curve.SpikeError(min(e, k.P0.V), delta) }
+	matrix.Scale, matrix.Floor = ofSpike(matrix.Scale), ofSpike(matrix.Floor)-ofSpike(0)
+	for step := k.firstStep(); step < len(path); step++ {
+		e, onSpike := path[step].MMSE, ofSpike(path[step].MMSE)
+		vector.Add(float64(step), func(run trackedRun) (float64, float64) { return sampling.AlignedError(run.Trace[step]), e })
+		variance.Add(float64(step), func(run trackedRun) (float64, float64) { return run.Trace[step].Variance, e })
+		matrix.Add(float64(step), func(run trackedRun) (float64, float64) { return run.Trace[step].MatrixMSE, onSpike })
+	}
+	return checks.Comparisons{vector.Finish(k.Trial), matrix.Finish(k.Trial), variance.Finish(k.Trial)}
 }
 
 // compareStepwise predicts each run's error from its own overlap and norm one step earlier.
-func (k tracking) compareStepwise(ctx context.Context, runs trackedRuns, delta float64) (evidence.Comparison, error) {
-	comparison := evidence.Comparison{
-		Name: "vector error, one step ahead", Relation: evidence.Equal, Axis: "step", Origin: sampling.FiniteSizeOrigin,
-		Resolution: evidence.Number(k.P0.Variance / 5),
-	}
-	for step := 1; step <= k.steps; step++ {
-		predicted, err := parallel.Map(ctx, len(runs.traces), func(run int) (float64, error) {
-			before := runs.traces[run][step-1]
-			if k.P0.Symmetric {
-				before.Overlap = math.Abs(before.Overlap)
-			}
-			return k.Curve.MismatchedStep(before.Overlap, before.Power, delta), nil
-		})
-		if err != nil {
-			return comparison, err
-		}
-		measured := sampling.ErrorsAt(runs.traces, step)
-		sampling.AddPaired(&comparison, float64(step), measured, predicted, func(spread float64) float64 {
-			whole := evidence.MeanOf(measured)
-			return sampling.SecondOrder*runs.Fluctuation(sampling.SpreadOf(whole), whole.Value)*spread + runs.Grain(len(measured))
+func (k tracking) compareStepwise(runs trackedRuns, delta float64) evidence.Comparison {
+	limit := sampling.ErrorLimit("vector error, one step ahead", k.P0, runs)
+	limit.Resolution = evidence.Number(k.P0.Variance / 5)
+	for step := 1; step <= k.amp.Steps; step++ {
+		limit.Add(float64(step), func(run trackedRun) (float64, float64) {
+			before := run.Trace[step-1]
+			return sampling.AlignedError(run.Trace[step]), k.Curve.MismatchedStep(math.Abs(before.Overlap), before.Power, delta)
 		})
 	}
-	return comparison, nil
+	return limit.Finish(k.Trial)
 }
 
-// compareField allows for one more term of order 1/n. The overlap fluctuates with the noise, and where the denoiser
-// passes a share γ·mmse of that on, the next field magnifies its variance by γ·Var S. And x·s, a sum of n
-// terms, may be off by n·2⁻⁵³ of itself, which leaves that share of the signal in the noise: it is √(γv) times as large.
+// compareCalibration tests Nishimori's identity x·s = ‖x‖², which a wrong Onsager term breaks at first order.
+func (k tracking) compareCalibration(runs trackedRuns) evidence.Comparison {
+	limit := sampling.ErrorLimit("overlap minus norm", k.P0, runs)
+	limit.Floor *= math.Sqrt(k.P0.V / k.P0.Variance) // x·(s − x) sees an error times the size of x
+	for step := 1; step <= k.amp.Steps; step++ {
+		limit.Add(float64(step), func(run trackedRun) (float64, float64) {
+			return math.Abs(run.Trace[step].Overlap) - run.Trace[step].Power, 0
+		})
+	}
+	return limit.Finish(k.Trial)
+}
+
+// compareField allows for rounding: x·s, a sum of n terms, may be off by n·2⁻⁵³ of itself. That leaves as large a share
+// of the signal in the noise, beside which it is √(γv) times as large.
 func (k tracking) compareField(runs trackedRuns, path []replica.Point) (comparisons checks.Comparisons) {
 	for i, step := range k.fieldSteps() {
-		comparison := evidence.Comparison{
-			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order",
-			Origin: sampling.SecondOrderOrigin + ", what the overlap's own fluctuation feeds back, of order 1/n, and its rounding",
-		}
-		before := evidence.MeanOf(sampling.ErrorsAt(runs.traces, step-1))
-		share := sampling.SecondOrder * runs.Fluctuation(sampling.SpreadOf(before), before.Value)
-		feedback := sampling.SecondOrder * (1 + path[step].SNR*k.P0.Variance) * (path[step-1].SNR * path[step-1].MMSE) / float64(runs.N)
-		rounding := float64(runs.N) * 0x1p-53 * math.Sqrt(path[step].SNR*k.P0.V)
+		limit := sampling.Limit[trackedRun]{Runs: runs, Scale: 1, Comparison: evidence.Comparison{
+			Name: fmt.Sprintf("Hermite moment of the field's noise in step %d", step), Relation: evidence.Equal, Axis: "order", Origin: "the rounding of the overlap",
+		}}
+		rounding := float64(k.N) * 0x1p-53 * math.Sqrt(path[step].SNR*k.P0.V)
 		for order := range len(stats.HermiteMoments{}) {
-			moment := evidence.MeanOf(sampling.Column(runs.moments, func(h []stats.HermiteMoments) float64 { return h[i][order] }))
-			comparison.AddEstimate(float64(order+1), moment, 0, share*sampling.SpreadOf(moment)+feedback+max(rounding, math.Pow(rounding, float64(order+1))))
+			limit.Floor = max(rounding, math.Pow(rounding, float64(order+1)))
+			limit.Add(float64(order+1), func(run trackedRun) (float64, float64) { return run.moments[i][order], 0 })
 		}
-		comparisons = append(comparisons, comparison)
+		comparisons = append(comparisons, limit.Finish(k.Trial))
 	}
 	return comparisons
 }

@@ -10,19 +10,19 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
-	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
-// spectralVersion predicts the top eigenpair of W/√n, and which of AMP and the eigenvector has the smaller error.
+// spectralVersion predicts the top of the spectrum of W/√n, and which of AMP and the top vector has the smaller error.
 type spectralVersion struct {
-	spectrum func(c *replica.Channel, delta float64) replica.Spectrum
-	ampError evidence.Relation // to the eigenvector's
+	spectrum func(c *replica.Curve, delta float64) replica.Spectrum
+	ampError evidence.Relation // to the top vector's
 }
 
 func spectralTransition() *checks.Claim {
-	truth := (*replica.Channel).Spectrum
+	truth := func(c *replica.Curve, delta float64) replica.Spectrum { return c.Spectrum(delta) }
 	return &checks.Claim{
 		About: evidence.About{
 			ID: "spectral-transition", Source: "Section 3",
@@ -30,136 +30,185 @@ func spectralTransition() *checks.Claim {
 			Statement: "For Δ < v² the top eigenvalue of W/√n tends to v + Δ/v, and its eigenvector's squared cosine with the signal to 1 − Δ/v². " +
 				"Otherwise they tend to 2√Δ and 0. AMP is never worse than that eigenvector.",
 			Formula: `\lambda_1 \to v + \frac{\Delta}{v}, \qquad \cos^2\theta \to 1 - \frac{\Delta}{v^2} \qquad (\Delta < v^2)`,
-			Method: "Lanczos finds the top eigenpair of lazy matrices on both sides of Δ = v². Each is predicted with its own signal's ‖s‖²/n for v. " +
-				"AMP then runs on the same matrix, from the eigenvector if there is an outlier, and its matrix error is set against " +
-				"that of the best multiple of the eigenvector.",
+			Method: "Lanczos finds the top eigenpair of lazy matrices of two sizes, on both sides of the threshold. A rectangular model has the top singular triple in its place, with its own formulas. " +
+				"AMP then runs on the same matrix, from that vector if there is an outlier, and its error is set against that of the best multiple of the vector.",
 		},
 		Uses:  checks.Delta | checks.N | checks.Runs,
-		Fixed: slices.Concat(onPrior("bernoulli:0.3", 0.045, 0.18), onPrior("gaussian", 0.6)),
+		Fixed: slices.Concat(onPrior("bernoulli:0.3", 0.045, 0.18), onPrior("gaussian", 0.5)),
 		Plan: func(c *replica.Curve) []evidence.Setting {
 			threshold := c.Thresholds.Spectral
-			return []evidence.Setting{{Delta: sampling.ShortDecimal(0.4*threshold, 0.5*threshold)}, {Delta: sampling.ShortDecimal(2*threshold, 2.5*threshold)}}
+			return []evidence.Setting{{Delta: sampling.ShortDecimal(0.35*threshold, 0.45*threshold)}, {Delta: sampling.ShortDecimal(2.5*threshold, 3*threshold)}}
 		},
+		Models: map[spike.Kind]checks.InModel{spike.Rectangular: {
+			Formula: `\frac{\sigma_1^2}{\Delta} \to \frac{(1+\theta)(\alpha+\theta)}{\theta}, \qquad c_u \to \frac{\theta^2-\alpha}{\theta^2+\theta}, \qquad ` +
+				`c_v \to \frac{\theta^2-\alpha}{\theta^2+\alpha\theta} \qquad \left(\theta = \frac{\alpha v v_V}{\Delta} > \sqrt{\alpha}\right)`,
+			Priors: []string{"bernoulli:0.3"},
+		}},
+		Domain: checks.Domain{Noise: checks.PlannedNoise},
 		Check: checks.Against(spectralVersion{truth, evidence.AtMost}, []checks.Decoy[spectralVersion]{
-			{Name: "the transition at Δ = v", Version: spectralVersion{transitionAtV, evidence.AtMost}},
-			{Name: "an outlier at every Δ", Version: spectralVersion{func(c *replica.Channel, delta float64) replica.Spectrum {
-				return replica.Spectrum{Eigenvalue: c.Prior.V + delta/c.Prior.V, CosineSquared: c.Spectrum(delta).CosineSquared}
+			{Name: "the transition at Δ = v", Version: spectralVersion{func(c *replica.Curve, delta float64) replica.Spectrum {
+				return c.Spectrum(delta * c.Prior.V)
 			}, evidence.AtMost}},
-			{Name: "the cosine taken for its square", Gross: true, Version: spectralVersion{func(c *replica.Channel, delta float64) replica.Spectrum {
-				return replica.Spectrum{Eigenvalue: c.Spectrum(delta).Eigenvalue, CosineSquared: math.Sqrt(c.Spectrum(delta).CosineSquared)}
+			{Name: "the spectrum at 2Δ", Gross: true, Version: spectralVersion{func(c *replica.Curve, delta float64) replica.Spectrum {
+				return c.Spectrum(2 * delta)
+			}, evidence.AtMost}},
+			{Name: "an outlier at every Δ", Version: spectralVersion{outlierEverywhere, evidence.AtMost}},
+			{Name: "the cosine taken for its square", Version: spectralVersion{func(c *replica.Curve, delta float64) replica.Spectrum {
+				spectrum := c.Spectrum(delta)
+				spectrum.CosineSquared = math.Sqrt(spectrum.CosineSquared)
+				return spectrum
 			}, evidence.AtMost}},
 			{Name: "the eigenvector is as good as AMP", Version: spectralVersion{truth, evidence.AtLeast}},
 		}, checkSpectrum),
 	}
 }
 
-func transitionAtV(c *replica.Channel, delta float64) replica.Spectrum {
-	if v := c.Prior.V; delta < v {
-		return replica.Spectrum{Eigenvalue: v + delta/v, CosineSquared: 1 - delta/v}
+func outlierEverywhere(c *replica.Curve, delta float64) replica.Spectrum {
+	spectrum := c.Spectrum(delta)
+	if c.Model.Kind == spike.Wigner && delta >= c.Thresholds.Spectral {
+		spectrum.Eigenvalue = c.Prior.V + delta/c.Prior.V
 	}
-	return replica.Spectrum{Eigenvalue: 2 * math.Sqrt(delta)}
+	return spectrum
 }
 
-// eigenRun is the top eigenpair of one W/√n, and AMP's last step on the same matrix.
+// eigenRun is the top of the spectrum of one W/√n, and AMP's last step on the same matrix.
 type eigenRun struct {
-	value, residual, cosineSquared float64
+	replica.Spectrum
 	amp.Measurement
+	strength float64 // the norm of the spike over its limit
 }
 
 func checkSpectrum(ctx context.Context, t *checks.Trial) (checks.Compare[spectralVersion], error) {
-	const steps, typicalN = 3, 4000
+	threshold := t.Curve.Thresholds.Spectral
 	if t.Delta == 0 {
-		t.Delta = t.Curve.Thresholds.Spectral / 2
+		t.Delta = threshold / 2
 	}
-	leastN := max(200, 10*t.P0.Moment(4)/t.P0.V/t.P0.V) // ten entries or so carry the signal's norm
-	work := sampling.LazyWork(t.P0, steps, amp.SpectralSteps(t.P0, t.Delta, int(min(max(typicalN, leastN), sampling.UnreachableN))))
-	err := sampling.Sizing{Variables: checks.ByEffort(t.Effort, 5e7, 5e8, 4e9) / work, Runs: checks.ByEffort(t.Effort, 16, 48, 128), LeastN: leastN}.Choose(t)
+	sizes, err := spectralBudget(t).Choose(t)
 	if err != nil {
 		return nil, err
 	}
-	var found sampling.PerRun[eigenRun]
-	traces, err := amp.Experiment{
-		Prior: t.P0, Delta: t.Delta, N: t.N, Steps: steps, Runs: t.Runs, Seed: t.Stream("instances"), FixedComposition: true,
-		StartProducts: amp.SpectralSteps(t.P0, t.Delta, t.N),
-		Start: func(ctx context.Context, run *amp.Run) error {
-			top, err := lanczos.Top(ctx, run.Matrix, amp.SpectralSearch(t.P0, t.Delta, t.N, run.Seed))
-			if err != nil {
-				return err
-			}
-			root, cosine := math.Sqrt(float64(t.N)), floats.Dot(top.Vector, run.Signal)/floats.Norm(run.Signal, 2)
-			found.Update(run.Index, func(r *eigenRun) {
-				r.value, r.residual, r.cosineSquared = top.Value/root, top.Residual/root, cosine*cosine
-			})
-			if t.Delta >= t.Curve.Thresholds.Spectral {
-				return nil
-			}
-			return run.StartFrom(ctx, top.Vector)
-		},
-	}.Run(ctx)
+	runs, err := sampling.AtBothSizes(sizes, func(size sampling.Size, name string) ([]eigenRun, error) {
+		return sampleSpectra(ctx, t, spectralExperiment(t, size, name))
+	})
 	if err != nil {
 		return nil, err
 	}
-	runs := found.Values
-	for i, trace := range traces {
-		runs[i].Measurement = trace[steps]
-	}
-	if threshold := t.Curve.Thresholds.Spectral; t.Delta < threshold {
-		limit := t.Curve.Spectrum(t.Delta)
+	if t.Delta < threshold && t.Model == "" {
 		t.Remarkf("The outlier lies below the threshold in Δ",
 			"The paper has an outlier “above the threshold”. That is in the signal's strength, and so for Δ below v². "+
-				"For %s, v² = %.6g, and at Δ = %g the top eigenvalue tends to %.6g while the bulk ends at %.6g.", t.Prior, threshold, t.Delta, limit.Eigenvalue, 2*math.Sqrt(t.Delta))
+				"For %s, v² = %.6g, and at Δ = %g the top eigenvalue tends to %.6g while the bulk ends at %.6g.",
+			t.Prior, threshold, t.Delta, t.Curve.Spectrum(t.Delta).Eigenvalue, 2*math.Sqrt(t.Delta))
 	}
 	return func(version spectralVersion) (checks.Comparisons, error) {
-		return append(compareEigenpair(t, runs, version), compareWithEigenvector(t, runs, version.ampError), compareSpectralThreshold(t.Curve)), nil
+		return append(compareSpectrum(t, runs, version), compareWithEigenvector(t, runs, version.ampError), compareSpectralThreshold(t.Curve)), nil
 	}, nil
+}
+
+const stepsAfterSpectrum = 3
+
+func spectralExperiment(t *checks.Trial, size sampling.Size, stream string) amp.Experiment {
+	experiment := sampling.AMP{Curve: t.Curve, Delta: t.Delta, Steps: stepsAfterSpectrum}.Experiment(size, t.Stream(stream))
+	experiment.FromSignal = false
+	experiment.StartProducts = experiment.TopSteps()
+	return experiment
+}
+
+// spectralBudget keeps the smaller runs two widths from the threshold. With θ = √(Δ_spectral/Δ), the transition is smeared
+// over |θ − 1| ≈ n^−⅓. Within that, the cosine nears its limit only as n^−⅓, which is too slow to extrapolate.
+func spectralBudget(t *checks.Trial) sampling.Budget {
+	const widths, signalEntries, typicalN = 2, 10, 4000
+	distance := math.Abs(math.Sqrt(t.Curve.Thresholds.Spectral/t.Delta) - 1)
+	shorterSide := 1.0
+	if t.Curve.Model.Kind == spike.Rectangular {
+		shorterSide = min(1, t.Curve.Model.Alpha)
+	}
+	return sampling.LazyBudget(t.Curve, stepsAfterSpectrum, spectralExperiment(t, sampling.Size{N: typicalN}, "").StartProducts, sampling.Budget{
+		Work: checks.ByEffort(t.Effort, 6e7, 4e8, 6e9), Runs: checks.ByEffort(t.Effort, 16, 48, 128),
+		LeastN: max(sampling.LeastEffectiveN/shorterSide, signalEntries*sampling.ModelRarity(t.Curve), math.Pow(widths/distance, 3)/shorterSide),
+		Easier: "take a prior that is less sparse, or a Δ further from Δ_spectral",
+	})
+}
+
+func sampleSpectra(ctx context.Context, t *checks.Trial, experiment amp.Experiment) ([]eigenRun, error) {
+	var found sampling.PerRun[eigenRun]
+	experiment.Start = func(ctx context.Context, run *amp.Run) error {
+		top, err := run.Top(ctx, run.Seed)
+		if err != nil {
+			return err
+		}
+		spectrum := replica.Spectrum{Eigenvalue: top.Value, CosineSquared: cosineSquared(top.Vector, run.Signal)}
+		power := meanSquare(run.Signal) / t.P0.V
+		strength := power
+		if top.ColumnVector != nil {
+			strength = math.Sqrt(power * meanSquare(run.ColumnSignal) / t.Curve.Model.Columns.V)
+			spectrum.ColumnCosineSquared = cosineSquared(top.ColumnVector, run.ColumnSignal)
+		}
+		found.Update(run.Index, func(r *eigenRun) { r.Spectrum, r.strength = spectrum, strength })
+		if t.Delta >= t.Curve.Thresholds.Spectral {
+			return nil
+		}
+		return run.StartFrom(ctx, top.Vector)
+	}
+	traces, err := experiment.Run(ctx)
+	for i, trace := range traces {
+		found.Values[i].Measurement = trace[stepsAfterSpectrum]
+	}
+	return found.Values, err
+}
+
+func meanSquare(x []float64) float64 { return floats.Dot(x, x) / float64(len(x)) }
+
+func cosineSquared(a, b []float64) float64 {
+	return math.Pow(floats.Dot(a, b)/floats.Norm(a, 2)/floats.Norm(b, 2), 2)
+}
+
+// lanczosError bounds what the search for the top vector leaves wrong of its square and, relatively, of its value.
+const lanczosError = 1e-4
+
+func spectralLimit(name string, runs sampling.Pair[eigenRun], scale float64) *sampling.Limit[eigenRun] {
+	return &sampling.Limit[eigenRun]{
+		Comparison: evidence.Comparison{Name: name, Relation: evidence.Equal, Origin: "the error of Lanczos", Resolution: evidence.Number(0.4 * scale)},
+		Runs:       runs, Scale: scale, Floor: lanczosError * scale,
+	}
+}
+
+// compareSpectrum predicts each run from the norm of its own spike: W divided by that strength has the spike that the
+// prediction assumes. So atoms too rare for the runs to hold do not count.
+func compareSpectrum(t *checks.Trial, runs sampling.Pair[eigenRun], version spectralVersion) checks.Comparisons {
+	predict := func(run eigenRun) replica.Spectrum {
+		return version.spectrum(t.Curve, t.Delta/run.strength/run.strength)
+	}
+	value := spectralLimit("top of the spectrum of W/√n", runs, t.Curve.Spectrum(t.Delta).Eigenvalue)
+	value.Key = true
+	value.Add(0, func(run eigenRun) (float64, float64) { return run.Eigenvalue, run.strength * predict(run).Eigenvalue })
+	rows := spectralLimit("squared cosine with the signal", runs, 1)
+	rows.Add(0, func(run eigenRun) (float64, float64) { return run.CosineSquared, predict(run).CosineSquared })
+	columns := spectralLimit("squared cosine with the columns' signal", runs, 1)
+	if t.Curve.Model.Kind == spike.Rectangular {
+		columns.Add(0, func(run eigenRun) (float64, float64) {
+			return run.ColumnCosineSquared, predict(run).ColumnCosineSquared
+		})
+	}
+	return checks.Comparisons{value.Finish(t), rows.Finish(t), columns.Finish(t)}
+}
+
+// compareWithEigenvector sets AMP's error against ‖s‖²(1 − cos²)/n, the least that any multiple of the top vector has.
+func compareWithEigenvector(t *checks.Trial, runs sampling.Pair[eigenRun], relation evidence.Relation) evidence.Comparison {
+	limit := sampling.ErrorLimit("AMP's error against the top vector's", t.P0, runs)
+	limit.Relation, limit.Axis, limit.Scale = relation, "", t.P0.V
+	limit.Add(0, func(run eigenRun) (float64, float64) {
+		return sampling.AlignedError(run.Measurement), run.SignalPower * (1 - run.CosineSquared)
+	})
+	return limit.Finish(t)
 }
 
 // compareSpectralThreshold ties the reported Δ_spectral to the law that was measured: its cosine must vanish just there.
 // Decoys are not put to it, so that only measurements reject them.
 func compareSpectralThreshold(c *replica.Curve) evidence.Comparison {
-	comparison := evidence.Comparison{Name: "predicted squared cosine beside Δ_spectral", Relation: evidence.Equal, Axis: "Δ", Origin: "the thresholds' accuracy, 1e-10 relative"}
-	for _, shortfall := range []float64{closestApproach, 0} {
-		delta := c.Thresholds.Spectral * (1 - shortfall)
-		comparison.Add(delta, c.Spectrum(delta).CosineSquared, shortfall, replica.ThresholdAccuracy)
+	comparison := evidence.Comparison{Name: "whether a cosine is predicted, on each side of Δ_spectral", Relation: evidence.Equal, Axis: "Δ", Origin: "none: the answer is yes or no"}
+	for _, side := range []float64{-1, 1} {
+		delta := c.Thresholds.Spectral * (1 + side*closestApproach)
+		comparison.Add(delta, math.Ceil(c.Spectrum(delta).CosineSquared), (1-side)/2, 0)
 	}
-	return comparison
-}
-
-// compareEigenpair allows for the known finite-size laws. With θ = v/√Δ, the transition is smeared over
-// |θ − 1| ≈ n^−⅓. At a distance of w such widths the squared cosine is off by n^−⅓/w², and an outlier by √Δ n^−⅔/w.
-// The edge of the bulk is off by the mean of the Tracy–Widom law, 1.21 √Δ n^−⅔. Each allowance is twice its law.
-func compareEigenpair(t *checks.Trial, runs []eigenRun, version spectralVersion) checks.Comparisons {
-	const origin = "the standard error over runs, plus twice the leading finite-size term and the error of Lanczos"
-	v, root, width := t.P0.V, math.Sqrt(t.Delta), 1/math.Cbrt(float64(t.N))
-	values, cosines := make([]float64, len(runs)), make([]float64, len(runs))
-	var valueBias, cosineBias float64
-	for i, run := range runs {
-		// Scaling W by v/(‖s‖²/n) gives the signal the norm that the prediction assumes.
-		scale := run.SignalPower / v
-		spectrum := version.spectrum(t.Curve.Channel, t.Delta/scale/scale)
-		values[i], cosines[i] = scale*spectrum.Eigenvalue, spectrum.CosineSquared
-		distance := (run.SignalPower/root - 1) / width
-		// The float32 products add 1e-6, and the unconverged part of the vector 1e-4.
-		valueBias += 2*1.21*root*width*width/max(1, distance) + run.residual + 1e-6*run.value
-		cosineBias += 2*width/max(1, distance*distance) + 1e-4
-	}
-	value := evidence.Comparison{Name: "top eigenvalue of W/√n", Relation: evidence.Equal, Origin: origin, Resolution: evidence.Number(max(v, root) / 3)}
-	cosine := evidence.Comparison{Name: "squared cosine with the signal", Relation: evidence.Equal, Origin: origin, Resolution: 0.4, Key: true}
-	sampling.AddPaired(&value, 0, sampling.Column(runs, func(r eigenRun) float64 { return r.value }), values, func(float64) float64 { return valueBias / float64(len(runs)) })
-	sampling.AddPaired(&cosine, 0, sampling.Column(runs, func(r eigenRun) float64 { return r.cosineSquared }), cosines, func(float64) float64 { return cosineBias / float64(len(runs)) })
-	return checks.Comparisons{value, cosine}
-}
-
-// compareWithEigenvector sets AMP's matrix error against (‖s‖²/n)² (1 − cos⁴), the least that any multiple of u uᵀ has.
-// That multiple is chosen knowing the signal, which gains the square of the cosine's fluctuation where the two are
-// otherwise equal, as they are for a Gaussian prior.
-func compareWithEigenvector(t *checks.Trial, runs []eigenRun, relation evidence.Relation) evidence.Comparison {
-	comparison := evidence.Comparison{
-		Name: "AMP's matrix error against the eigenvector's", Relation: relation,
-		Origin: "the standard error of the difference over runs, plus twice its spread, which bounds its mean where it is a sum of a few squares, and 1e-9 v² for rounding",
-	}
-	sampling.AddPaired(&comparison, 0, sampling.Column(runs, func(r eigenRun) float64 { return r.MatrixMSE }),
-		sampling.Column(runs, func(r eigenRun) float64 { return r.SignalPower * r.SignalPower * (1 - r.cosineSquared*r.cosineSquared) }),
-		func(spread float64) float64 { return 2*spread + 1e-9*t.P0.V*t.P0.V })
 	return comparison
 }

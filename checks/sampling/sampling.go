@@ -2,7 +2,10 @@
 // runs, and finite-size terms. A claim of your own can use it to be as careful as the paper's.
 package sampling
 
-import "strconv"
+import (
+	"math"
+	"strconv"
+)
 
 // LeastRuns gives a standard error.
 const LeastRuns = 2
@@ -16,4 +19,10 @@ func ShortDecimal(low, high float64) float64 {
 		}
 	}
 	return middle
+}
+
+// RoundUp rounds up to a whole number with two significant digits.
+func RoundUp(x float64) float64 {
+	unit := math.Pow(10, max(0, math.Floor(math.Log10(x))-1))
+	return math.Ceil(x/unit) * unit
 }
