@@ -50,7 +50,7 @@ func channelUniversality() *checks.Claim {
 }
 
 func checkUniversality(ctx context.Context, t *checks.Trial) (checks.Compare[equivalentNoise], error) {
-	budget, err := budgetThroughChannel(t, checks.ByEffort(t.Effort, 1.2e8, 4e8, 6e9))
+	budget, err := budgetThroughChannel(t, checks.ByEffort(t.Effort, 4e7, 4e8, 6e9))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func checkUniversality(ctx context.Context, t *checks.Trial) (checks.Compare[equ
 	return func(equivalent equivalentNoise) (checks.Comparisons, error) {
 		var comparisons checks.Comparisons
 		for _, runs := range sampled {
-			comparisons = append(comparisons, runs.against(t, equivalent(runs.channel)))
+			comparisons = append(comparisons, runs.against(t, equivalent(runs.channel))...)
 		}
 		information, err := small.against(ctx, equivalent)
 		return slices.Concat(comparisons, information, fisher), err

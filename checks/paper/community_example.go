@@ -86,11 +86,11 @@ func checkCommunityExample(ctx context.Context, t *checks.Trial) (checks.Compare
 			degrees.AddEstimate(part.Mean, measured, version.excess(parts[1].Mass, math.Copysign(1, part.Mean)), math.Abs(part.Mean)*t.P0.Gap(1, 0)/float64(t.N))
 		}
 		edges, _ := graphs.channel.(model.Edges)
-		return checks.Comparisons{
+		return append(checks.Comparisons{
 			compareThreshold("Δ_AMP by brute force against Δ_spectral = 1", evidence.Equal, surveyed, 1),
 			compareTricritical(located, version.critical, 1e-12, "the bisection's last interval, and rounding"),
-			hard.against(version.critical), degrees, graphs.against(t, version.noise(edges)),
-		}, nil
+			hard.against(version.critical), degrees,
+		}, graphs.against(t, version.noise(edges))...), nil
 	}, nil
 }
 

@@ -95,7 +95,7 @@ func checkWave(ctx context.Context, t *checks.Trial) (checks.Compare[waveVersion
 	return func(version waveVersion) (_ checks.Comparisons, err error) {
 		runs := runs
 		if version.sampled != nil {
-			const steps = 3 // a wrong experiment shows beside the seed at once
+			const steps = 5 // a wrong experiment soon shows beside the seed
 			if runs, err = w.sample(ctx, version.sampled(w.ring), steps, version.lostOnsager); err != nil {
 				return nil, err
 			}

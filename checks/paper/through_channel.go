@@ -20,11 +20,12 @@ const channelSteps = 5
 // planThroughChannel takes a Δ at which AMP succeeds, and no lower: an entry of the spike must stay small beside the noise.
 func planThroughChannel(c *replica.Curve) []evidence.Setting {
 	const shareOfThreshold, stride, affordableN = 0.52, 1.2, 250
+	const leastLeft, mostLeft = 0.15, 0.85 // of Var S, as AMP's last error
 	delta := shareOfThreshold * min(c.Thresholds.AMP, c.NoiseScale())
 	// A prior whose mean does most of the work may make no errors there, or leave the channel's linear range.
 	for !c.Jumps() && !c.Centred() {
 		left := c.Evolve(0, delta, channelSteps)[channelSteps].MMSE / c.Prior.Variance
-		if left > 0.6 || left > 0.15 && linearN(c.Prior, delta) <= affordableN {
+		if left > mostLeft || left > leastLeft && linearN(c.Prior, delta) <= affordableN {
 			break
 		}
 		delta *= stride
@@ -95,15 +96,18 @@ func runThroughChannel(ctx context.Context, t *checks.Trial, sizes sampling.Size
 	return channelRuns{channel, runs}, err
 }
 
-// against compares the runs with state evolution on the Gaussian channel of variance delta.
-func (r channelRuns) against(t *checks.Trial, delta float64) evidence.Comparison {
+// against compares the runs' errors, and their mean posterior variances, which have far less noise, with
+// state evolution on the Gaussian channel of variance delta.
+func (r channelRuns) against(t *checks.Trial, delta float64) checks.Comparisons {
 	limit := sampling.ErrorLimit("AMP's error on the channel "+r.channel.String(), t.P0, r.runs)
 	limit.Key, limit.Resolution = true, evidence.Number(t.P0.Variance*2/3)
+	variance := sampling.ErrorLimit("AMP's own estimate of its error on the channel "+r.channel.String(), t.P0, r.runs)
 	path := t.Curve.Evolve(t.Curve.StartSNR(delta), delta, channelSteps)
 	for step := 1; step <= channelSteps; step++ {
 		limit.Add(float64(step), func(trace sampling.Trace) (float64, float64) {
 			return sampling.AlignedError(trace[step]), path[step].MMSE
 		})
+		variance.Add(float64(step), func(trace sampling.Trace) (float64, float64) { return trace[step].Variance, path[step].MMSE })
 	}
-	return limit.Finish(t)
+	return checks.Comparisons{limit.Finish(t), variance.Finish(t)}
 }

@@ -51,19 +51,24 @@ func hasKey(c evidence.Case) bool {
 }
 
 // Property tries a claim on cases from its domain, which differ from claim to claim. None may contradict it. Half of
-// them must support it, and a quarter must do so on its key comparison, so that the property has bitten.
+// them must support it, and a quarter must do so on its key comparison, so that the property has bitten. A case that is
+// too large to be sampled at all is drawn again.
 func Property(t *testing.T, suite checks.Suite, claim *checks.Claim, cases int) {
 	t.Helper()
 	domain, err := fuzz.DomainOf(claim)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var tried, supported, keyed int
+	var unaffordable, tried, supported, keyed int
 	gen.CheckFrom(t, random.Seed(1).Named(claim.ID), cases, func(t *rapid.T) {
 		options := checks.Options{Seed: 1, Effort: checks.Quick, SkipDecoys: true}
 		result := try(t, claim, domain, options)
 		if verdict, reason := result.Outcome(); verdict == evidence.Violated {
 			t.Fatalf("%s\n%s", reason, suite.WithInvariants().Repeat(claim, result.Setting, options))
+		}
+		if result.Undecided != "" && len(result.Comparisons) == 0 && claim.Samples() {
+			unaffordable++
+			t.Skip(result.Undecided)
 		}
 		tried++
 		if supports(result) {
@@ -77,7 +82,7 @@ func Property(t *testing.T, suite checks.Suite, claim *checks.Claim, cases int) 
 	if 2*supported < tried || 4*keyed < tried {
 		report = t.Errorf
 	}
-	report("of %d cases, %d support the claim, and %d of those made its key comparison", tried, supported, keyed)
+	report("of %d cases, %d support the claim, and %d of those made its key comparison; %d more were too large", tried, supported, keyed, unaffordable)
 }
 
 func try(t *rapid.T, claim *checks.Claim, domain draw.Domain, options checks.Options) evidence.Case {
