@@ -66,8 +66,7 @@ func TestAnInterruptStopsAReadFromASilentPipe(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer pipe.Close()
-	defer silent.Close()
+	defer func() { _, _ = silent.Close(), pipe.Close() }()
 	for _, line := range readersOf(fmt.Sprint("/dev/fd/", pipe.Fd())) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		time.AfterFunc(10*time.Millisecond, interrupt)

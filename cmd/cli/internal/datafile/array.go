@@ -99,7 +99,7 @@ func (s source) npyData(options DataOptions) (*Data, error) {
 	switch square, narrow := a.rows == a.columns, min(a.rows, a.columns); {
 	case len(a.Shape) == 1:
 		err = errs.Input("the array has shape %v: give a matrix, a table, or two nodes a row", a.Shape)
-	case options.Kind == AsGraph && (!square || narrow == 2) && narrow > 1, options.isAuto() && !square && narrow == 2 && a.HoldsIntegers():
+	case options.Kind == AsGraph && (!square || narrow == 2) && narrow > 1, options.isAuto() && !square && (narrow == 2 || a.columns == 3 && narrow > 1):
 		return s.npyEdges(a, options)
 	case square && options.Kind != AsTable:
 		f, err = newSymmetricFiller(s.ctx, a.rows, a.Fortran)
@@ -148,7 +148,7 @@ func (s source) npyEdges(a npyArray, options DataOptions) (*Data, error) {
 		var ends [2]string
 		for side, node := range edge[:2] {
 			if node != math.Floor(node) || math.Abs(node) >= 1<<53 {
-				return nil, errs.Input("edge %d has the node %v: give whole numbers below 2⁵³", k+1, node)
+				return nil, &notSquareError{errs.Input("edge %d has the node %v: give whole numbers below 2⁵³, or --as table for samples by features", k+1, node)}
 			}
 			ends[side] = strconv.FormatInt(int64(node), 10)
 		}

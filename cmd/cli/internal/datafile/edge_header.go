@@ -36,7 +36,12 @@ func findEdgeList(t table.Table) edgeList {
 	if t.Width > 2 {
 		t.FindIndex(false)
 	}
-	first := indexWidth(&t)
+	// Row numbers under a name of their own are told from a path's nodes by the third column, which is no weight.
+	if t.IndexColumns == 0 && t.NumbersItsRows() && !table.IsNamed(t.Header()[min(2, t.Width-1)], edgeWeightNames) &&
+		slices.ContainsFunc(t.Head, func(row table.Row) bool { return row.Cell(2) != t.Head[0].Cell(2) }) {
+		t.IndexColumns = 1
+	}
+	first := t.IndexColumns
 	return edgeList{Table: &t, ends: [2]int{first, first + 1}, weight: first + 2, width: max(first+3, t.Width)}
 }
 

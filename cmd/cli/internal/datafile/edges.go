@@ -31,7 +31,7 @@ func (l edgeList) read(ctx context.Context, options DataOptions) (*Data, error) 
 	if err != nil {
 		return nil, err
 	}
-	unused := widest - len(l.ends) - indexWidth(l.Table)
+	unused := widest - len(l.ends) - l.IndexColumns
 	if l.weight >= 0 && l.weight < widest {
 		unused--
 	}

@@ -42,15 +42,19 @@ func ReadPrior(ctx context.Context, path string) (string, error) {
 		if !t.StartsByCounting() || t.Width != 2 {
 			return text, err
 		}
-		switch headless, headlessErr := p.withoutFirstRow().text(); {
-		case headlessErr != nil:
-			return text, err
-		case err != nil:
-			return headless, nil
+		headless, headlessErr := p.withoutFirstRow().text()
+		if err != nil && headlessErr == nil {
+			text, err = headless, nil
+		} else if err == nil && headlessErr == nil {
+			err = ambiguousHeader(p.lines[0])
 		}
-		return "", errs.Input("line %d is ambiguous: 0,1 may be the header that pandas writes, or the value 0 counted once: "+
-			"put the header value,count in its place, or above it", p.lines[0])
+		return text, err
 	})
+}
+
+func ambiguousHeader(line int) error {
+	return errs.Input("line %d is ambiguous: 0,1 may be the header that pandas writes, or the value 0 counted once: "+
+		"put the header value,count in its place, or above it", line)
 }
 
 type priorTable struct {

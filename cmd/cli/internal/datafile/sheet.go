@@ -96,7 +96,7 @@ func readCells(t *table.Table, mostCells int) (*Sheet, error) {
 			c.cells = append(c.cells, row.Cell(place))
 		}
 		switch {
-		case place == 0 && t.Indexed:
+		case place < t.IndexColumns:
 			sheet.Labels = c.cells
 		case sheet.Labels == nil && c.IsNamed(table.IndexNames):
 			sheet.Labels, sheet.Notes = c.cells, append(sheet.Notes, fmt.Sprintf("column %d was taken for an index of the rows", place+1))

@@ -40,8 +40,8 @@ func (d *Data) readSignal(ctx context.Context, path string, n int, ids IDs) ([]f
 		if err != nil {
 			return nil, err
 		}
-		if len(v.values) == n+1 && sheet.Columns[0].startsWithHeader() && ids.numbers == nil {
-			v.dropHeader()
+		if err := v.dropHeader(sheet.Columns[0], n, ids); err != nil {
+			return nil, err
 		}
 		return v, v.arrange(n, ids, d.Graph != nil)
 	})
@@ -91,14 +91,26 @@ func vectorOf(sheet *Sheet) (*vector, error) {
 	return v, nil
 }
 
-// startsWithHeader reports an unnamed column whose first cell is 0, which is how pandas names it.
-func (c Column) startsWithHeader() bool { return c.Name == "" && len(c.cells) > 1 && c.cells[0] == "0" }
-
-func (v *vector) dropHeader() {
+// dropHeader drops a first row that starts with 0, as pandas' header does, if there is one entry too many.
+func (v *vector) dropHeader(first Column, n int, ids IDs) error {
+	if ids.numbers != nil {
+		n = int(ids.numbers[n-1]) + 1
+	}
+	if len(v.values) != n+1 || first.Name != "" || len(first.cells) < 2 || first.cells[0] != "0" {
+		return nil
+	}
+	if ids.numbers != nil && v.labels != nil {
+		return nil // the labels decide
+	}
+	if ids.numbers != nil && slices.ContainsFunc(first.cells[1:], table.IsDigits) {
+		return errs.Input("the first 0 is ambiguous: it may be the header that pandas writes, or the last node may have no edge: " +
+			"put a header such as signal in its place, or above it")
+	}
 	if v.values = v.values[1:]; v.labels != nil {
 		v.labels = v.labels[1:]
 	}
 	v.notes = append(v.notes, "there is one entry too many, so the first row, which starts with 0, was taken for a header")
+	return nil
 }
 
 // onlyCount reports labels that say no more than their order does.

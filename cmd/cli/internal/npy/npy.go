@@ -139,6 +139,3 @@ func Append(dst []byte, size int, values []float64) []byte {
 	}
 	return dst
 }
-
-// HoldsIntegers reports whether the array's type is one of whole numbers.
-func (r *Reader) HoldsIntegers() bool { return r.kind == 'i' || r.kind == 'u' }

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -70,7 +71,7 @@ func (t *Table) numbersAfterCorner() bool {
 	switch counting := Counts(names, 0) || Counts(names, 1); {
 	case len(names) == 0 || t.IsNumber(corner):
 		return false
-	case repeated > 1 && slices.Equal(names[:repeated], below[:repeated]) && areLabels(names):
+	case repeated > 1 && slices.Equal(names[:repeated], below[:repeated]) && AreLabels(names):
 		return true
 	case corner == "" || IsNamed(corner, IndexNames):
 		return counting || Counts(below, 0) || Counts(below, 1) || !t.IsNumber(below[0])
@@ -79,8 +80,8 @@ func (t *Table) numbersAfterCorner() bool {
 	}
 }
 
-// areLabels reports distinct whole numbers, which are no row of a symmetric matrix that has a bad first cell.
-func areLabels(cells []string) bool {
+// AreLabels reports distinct whole numbers in plain digits.
+func AreLabels(cells []string) bool {
 	distinct := slices.Compact(slices.Sorted(slices.Values(cells)))
 	return len(distinct) == len(cells) && IsDigits(strings.Join(cells, ""))
 }
@@ -116,16 +117,30 @@ func (t *Table) LacksCorner(header Row, rows []Row) bool {
 	return header.quoted && rows[0].quoted || t.Width > 2 && (Counts(labels, 1) || header.Cells[0] == labels[0])
 }
 
-// FindIndex sets Indexed if the header has no name above the first column, or an index's, or if its names are
-// that column's cells. With textIsIndex, it does so too if that column holds no number.
+// FindIndex takes the first column for an index if the header has no name above it, or an index's, or if the header's
+// names are that column's cells. With textIsIndex, it does so too if that column holds no number.
 func (t *Table) FindIndex(textIsIndex bool) {
 	if t.Width < 2 || len(t.Head) == 0 {
 		return
 	}
-	t.Indexed = textIsIndex && !slices.ContainsFunc(firstCells(t.Head), t.IsNumber)
-	if h := t.header(); h != nil {
-		t.Indexed = t.Indexed || len(h.Cells) < t.Width || h.Cells[0] == "" || IsNamed(h.Cells[0], IndexNames) || t.Width > 2 && h.Cells[1] == t.Head[0].Cells[0]
+	names := t.Header()
+	if textIsIndex && !slices.ContainsFunc(firstCells(t.Head), t.IsNumber) ||
+		names != nil && (names[0] == "" || IsNamed(names[0], IndexNames) || t.Width > 2 && names[1] == t.Head[0].Cells[0]) {
+		t.IndexColumns = 1
 	}
+	// pandas adds an index each time that a file is read and written again.
+	for t.IndexColumns < len(names)-1 && strings.HasPrefix(names[t.IndexColumns], "Unnamed: 0") {
+		t.IndexColumns++
+	}
+}
+
+// NumbersItsRows reports a table with a header whose first column counts up by one, for too long to be chance.
+func (t *Table) NumbersItsRows() bool {
+	if t.header() == nil || len(t.Head) < leastHeadRows {
+		return false
+	}
+	first, err := strconv.Atoi(t.Head[0].Cells[0])
+	return err == nil && Counts(firstCells(t.Head), first)
 }
 
 // Names returns what stands above a column, from the top: a comment, in which numpy.savetxt puts its header, and
@@ -160,8 +175,8 @@ func (t *Table) Notes() (notes []string) {
 	if h := t.header(); h != nil {
 		notes, titles = append(notes, fmt.Sprintf("line %d, %.40q, was taken for a header", h.Line, strings.Join(h.Cells, ","))), titles-1
 	}
-	if t.Indexed {
-		notes = append(notes, "column 1 was taken for an index of the rows")
+	for column := range t.IndexColumns {
+		notes = append(notes, fmt.Sprintf("column %d was taken for an index of the rows", column+1))
 	}
 	if titles > 0 {
 		notes = append(notes, "skipped "+english.Plural(titles, "line", "")+" above the table")

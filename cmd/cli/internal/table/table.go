@@ -28,8 +28,8 @@ type Table struct {
 	Head []Row
 	// Width is the commonest number of cells in the later rows of the head.
 	Width int
-	// Indexed says that the first column holds labels. See [Table.FindIndex].
-	Indexed bool
+	// IndexColumns is how many columns of labels stand first. See [Table.FindIndex].
+	IndexColumns int
 
 	reader   *rowReader
 	above    []Row // titles, names and units

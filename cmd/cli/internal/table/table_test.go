@@ -11,7 +11,11 @@ import (
 func Example() {
 	t, _ := table.Open(strings.NewReader("My prior\n\nvalue;mass\n0;0,75\n\"1.000,5\";0,25\n"))
 	t.FindHeader()
-	for row := range t.Rows() {
+	for row, err := range t.Rows() {
+		if err != nil {
+			fmt.Println(err)
+			return
+		}
 		value, _ := t.Number(row.Cells[0])
 		fmt.Println("line", row.Line, "has", value)
 	}
@@ -40,7 +44,10 @@ func TestRowsFollowTheGrammarOfCSV(t *testing.T) {
 			t.Fatal(text, err)
 		}
 		got := ""
-		for row := range opened.Rows() {
+		for row, err := range opened.Rows() {
+			if err != nil {
+				t.Fatal(text, err)
+			}
 			got += fmt.Sprintf("%d%q%s ", row.Line, row.Cells, row.Attributes)
 		}
 		if got != want {

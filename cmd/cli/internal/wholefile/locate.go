@@ -52,8 +52,8 @@ func follow(path string) (target string, isDescriptor bool, err error) {
 			return "", false, err
 		}
 		path = filepath.Join(directory, name)
-		next, notLink := os.Readlink(path)
-		if notLink != nil || directory == descriptors {
+		next, _ := os.Readlink(path) // empty unless it is a link
+		if next == "" || directory == descriptors {
 			return path, directory == descriptors, nil
 		}
 		if path = next; !filepath.IsAbs(next) {

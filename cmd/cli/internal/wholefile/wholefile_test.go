@@ -114,7 +114,7 @@ func TestAnOpenDescriptorIsWrittenAndNotReplaced(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer log.Close()
+	defer func() { _ = log.Close() }()
 	fmt.Fprint(log, "old ")
 	standard := os.Stdout
 	os.Stdout = log
