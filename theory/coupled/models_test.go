@@ -89,11 +89,11 @@ func TestProfilesFollowTheRecursionAsWritten(t *testing.T) {
 func TestAFlatRingHasTheUncoupledPotential(t *testing.T) {
 	for _, s := range oneOfEachModel {
 		c, r := s.on(t, 2, 9)
-		r.Seeded = false
 		e, delta := 0.3*c.Prior.V, c.Thresholds.RS
 		if got, want := coupled.Potential(c.Channel, r, slices.Repeat([]float64{e}, r.Blocks()), delta), c.Potential(e, delta); !(math.Abs(got/want-1) < 1e-11) {
 			t.Errorf("%v: got %v, want %v", s, got, want)
 		}
+		r.Seeded = false
 		for _, delta := range []float64{0.99 * c.Thresholds.RS, 1.01 * c.Thresholds.RS} {
 			want, _ := c.Solve(delta)
 			if got, err := coupled.LeastPotential(t.Context(), c, r, delta); err != nil || !(math.Abs(got/want.Best.Potential-1) < 1e-11) {
@@ -160,5 +160,29 @@ func TestInEveryModelTheThresholdSaturates(t *testing.T) {
 		if got, err := coupled.Threshold(t.Context(), c, r); err != nil || !(math.Abs(got/c.Thresholds.RS-1) < 1e-7) {
 			t.Errorf("%v: %v, and Δ_RS is %v; %v", s, got, c.Thresholds.RS, err)
 		}
+	}
+}
+
+func TestAWaveKeepsEvenlySpacedProfilesAndItsLast(t *testing.T) {
+	c, r := setting{"tensor:3", "rademacher", ""}.on(t, 1, 400)
+	delta := 0.9 * c.Thresholds.RS
+	all, _ := coupled.Profiles(t.Context(), c.Channel, r, delta, 101)
+	wave, err := coupled.Evolve(t.Context(), c, r, delta, 101)
+	if err != nil || wave.AtRest || wave.Stuck || len(wave.Steps) != 27 {
+		t.Fatalf("steps %v, at rest = %v, stuck = %v, %v", wave.Steps, wave.AtRest, wave.Stuck, err)
+	}
+	for i, step := range wave.Steps {
+		if step != min(4*i, 101) || !slices.Equal(wave.Profiles[i], all[step]) {
+			t.Errorf("profile %d is not that of step %d", i, step)
+		}
+	}
+}
+
+func TestSmallErrorsKeepTheirDigits(t *testing.T) {
+	const delta = 0.005
+	c, r := setting{"tensor:3", "rademacher", ""}.on(t, 1, 9)
+	wave, _ := coupled.Evolve(t.Context(), c, r, delta, 100)
+	if got, want := wave.Profiles[len(wave.Profiles)-1][4], c.At(1/delta).MMSE; !(math.Abs(got/want-1) < 1e-11) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

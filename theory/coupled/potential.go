@@ -9,12 +9,18 @@ import (
 	"github.com/spikecheck/spikecheck/theory/ring"
 )
 
-// Potential returns the potential per block at the profile E_μ, which must be 0 on any seed:
+// Potential returns the potential per block of a ring without a seed, at the profile E_μ:
 //
 //	[Σ_c Interaction(Σ_ν A_cν E_ν) + Σ_μ I(γ_μ)]/(L + 1).
 //
-// For the paper's model the first sum is Σ_μν Λ_μν E_μ E_ν/(4Δ). The second leaves out the seed, whose signal is known.
+// For the paper's model the first sum is Σ_μν Λ_μν E_μ E_ν/(4Δ).
 func Potential(channel *replica.Channel, r ring.Ring, profile []float64, delta float64) float64 {
+	r.Seeded = false
+	return pinnedPotential(channel, r, profile, delta)
+}
+
+// pinnedPotential leaves any seed out of the sum of informations, since its signal is known. The profile must be 0 there.
+func pinnedPotential(channel *replica.Channel, r ring.Ring, profile []float64, delta float64) float64 {
 	k, gains, sum := newCoupling(channel.Model, r), make([]float64, len(profile)), 0.0
 	for c, e := range profile {
 		pooled := k.poolMean(profile, c)
@@ -33,8 +39,8 @@ func Potential(channel *replica.Channel, r ring.Ring, profile []float64, delta f
 	return sum / float64(r.Blocks())
 }
 
-// LeastPotential predicts the information per variable of the ring, given its seed. It is the least [Potential] of
-// the profiles at which state evolution rests, when the blocks outside the seed start at a minimum of i_RS.
+// LeastPotential predicts the information per variable of the ring, given its seed. It is the least [Potential],
+// less the seed's I(γ_μ), of the profiles at which state evolution rests when the other blocks start at a minimum of i_RS.
 func LeastPotential(ctx context.Context, c *replica.Curve, r ring.Ring, delta float64) (float64, error) {
 	const maxSteps = 10_000_000
 	solution, err := c.Solve(delta)
@@ -55,7 +61,7 @@ func LeastPotential(ctx context.Context, c *replica.Curve, r ring.Ring, delta fl
 				return 0, errs.Convergence("the wave at Δ = %g was still moving after %d steps: take a Δ further from the coupled threshold", delta, maxSteps)
 			}
 		}
-		least = min(least, Potential(c.Channel, r, state.Errors(), delta))
+		least = min(least, pinnedPotential(c.Channel, r, state.Errors(), delta))
 	}
 	return least, nil
 }

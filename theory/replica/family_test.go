@@ -86,3 +86,39 @@ func TestAtATurningPointTheStationaryPointIsAnInflection(t *testing.T) {
 		t.Errorf("A3 is %v with one loop, and %v with two", c.SatisfiesA3(), twice.SatisfiesA3())
 	}
 }
+
+func TestTheTricriticalPointIsFoundFromOneMemberOnEitherSide(t *testing.T) {
+	for _, rho := range []float64{0.001, 0.45} {
+		d, _ := membersOf("wigner", "community:%v", "").PhaseDiagram(t.Context(), []float64{rho})
+		near(t, rho, replica.Accuracy, 0.5-math.Sqrt(1.0/12), d.Tricritical)
+	}
+}
+
+func TestTheShallowestLoopsKeepTheirThresholdsInOrder(t *testing.T) {
+	for _, s := range []setting{
+		{"wigner", "community:0.2113248654", ""}, {"wigner", "community:0.21132486540518", ""}, {"wigner", "bernoulli:0.0413915651", ""},
+		{"tensor:3", "bernoulli:0.1785929", ""}, {"rectangular:0.15311909263", "community:0.1", ""},
+	} {
+		c := s.analyse(t)
+		limits := c.Thresholds
+		near(t, s, 0, []replica.Transition{{Delta: limits.RS, From: 1, To: 0}}, c.Transitions)
+		if !(limits.AMP <= limits.RS && limits.RS <= limits.Spinodal && limits.Spinodal < limits.AMP*(1+1e-9)) {
+			t.Errorf("%v: %+v", s, limits)
+		}
+	}
+}
+
+func TestBelowItsRangeEveryOverlapIsAStraightLine(t *testing.T) {
+	for _, s := range []setting{{"wigner", "gauss-bernoulli:0.1", ""}, {"tensor:3", "mixture:normal(0,900)=0.5,normal(1,900)=0.5", ""}, {"rectangular:1e-6", "rademacher", "rademacher"}} {
+		c := s.analyse(t)
+		low, _ := c.SNRRange()
+		bend := 1 - c.At(low).Slope/c.At(0).Slope
+		if c.Columns != nil {
+			overlap := c.At(low).Overlap
+			bend = 1 - c.Columns.At(overlap/c.DeltaFor(overlap, low)).Slope/c.Columns.At(0).Slope
+		}
+		if !(1e-10 < bend && bend < 1e-6) {
+			t.Errorf("%v: m′ has changed by %g at γ = %v", s, bend, low)
+		}
+	}
+}

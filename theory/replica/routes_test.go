@@ -53,9 +53,12 @@ func TestTheChannelMatchesAPlainSum(t *testing.T) {
 			want := []float64{
 				average(func(x1, _, _, _ float64) float64 { return x1 * x1 }),
 				average(func(x1, x2, _, _ float64) float64 { return x2 - x1*x1 }),
-				average(func(x1, x2, _, _ float64) float64 { return math.Pow(x2-x1*x1, 2) }),
+				average(func(x1, x2, _, _ float64) float64 { return (x2 - x1*x1) * (x2 - x1*x1) }),
 				average(func(x1, x2, x3, _ float64) float64 {
-					return math.Pow(x3-3*x2*x1+2*x1*x1*x1, 2) - 2*math.Pow(x2-x1*x1, 3)
+
+					variance, third := x2-x1*x1, x3-3*x2*x1+2*x1*x1*x1
+					return third*third - 2*variance*variance*variance
+
 				}),
 				average(func(_, _, _, logDensity float64) float64 { return -logDensity - math.Log(2*math.Pi*math.E)/2 }),
 			}
