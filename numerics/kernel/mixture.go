@@ -33,19 +33,65 @@ func (m Mixture) At(point float64) (mean, variance float64) {
 	return origin + first, second/total - first*first
 }
 
+// mixtureStep is how many points the assembly takes at a time.
+const mixtureStep = 8
+
 // Apply is At for many points. It returns the sum of the variances, and stores them unless variances is nil.
+// Two terms need one exponential, of their log-odds, and no search for the likelier.
 func (m Mixture) Apply(means, variances, points []float64) (sum float64) {
-	done := vectorised(len(points), widenStep)
+	done := vectorised(len(points), mixtureStep)
 	if done > 0 {
-		var first *float64
-		if variances != nil {
-			first = &variances[:done][0]
-		}
-		sum = mixtureAVX2(&means[:done][0], first, &points[0], done, &m.Terms[0], len(m.Terms), m.Shift)
+		sum = m.applyVectors(means[:done], variances, points[:done], useAVX512)
 	}
-	for i := done; i < len(points); i++ {
-		mean, variance := m.At(points[i])
+	if variances != nil {
+		variances = variances[done:len(points)]
+	}
+	means, points = means[done:len(points)], points[done:]
+	if len(m.Terms) == 2 {
+		return sum + m.pairGo(means, variances, points)
+	}
+	for i, point := range points {
+		mean, variance := m.At(point)
 		means[i], sum = mean, sum+variance
+		if variances != nil {
+			variances[i] = variance
+		}
+	}
+	return sum
+}
+
+// applyVectors is Apply in assembly. AVX-512, which wide asks for, gives the same bits as AVX2.
+func (m Mixture) applyVectors(means, variances, points []float64, wide bool) float64 {
+	var first *float64
+	if variances != nil {
+		first = &variances[:len(points)][0]
+	}
+	switch count := len(m.Terms); {
+	case count == 2 && wide:
+		return pairAVX512(&means[0], first, &points[0], len(points), &m.Terms[0], count, m.Shift)
+	case count == 2:
+		return pairAVX2(&means[0], first, &points[0], len(points), &m.Terms[0], count, m.Shift)
+	case wide:
+		return mixtureAVX512(&means[0], first, &points[0], len(points), &m.Terms[0], count, m.Shift)
+	default:
+		return mixtureAVX2(&means[0], first, &points[0], len(points), &m.Terms[0], count, m.Shift)
+	}
+}
+
+// pairGo is Apply for two terms. Every sum has terms of one sign but the mean's, so a sharp mixture loses no digits.
+func (m Mixture) pairGo(means, variances, points []float64) (sum float64) {
+	p, q := m.Terms[0], m.Terms[1]
+	constant, linear, quadratic := q.Constant-p.Constant, q.Linear-p.Linear, (q.Variance-p.Variance)/2
+	for i, point := range points {
+		b := point - m.Shift
+		logOdds := constant + b*(linear+b*quadratic)
+		odds := expBelowZero(-math.Abs(logOdds))
+		major := 1 / (1 + odds)
+		weights, sign := [2]float64{major, odds * major}, math.Float64bits(logOdds)>>63 // a branch would be mispredicted
+		onP, onQ := weights[sign^1], weights[sign]
+		pMean, qMean := p.Mean+b*p.Variance, q.Mean+b*q.Variance
+		variance := onP*(p.Variance+onQ*(qMean-pMean)*(qMean-pMean)) + onQ*q.Variance
+		means[i], sum = onP*pMean+onQ*qMean, sum+variance
 		if variances != nil {
 			variances[i] = variance
 		}
@@ -79,5 +125,28 @@ func weightBelowTop(x float64) float64 {
 	if x == 0 {
 		return 1
 	}
-	return math.Exp(x)
+	return expBelowZero(x)
+}
+
+// rootBits is the logarithm of the length of rootsOfTwo, which holds 2^(j/256).
+const rootBits = 8
+
+var rootsOfTwo = func() (roots [1 << rootBits]float64) {
+	for j := range roots {
+		roots[j] = math.Exp2(float64(j) / (1 << rootBits))
+	}
+	return roots
+}()
+
+// expBelowZero is eˣ for x ≤ 0, and 0 below −708. With x = k·ln 2/256 + r, the series of eʳ to degree 4 errs by 4e-17,
+// and the rounding of r is no worse than that of x itself.
+func expBelowZero(x float64) float64 {
+	const rounder, unit = 0x1.8p52, math.Ln2 / (1 << rootBits) // adding the rounder leaves k in the lowest bits
+	if x < -708 {
+		return 0
+	}
+	shifted := x*(1/unit) + rounder
+	k, r := math.Float64bits(shifted), x-(shifted-rounder)*unit
+	root := math.Float64frombits(math.Float64bits(rootsOfTwo[k%(1<<rootBits)]) + k>>rootBits<<52)
+	return root + root*r*(1+r*(1.0/2+r*(1.0/6+r*(1.0/24))))
 }

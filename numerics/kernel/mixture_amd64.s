@@ -22,95 +22,101 @@ DATA constant3<>+16(SB)/8, $0xfff0000000000000
 DATA constant3<>+24(SB)/8, $0xfff0000000000000
 GLOBL constant3<>(SB), RODATA|NOPTR, $32
 
-DATA constant4<>+0(SB)/8, $0x43380000000003ff
-DATA constant4<>+8(SB)/8, $0x43380000000003ff
-DATA constant4<>+16(SB)/8, $0x43380000000003ff
-DATA constant4<>+24(SB)/8, $0x43380000000003ff
+DATA constant4<>+0(SB)/8, $0x8000000000000000
+DATA constant4<>+8(SB)/8, $0x8000000000000000
+DATA constant4<>+16(SB)/8, $0x8000000000000000
+DATA constant4<>+24(SB)/8, $0x8000000000000000
 GLOBL constant4<>(SB), RODATA|NOPTR, $32
 
-DATA constant5<>+0(SB)/8, $0xc085e00000000000
-DATA constant5<>+8(SB)/8, $0xc085e00000000000
-DATA constant5<>+16(SB)/8, $0xc085e00000000000
-DATA constant5<>+24(SB)/8, $0xc085e00000000000
+DATA constant5<>+0(SB)/8, $0x43380000000003ff
+DATA constant5<>+8(SB)/8, $0x43380000000003ff
+DATA constant5<>+16(SB)/8, $0x43380000000003ff
+DATA constant5<>+24(SB)/8, $0x43380000000003ff
 GLOBL constant5<>(SB), RODATA|NOPTR, $32
 
-DATA constant6<>+0(SB)/8, $0x3ff71547652b82fe
-DATA constant6<>+8(SB)/8, $0x3ff71547652b82fe
-DATA constant6<>+16(SB)/8, $0x3ff71547652b82fe
-DATA constant6<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constant6<>+0(SB)/8, $0xc08ff80000000000
+DATA constant6<>+8(SB)/8, $0xc08ff80000000000
+DATA constant6<>+16(SB)/8, $0xc08ff80000000000
+DATA constant6<>+24(SB)/8, $0xc08ff80000000000
 GLOBL constant6<>(SB), RODATA|NOPTR, $32
 
-DATA constant7<>+0(SB)/8, $0x3ff0000000000000
-DATA constant7<>+8(SB)/8, $0x3ff0000000000000
-DATA constant7<>+16(SB)/8, $0x3ff0000000000000
-DATA constant7<>+24(SB)/8, $0x3ff0000000000000
+DATA constant7<>+0(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+8(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+24(SB)/8, $0x3ff71547652b82fe
 GLOBL constant7<>(SB), RODATA|NOPTR, $32
 
-DATA constant8<>+0(SB)/8, $0x3fe62e42fefa39ef
-DATA constant8<>+8(SB)/8, $0x3fe62e42fefa39ef
-DATA constant8<>+16(SB)/8, $0x3fe62e42fefa39ef
-DATA constant8<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA constant8<>+0(SB)/8, $0x3ff0000000000000
+DATA constant8<>+8(SB)/8, $0x3ff0000000000000
+DATA constant8<>+16(SB)/8, $0x3ff0000000000000
+DATA constant8<>+24(SB)/8, $0x3ff0000000000000
 GLOBL constant8<>(SB), RODATA|NOPTR, $32
 
-DATA constant9<>+0(SB)/8, $0x3fcebfbdff82c58e
-DATA constant9<>+8(SB)/8, $0x3fcebfbdff82c58e
-DATA constant9<>+16(SB)/8, $0x3fcebfbdff82c58e
-DATA constant9<>+24(SB)/8, $0x3fcebfbdff82c58e
+DATA constant9<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant9<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA constant9<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA constant9<>+24(SB)/8, $0x3fe62e42fefa39ef
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-DATA constant10<>+0(SB)/8, $0x3fac6b08d704a0bf
-DATA constant10<>+8(SB)/8, $0x3fac6b08d704a0bf
-DATA constant10<>+16(SB)/8, $0x3fac6b08d704a0bf
-DATA constant10<>+24(SB)/8, $0x3fac6b08d704a0bf
+DATA constant10<>+0(SB)/8, $0x3fcebfbdff82c58e
+DATA constant10<>+8(SB)/8, $0x3fcebfbdff82c58e
+DATA constant10<>+16(SB)/8, $0x3fcebfbdff82c58e
+DATA constant10<>+24(SB)/8, $0x3fcebfbdff82c58e
 GLOBL constant10<>(SB), RODATA|NOPTR, $32
 
-DATA constant11<>+0(SB)/8, $0x3f83b2ab6fba4e77
-DATA constant11<>+8(SB)/8, $0x3f83b2ab6fba4e77
-DATA constant11<>+16(SB)/8, $0x3f83b2ab6fba4e77
-DATA constant11<>+24(SB)/8, $0x3f83b2ab6fba4e77
+DATA constant11<>+0(SB)/8, $0x3fac6b08d704a0bf
+DATA constant11<>+8(SB)/8, $0x3fac6b08d704a0bf
+DATA constant11<>+16(SB)/8, $0x3fac6b08d704a0bf
+DATA constant11<>+24(SB)/8, $0x3fac6b08d704a0bf
 GLOBL constant11<>(SB), RODATA|NOPTR, $32
 
-DATA constant12<>+0(SB)/8, $0x3f55d87fe78a6731
-DATA constant12<>+8(SB)/8, $0x3f55d87fe78a6731
-DATA constant12<>+16(SB)/8, $0x3f55d87fe78a6731
-DATA constant12<>+24(SB)/8, $0x3f55d87fe78a6731
+DATA constant12<>+0(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant12<>+8(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant12<>+16(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant12<>+24(SB)/8, $0x3f83b2ab6fba4e76
 GLOBL constant12<>(SB), RODATA|NOPTR, $32
 
-DATA constant13<>+0(SB)/8, $0x3f2430912f86c787
-DATA constant13<>+8(SB)/8, $0x3f2430912f86c787
-DATA constant13<>+16(SB)/8, $0x3f2430912f86c787
-DATA constant13<>+24(SB)/8, $0x3f2430912f86c787
+DATA constant13<>+0(SB)/8, $0x3f55d87fe78a6730
+DATA constant13<>+8(SB)/8, $0x3f55d87fe78a6730
+DATA constant13<>+16(SB)/8, $0x3f55d87fe78a6730
+DATA constant13<>+24(SB)/8, $0x3f55d87fe78a6730
 GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
-DATA constant14<>+0(SB)/8, $0x3eeffcbfc588b0c6
-DATA constant14<>+8(SB)/8, $0x3eeffcbfc588b0c6
-DATA constant14<>+16(SB)/8, $0x3eeffcbfc588b0c6
-DATA constant14<>+24(SB)/8, $0x3eeffcbfc588b0c6
+DATA constant14<>+0(SB)/8, $0x3f2430912f86c786
+DATA constant14<>+8(SB)/8, $0x3f2430912f86c786
+DATA constant14<>+16(SB)/8, $0x3f2430912f86c786
+DATA constant14<>+24(SB)/8, $0x3f2430912f86c786
 GLOBL constant14<>(SB), RODATA|NOPTR, $32
 
-DATA constant15<>+0(SB)/8, $0x3eb62c0223a5c823
-DATA constant15<>+8(SB)/8, $0x3eb62c0223a5c823
-DATA constant15<>+16(SB)/8, $0x3eb62c0223a5c823
-DATA constant15<>+24(SB)/8, $0x3eb62c0223a5c823
+DATA constant15<>+0(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant15<>+8(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant15<>+16(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant15<>+24(SB)/8, $0x3eeffcbfc588b0c3
 GLOBL constant15<>(SB), RODATA|NOPTR, $32
 
-DATA constant16<>+0(SB)/8, $0x3e7b5253d395e7c3
-DATA constant16<>+8(SB)/8, $0x3e7b5253d395e7c3
-DATA constant16<>+16(SB)/8, $0x3e7b5253d395e7c3
-DATA constant16<>+24(SB)/8, $0x3e7b5253d395e7c3
+DATA constant16<>+0(SB)/8, $0x3eb62c0223a5c821
+DATA constant16<>+8(SB)/8, $0x3eb62c0223a5c821
+DATA constant16<>+16(SB)/8, $0x3eb62c0223a5c821
+DATA constant16<>+24(SB)/8, $0x3eb62c0223a5c821
 GLOBL constant16<>(SB), RODATA|NOPTR, $32
 
-DATA constant17<>+0(SB)/8, $0x3e3e4cf5158b8ec8
-DATA constant17<>+8(SB)/8, $0x3e3e4cf5158b8ec8
-DATA constant17<>+16(SB)/8, $0x3e3e4cf5158b8ec8
-DATA constant17<>+24(SB)/8, $0x3e3e4cf5158b8ec8
+DATA constant17<>+0(SB)/8, $0x3e7b5253d395e7c0
+DATA constant17<>+8(SB)/8, $0x3e7b5253d395e7c0
+DATA constant17<>+16(SB)/8, $0x3e7b5253d395e7c0
+DATA constant17<>+24(SB)/8, $0x3e7b5253d395e7c0
 GLOBL constant17<>(SB), RODATA|NOPTR, $32
 
-DATA constant18<>+0(SB)/8, $0x3dfe8cac7351bb23
-DATA constant18<>+8(SB)/8, $0x3dfe8cac7351bb23
-DATA constant18<>+16(SB)/8, $0x3dfe8cac7351bb23
-DATA constant18<>+24(SB)/8, $0x3dfe8cac7351bb23
+DATA constant18<>+0(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant18<>+8(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant18<>+16(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant18<>+24(SB)/8, $0x3e3e4cf5158b8ec6
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
+
+DATA constant19<>+0(SB)/8, $0x3dfe8cac7351bb20
+DATA constant19<>+8(SB)/8, $0x3dfe8cac7351bb20
+DATA constant19<>+16(SB)/8, $0x3dfe8cac7351bb20
+DATA constant19<>+24(SB)/8, $0x3dfe8cac7351bb20
+GLOBL constant19<>(SB), RODATA|NOPTR, $32
 
 // func mixtureAVX2(means *float64, variances *float64, points *float64, n int, terms *[4]float64, count int, shift float64) float64
 // Requires: AVX, AVX2, FMA3, SSE2
@@ -128,10 +134,10 @@ TEXT ·mixtureAVX2(SB), NOSPLIT, $0-64
 	XORQ         R8, R8
 
 point:
-	VMOVUPS (DX)(R8*8), Y2
+	VMOVUPD (DX)(R8*8), Y2
 	VSUBPD  Y0, Y2, Y2
-	VMOVUPS constant3<>+0(SB), Y3
-	VXORPS  Y4, Y4, Y4
+	VMOVUPD constant3<>+0(SB), Y3
+	VXORPD  Y4, Y4, Y4
 	XORQ    R9, R9
 
 likeliest:
@@ -144,14 +150,15 @@ likeliest:
 	VBROADCASTSD (BX)(R9*1), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VCMPPD       $0x0e, Y3, Y6, Y7
-	VMAXPD       Y3, Y6, Y3
 	VBLENDVPD    Y7, Y5, Y4, Y4
+	VMOVAPD      Y4, Y4
+	VMAXPD       Y3, Y6, Y3
 	ADDQ         $0x20, R9
 	CMPQ         R9, SI
 	JLT          likeliest
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
 	XORQ         R9, R9
 
 moments:
@@ -163,45 +170,44 @@ moments:
 	VFMADD132PD  constant1<>+0(SB), Y11, Y10
 	VBROADCASTSD (BX)(R9*1), Y11
 	VFMADD213PD  Y11, Y2, Y10
-	VSUBPD       Y3, Y10, Y10
 	VSUBPD       Y4, Y8, Y8
 	VFMADD231PD  Y8, Y8, Y9
-	VCMPPD       $0x05, constant5<>+0(SB), Y10, Y11
-	VANDPD       Y11, Y10, Y10
-	VMULPD       constant6<>+0(SB), Y10, Y10
-	VADDPD       constant4<>+0(SB), Y10, Y12
-	VSUBPD       constant4<>+0(SB), Y12, Y13
-	VSUBPD       Y13, Y10, Y10
-	VPSLLQ       $0x34, Y12, Y12
-	VANDPD       Y11, Y12, Y12
-	VMULPD       Y10, Y10, Y13
-	VMOVUPS      constant18<>+0(SB), Y11
-	VMOVUPS      constant17<>+0(SB), Y14
-	VFMADD213PD  constant16<>+0(SB), Y13, Y11
-	VFMADD213PD  constant15<>+0(SB), Y13, Y14
-	VFMADD213PD  constant14<>+0(SB), Y13, Y11
-	VFMADD213PD  constant13<>+0(SB), Y13, Y14
-	VFMADD213PD  constant12<>+0(SB), Y13, Y11
-	VFMADD213PD  constant11<>+0(SB), Y13, Y14
-	VFMADD213PD  constant10<>+0(SB), Y13, Y11
-	VFMADD213PD  constant9<>+0(SB), Y13, Y14
-	VFMADD213PD  constant8<>+0(SB), Y13, Y11
-	VFMADD213PD  constant7<>+0(SB), Y13, Y14
-	VFMADD231PD  Y10, Y11, Y14
-	VMULPD       Y12, Y14, Y14
+	VSUBPD       Y3, Y10, Y10
+	VMULPD       constant7<>+0(SB), Y10, Y10
+	VMOVUPD      constant6<>+0(SB), Y11
+	VMAXPD       Y10, Y11, Y10
+	VADDPD       constant5<>+0(SB), Y10, Y11
+	VSUBPD       constant5<>+0(SB), Y11, Y12
+	VSUBPD       Y12, Y10, Y10
+	VPSLLQ       $0x34, Y11, Y11
+	VMULPD       Y10, Y10, Y12
+	VMOVUPD      constant19<>+0(SB), Y13
+	VMOVUPD      constant18<>+0(SB), Y14
+	VFMADD213PD  constant17<>+0(SB), Y12, Y13
+	VFMADD213PD  constant16<>+0(SB), Y12, Y14
+	VFMADD213PD  constant15<>+0(SB), Y12, Y13
+	VFMADD213PD  constant14<>+0(SB), Y12, Y14
+	VFMADD213PD  constant13<>+0(SB), Y12, Y13
+	VFMADD213PD  constant12<>+0(SB), Y12, Y14
+	VFMADD213PD  constant11<>+0(SB), Y12, Y13
+	VFMADD213PD  constant10<>+0(SB), Y12, Y14
+	VFMADD213PD  constant9<>+0(SB), Y12, Y13
+	VFMADD213PD  constant8<>+0(SB), Y12, Y14
+	VFMADD231PD  Y10, Y13, Y14
+	VMULPD       Y11, Y14, Y14
 	VADDPD       Y14, Y5, Y5
 	VFMADD231PD  Y14, Y8, Y6
 	VFMADD231PD  Y14, Y9, Y7
 	ADDQ         $0x20, R9
 	CMPQ         R9, SI
 	JLT          moments
-	VMOVUPS      constant2<>+0(SB), Y2
+	VMOVUPD      constant2<>+0(SB), Y2
 	VDIVPD       Y5, Y2, Y5
 	VMULPD       Y5, Y6, Y6
 	VMULPD       Y5, Y7, Y7
-	VADDPD       Y6, Y4, Y4
 	VFNMADD231PD Y6, Y6, Y7
-	VMOVUPD      Y4, (AX)(R8*8)
+	VADDPD       Y6, Y4, Y2
+	VMOVUPD      Y2, (AX)(R8*8)
 	VADDPD       Y7, Y1, Y1
 	TESTQ        CX, CX
 	JZ           stored
@@ -213,6 +219,489 @@ stored:
 	JLT          point
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X0, X1, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func pairAVX2(means *float64, variances *float64, points *float64, n int, terms *[4]float64, count int, shift float64) float64
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·pairAVX2(SB), NOSPLIT, $0-64
+	MOVQ         means+0(FP), AX
+	MOVQ         variances+8(FP), CX
+	MOVQ         points+16(FP), DX
+	MOVQ         terms+32(FP), BX
+	VBROADCASTSD (BX), Y0
+	VBROADCASTSD 32(BX), Y1
+	VSUBPD       Y0, Y1, Y0
+	VBROADCASTSD 8(BX), Y1
+	VBROADCASTSD 40(BX), Y2
+	VSUBPD       Y1, Y2, Y1
+	VBROADCASTSD 24(BX), Y2
+	VBROADCASTSD 56(BX), Y3
+	VSUBPD       Y2, Y3, Y2
+	VMULPD       constant1<>+0(SB), Y2, Y2
+	MOVSD        shift+48(FP), X3
+	VBROADCASTSD X3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         n+24(FP), SI
+	XORQ         DI, DI
+
+point:
+	VMOVUPD      (DX)(DI*8), Y5
+	VSUBPD       Y3, Y5, Y5
+	VMOVUPD      Y2, Y6
+	VFMADD213PD  Y1, Y5, Y6
+	VFMADD213PD  Y0, Y5, Y6
+	VORPD        constant4<>+0(SB), Y6, Y7
+	VMULPD       constant7<>+0(SB), Y7, Y7
+	VMOVUPD      constant6<>+0(SB), Y8
+	VMAXPD       Y7, Y8, Y7
+	VADDPD       constant5<>+0(SB), Y7, Y8
+	VSUBPD       constant5<>+0(SB), Y8, Y9
+	VSUBPD       Y9, Y7, Y7
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y7, Y7, Y9
+	VMOVUPD      constant19<>+0(SB), Y10
+	VMOVUPD      constant18<>+0(SB), Y11
+	VFMADD213PD  constant17<>+0(SB), Y9, Y10
+	VFMADD213PD  constant16<>+0(SB), Y9, Y11
+	VFMADD213PD  constant15<>+0(SB), Y9, Y10
+	VFMADD213PD  constant14<>+0(SB), Y9, Y11
+	VFMADD213PD  constant13<>+0(SB), Y9, Y10
+	VFMADD213PD  constant12<>+0(SB), Y9, Y11
+	VFMADD213PD  constant11<>+0(SB), Y9, Y10
+	VFMADD213PD  constant10<>+0(SB), Y9, Y11
+	VFMADD213PD  constant9<>+0(SB), Y9, Y10
+	VFMADD213PD  constant8<>+0(SB), Y9, Y11
+	VFMADD231PD  Y7, Y10, Y11
+	VMULPD       Y8, Y11, Y11
+	VADDPD       constant2<>+0(SB), Y11, Y7
+	VMOVUPD      constant2<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y7
+	VMULPD       Y11, Y7, Y8
+	VXORPD       Y9, Y9, Y9
+	VCMPPD       $0x0e, Y9, Y6, Y6
+	VBLENDVPD    Y6, Y8, Y7, Y9
+	VBLENDVPD    Y6, Y7, Y8, Y6
+	VBROADCASTSD 16(BX), Y7
+	VBROADCASTSD 24(BX), Y8
+	VFMADD231PD  Y5, Y8, Y7
+	VBROADCASTSD 48(BX), Y10
+	VBROADCASTSD 56(BX), Y11
+	VFMADD231PD  Y5, Y11, Y10
+	VSUBPD       Y7, Y10, Y5
+	VMULPD       Y9, Y7, Y7
+	VFMADD231PD  Y6, Y10, Y7
+	VMULPD       Y5, Y5, Y5
+	VFMADD231PD  Y6, Y5, Y8
+	VMULPD       Y9, Y8, Y8
+	VFMADD231PD  Y6, Y11, Y8
+	VMOVUPD      Y7, (AX)(DI*8)
+	VADDPD       Y8, Y4, Y4
+	TESTQ        CX, CX
+	JZ           stored
+	VMOVUPD      Y8, (CX)(DI*8)
+
+stored:
+	ADDQ         $0x04, DI
+	CMPQ         DI, SI
+	JLT          point
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, ret+56(FP)
+	VZEROUPPER
+	RET
+
+DATA constant20<>+0(SB)/8, $0x3fe0000000000000
+DATA constant20<>+8(SB)/8, $0x3fe0000000000000
+DATA constant20<>+16(SB)/8, $0x3fe0000000000000
+DATA constant20<>+24(SB)/8, $0x3fe0000000000000
+DATA constant20<>+32(SB)/8, $0x3fe0000000000000
+DATA constant20<>+40(SB)/8, $0x3fe0000000000000
+DATA constant20<>+48(SB)/8, $0x3fe0000000000000
+DATA constant20<>+56(SB)/8, $0x3fe0000000000000
+GLOBL constant20<>(SB), RODATA|NOPTR, $64
+
+DATA constant21<>+0(SB)/8, $0x3ff0000000000000
+DATA constant21<>+8(SB)/8, $0x3ff0000000000000
+DATA constant21<>+16(SB)/8, $0x3ff0000000000000
+DATA constant21<>+24(SB)/8, $0x3ff0000000000000
+DATA constant21<>+32(SB)/8, $0x3ff0000000000000
+DATA constant21<>+40(SB)/8, $0x3ff0000000000000
+DATA constant21<>+48(SB)/8, $0x3ff0000000000000
+DATA constant21<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant21<>(SB), RODATA|NOPTR, $64
+
+DATA constant22<>+0(SB)/8, $0xfff0000000000000
+DATA constant22<>+8(SB)/8, $0xfff0000000000000
+DATA constant22<>+16(SB)/8, $0xfff0000000000000
+DATA constant22<>+24(SB)/8, $0xfff0000000000000
+DATA constant22<>+32(SB)/8, $0xfff0000000000000
+DATA constant22<>+40(SB)/8, $0xfff0000000000000
+DATA constant22<>+48(SB)/8, $0xfff0000000000000
+DATA constant22<>+56(SB)/8, $0xfff0000000000000
+GLOBL constant22<>(SB), RODATA|NOPTR, $64
+
+DATA constant23<>+0(SB)/8, $0x8000000000000000
+DATA constant23<>+8(SB)/8, $0x8000000000000000
+DATA constant23<>+16(SB)/8, $0x8000000000000000
+DATA constant23<>+24(SB)/8, $0x8000000000000000
+DATA constant23<>+32(SB)/8, $0x8000000000000000
+DATA constant23<>+40(SB)/8, $0x8000000000000000
+DATA constant23<>+48(SB)/8, $0x8000000000000000
+DATA constant23<>+56(SB)/8, $0x8000000000000000
+GLOBL constant23<>(SB), RODATA|NOPTR, $64
+
+DATA constant24<>+0(SB)/8, $0x43380000000003ff
+DATA constant24<>+8(SB)/8, $0x43380000000003ff
+DATA constant24<>+16(SB)/8, $0x43380000000003ff
+DATA constant24<>+24(SB)/8, $0x43380000000003ff
+DATA constant24<>+32(SB)/8, $0x43380000000003ff
+DATA constant24<>+40(SB)/8, $0x43380000000003ff
+DATA constant24<>+48(SB)/8, $0x43380000000003ff
+DATA constant24<>+56(SB)/8, $0x43380000000003ff
+GLOBL constant24<>(SB), RODATA|NOPTR, $64
+
+DATA constant25<>+0(SB)/8, $0xc08ff80000000000
+DATA constant25<>+8(SB)/8, $0xc08ff80000000000
+DATA constant25<>+16(SB)/8, $0xc08ff80000000000
+DATA constant25<>+24(SB)/8, $0xc08ff80000000000
+DATA constant25<>+32(SB)/8, $0xc08ff80000000000
+DATA constant25<>+40(SB)/8, $0xc08ff80000000000
+DATA constant25<>+48(SB)/8, $0xc08ff80000000000
+DATA constant25<>+56(SB)/8, $0xc08ff80000000000
+GLOBL constant25<>(SB), RODATA|NOPTR, $64
+
+DATA constant26<>+0(SB)/8, $0x3ff71547652b82fe
+DATA constant26<>+8(SB)/8, $0x3ff71547652b82fe
+DATA constant26<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constant26<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constant26<>+32(SB)/8, $0x3ff71547652b82fe
+DATA constant26<>+40(SB)/8, $0x3ff71547652b82fe
+DATA constant26<>+48(SB)/8, $0x3ff71547652b82fe
+DATA constant26<>+56(SB)/8, $0x3ff71547652b82fe
+GLOBL constant26<>(SB), RODATA|NOPTR, $64
+
+DATA constant27<>+0(SB)/8, $0x3ff0000000000000
+DATA constant27<>+8(SB)/8, $0x3ff0000000000000
+DATA constant27<>+16(SB)/8, $0x3ff0000000000000
+DATA constant27<>+24(SB)/8, $0x3ff0000000000000
+DATA constant27<>+32(SB)/8, $0x3ff0000000000000
+DATA constant27<>+40(SB)/8, $0x3ff0000000000000
+DATA constant27<>+48(SB)/8, $0x3ff0000000000000
+DATA constant27<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant27<>(SB), RODATA|NOPTR, $64
+
+DATA constant28<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant28<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA constant28<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA constant28<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA constant28<>+32(SB)/8, $0x3fe62e42fefa39ef
+DATA constant28<>+40(SB)/8, $0x3fe62e42fefa39ef
+DATA constant28<>+48(SB)/8, $0x3fe62e42fefa39ef
+DATA constant28<>+56(SB)/8, $0x3fe62e42fefa39ef
+GLOBL constant28<>(SB), RODATA|NOPTR, $64
+
+DATA constant29<>+0(SB)/8, $0x3fcebfbdff82c58e
+DATA constant29<>+8(SB)/8, $0x3fcebfbdff82c58e
+DATA constant29<>+16(SB)/8, $0x3fcebfbdff82c58e
+DATA constant29<>+24(SB)/8, $0x3fcebfbdff82c58e
+DATA constant29<>+32(SB)/8, $0x3fcebfbdff82c58e
+DATA constant29<>+40(SB)/8, $0x3fcebfbdff82c58e
+DATA constant29<>+48(SB)/8, $0x3fcebfbdff82c58e
+DATA constant29<>+56(SB)/8, $0x3fcebfbdff82c58e
+GLOBL constant29<>(SB), RODATA|NOPTR, $64
+
+DATA constant30<>+0(SB)/8, $0x3fac6b08d704a0bf
+DATA constant30<>+8(SB)/8, $0x3fac6b08d704a0bf
+DATA constant30<>+16(SB)/8, $0x3fac6b08d704a0bf
+DATA constant30<>+24(SB)/8, $0x3fac6b08d704a0bf
+DATA constant30<>+32(SB)/8, $0x3fac6b08d704a0bf
+DATA constant30<>+40(SB)/8, $0x3fac6b08d704a0bf
+DATA constant30<>+48(SB)/8, $0x3fac6b08d704a0bf
+DATA constant30<>+56(SB)/8, $0x3fac6b08d704a0bf
+GLOBL constant30<>(SB), RODATA|NOPTR, $64
+
+DATA constant31<>+0(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant31<>+8(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant31<>+16(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant31<>+24(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant31<>+32(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant31<>+40(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant31<>+48(SB)/8, $0x3f83b2ab6fba4e76
+DATA constant31<>+56(SB)/8, $0x3f83b2ab6fba4e76
+GLOBL constant31<>(SB), RODATA|NOPTR, $64
+
+DATA constant32<>+0(SB)/8, $0x3f55d87fe78a6730
+DATA constant32<>+8(SB)/8, $0x3f55d87fe78a6730
+DATA constant32<>+16(SB)/8, $0x3f55d87fe78a6730
+DATA constant32<>+24(SB)/8, $0x3f55d87fe78a6730
+DATA constant32<>+32(SB)/8, $0x3f55d87fe78a6730
+DATA constant32<>+40(SB)/8, $0x3f55d87fe78a6730
+DATA constant32<>+48(SB)/8, $0x3f55d87fe78a6730
+DATA constant32<>+56(SB)/8, $0x3f55d87fe78a6730
+GLOBL constant32<>(SB), RODATA|NOPTR, $64
+
+DATA constant33<>+0(SB)/8, $0x3f2430912f86c786
+DATA constant33<>+8(SB)/8, $0x3f2430912f86c786
+DATA constant33<>+16(SB)/8, $0x3f2430912f86c786
+DATA constant33<>+24(SB)/8, $0x3f2430912f86c786
+DATA constant33<>+32(SB)/8, $0x3f2430912f86c786
+DATA constant33<>+40(SB)/8, $0x3f2430912f86c786
+DATA constant33<>+48(SB)/8, $0x3f2430912f86c786
+DATA constant33<>+56(SB)/8, $0x3f2430912f86c786
+GLOBL constant33<>(SB), RODATA|NOPTR, $64
+
+DATA constant34<>+0(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant34<>+8(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant34<>+16(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant34<>+24(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant34<>+32(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant34<>+40(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant34<>+48(SB)/8, $0x3eeffcbfc588b0c3
+DATA constant34<>+56(SB)/8, $0x3eeffcbfc588b0c3
+GLOBL constant34<>(SB), RODATA|NOPTR, $64
+
+DATA constant35<>+0(SB)/8, $0x3eb62c0223a5c821
+DATA constant35<>+8(SB)/8, $0x3eb62c0223a5c821
+DATA constant35<>+16(SB)/8, $0x3eb62c0223a5c821
+DATA constant35<>+24(SB)/8, $0x3eb62c0223a5c821
+DATA constant35<>+32(SB)/8, $0x3eb62c0223a5c821
+DATA constant35<>+40(SB)/8, $0x3eb62c0223a5c821
+DATA constant35<>+48(SB)/8, $0x3eb62c0223a5c821
+DATA constant35<>+56(SB)/8, $0x3eb62c0223a5c821
+GLOBL constant35<>(SB), RODATA|NOPTR, $64
+
+DATA constant36<>+0(SB)/8, $0x3e7b5253d395e7c0
+DATA constant36<>+8(SB)/8, $0x3e7b5253d395e7c0
+DATA constant36<>+16(SB)/8, $0x3e7b5253d395e7c0
+DATA constant36<>+24(SB)/8, $0x3e7b5253d395e7c0
+DATA constant36<>+32(SB)/8, $0x3e7b5253d395e7c0
+DATA constant36<>+40(SB)/8, $0x3e7b5253d395e7c0
+DATA constant36<>+48(SB)/8, $0x3e7b5253d395e7c0
+DATA constant36<>+56(SB)/8, $0x3e7b5253d395e7c0
+GLOBL constant36<>(SB), RODATA|NOPTR, $64
+
+DATA constant37<>+0(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant37<>+8(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant37<>+16(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant37<>+24(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant37<>+32(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant37<>+40(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant37<>+48(SB)/8, $0x3e3e4cf5158b8ec6
+DATA constant37<>+56(SB)/8, $0x3e3e4cf5158b8ec6
+GLOBL constant37<>(SB), RODATA|NOPTR, $64
+
+DATA constant38<>+0(SB)/8, $0x3dfe8cac7351bb20
+DATA constant38<>+8(SB)/8, $0x3dfe8cac7351bb20
+DATA constant38<>+16(SB)/8, $0x3dfe8cac7351bb20
+DATA constant38<>+24(SB)/8, $0x3dfe8cac7351bb20
+DATA constant38<>+32(SB)/8, $0x3dfe8cac7351bb20
+DATA constant38<>+40(SB)/8, $0x3dfe8cac7351bb20
+DATA constant38<>+48(SB)/8, $0x3dfe8cac7351bb20
+DATA constant38<>+56(SB)/8, $0x3dfe8cac7351bb20
+GLOBL constant38<>(SB), RODATA|NOPTR, $64
+
+// func mixtureAVX512(means *float64, variances *float64, points *float64, n int, terms *[4]float64, count int, shift float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·mixtureAVX512(SB), NOSPLIT, $0-64
+	MOVQ         means+0(FP), AX
+	MOVQ         variances+8(FP), CX
+	MOVQ         points+16(FP), DX
+	MOVQ         terms+32(FP), BX
+	MOVQ         count+40(FP), SI
+	IMUL3Q       $0x00000020, SI, SI
+	MOVSD        shift+48(FP), X0
+	VBROADCASTSD X0, Z0
+	VXORPS       Y2, Y2, Y2
+	MOVQ         n+24(FP), DI
+	XORQ         R8, R8
+
+point:
+	VMOVUPD (DX)(R8*8), Z3
+	VSUBPD  Z0, Z3, Z3
+	VMOVUPD constant22<>+0(SB), Z4
+	VXORPD  Z5, Z5, Z5
+	XORQ    R9, R9
+
+likeliest:
+	VBROADCASTSD 16(BX)(R9*1), Z6
+	VBROADCASTSD 24(BX)(R9*1), Z7
+	VMULPD       Z3, Z7, Z7
+	VADDPD       Z7, Z6, Z6
+	VBROADCASTSD 8(BX)(R9*1), Z8
+	VFMADD132PD  constant20<>+0(SB), Z8, Z7
+	VBROADCASTSD (BX)(R9*1), Z8
+	VFMADD213PD  Z8, Z3, Z7
+	VCMPPD       $0x0e, Z4, Z7, K1
+	VBLENDMPD    Z6, Z5, K1, Z1
+	VMOVAPD      Z1, Z5
+	VMAXPD       Z4, Z7, Z4
+	ADDQ         $0x20, R9
+	CMPQ         R9, SI
+	JLT          likeliest
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	XORQ         R9, R9
+
+moments:
+	VBROADCASTSD  16(BX)(R9*1), Z9
+	VBROADCASTSD  24(BX)(R9*1), Z10
+	VMULPD        Z3, Z10, Z11
+	VADDPD        Z11, Z9, Z9
+	VBROADCASTSD  8(BX)(R9*1), Z12
+	VFMADD132PD   constant20<>+0(SB), Z12, Z11
+	VBROADCASTSD  (BX)(R9*1), Z12
+	VFMADD213PD   Z12, Z3, Z11
+	VSUBPD        Z5, Z9, Z9
+	VFMADD231PD   Z9, Z9, Z10
+	VSUBPD        Z4, Z11, Z11
+	VMULPD        constant26<>+0(SB), Z11, Z11
+	VMOVUPD       constant25<>+0(SB), Z12
+	VMAXPD        Z11, Z12, Z11
+	VADDPD        constant24<>+0(SB), Z11, Z12
+	VSUBPD        constant24<>+0(SB), Z12, Z13
+	VSUBPD        Z13, Z11, Z11
+	VPSLLQ        $0x34, Z12, Z12
+	VMULPD        Z11, Z11, Z13
+	VMOVUPD       constant38<>+0(SB), Z14
+	VMOVUPD       constant37<>+0(SB), Z15
+	VFMADD213PD   constant36<>+0(SB), Z13, Z14
+	VFMADD213PD   constant35<>+0(SB), Z13, Z15
+	VFMADD213PD   constant34<>+0(SB), Z13, Z14
+	VFMADD213PD   constant33<>+0(SB), Z13, Z15
+	VFMADD213PD   constant32<>+0(SB), Z13, Z14
+	VFMADD213PD   constant31<>+0(SB), Z13, Z15
+	VFMADD213PD   constant30<>+0(SB), Z13, Z14
+	VFMADD213PD   constant29<>+0(SB), Z13, Z15
+	VFMADD213PD   constant28<>+0(SB), Z13, Z14
+	VFMADD213PD   constant27<>+0(SB), Z13, Z15
+	VFMADD231PD   Z11, Z14, Z15
+	VMULPD        Z12, Z15, Z15
+	VADDPD        Z15, Z6, Z6
+	VFMADD231PD   Z15, Z9, Z7
+	VFMADD231PD   Z15, Z10, Z8
+	ADDQ          $0x20, R9
+	CMPQ          R9, SI
+	JLT           moments
+	VMOVUPD       constant21<>+0(SB), Z3
+	VDIVPD        Z6, Z3, Z6
+	VMULPD        Z6, Z7, Z7
+	VMULPD        Z6, Z8, Z8
+	VFNMADD231PD  Z7, Z7, Z8
+	VADDPD        Z7, Z5, Z3
+	VMOVUPD       Z3, (AX)(R8*8)
+	VADDPD        Y8, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z8, Y3
+	VADDPD        Y3, Y2, Y2
+	TESTQ         CX, CX
+	JZ            stored
+	VMOVUPD       Z8, (CX)(R8*8)
+
+stored:
+	ADDQ         $0x08, R8
+	CMPQ         R8, DI
+	JLT          point
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func pairAVX512(means *float64, variances *float64, points *float64, n int, terms *[4]float64, count int, shift float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·pairAVX512(SB), NOSPLIT, $0-64
+	MOVQ         means+0(FP), AX
+	MOVQ         variances+8(FP), CX
+	MOVQ         points+16(FP), DX
+	MOVQ         terms+32(FP), BX
+	VBROADCASTSD (BX), Z0
+	VBROADCASTSD 32(BX), Z1
+	VSUBPD       Z0, Z1, Z0
+	VBROADCASTSD 8(BX), Z1
+	VBROADCASTSD 40(BX), Z4
+	VSUBPD       Z1, Z4, Z1
+	VBROADCASTSD 24(BX), Z4
+	VBROADCASTSD 56(BX), Z5
+	VSUBPD       Z4, Z5, Z4
+	VMULPD       constant20<>+0(SB), Z4, Z4
+	MOVSD        shift+48(FP), X5
+	VBROADCASTSD X5, Z5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         n+24(FP), SI
+	XORQ         DI, DI
+
+point:
+	VMOVUPD       (DX)(DI*8), Z7
+	VSUBPD        Z5, Z7, Z7
+	VMOVUPD       Z4, Z8
+	VFMADD213PD   Z1, Z7, Z8
+	VFMADD213PD   Z0, Z7, Z8
+	VORPD         constant23<>+0(SB), Z8, Z9
+	VMULPD        constant26<>+0(SB), Z9, Z9
+	VMOVUPD       constant25<>+0(SB), Z10
+	VMAXPD        Z9, Z10, Z9
+	VADDPD        constant24<>+0(SB), Z9, Z10
+	VSUBPD        constant24<>+0(SB), Z10, Z11
+	VSUBPD        Z11, Z9, Z9
+	VPSLLQ        $0x34, Z10, Z10
+	VMULPD        Z9, Z9, Z11
+	VMOVUPD       constant38<>+0(SB), Z12
+	VMOVUPD       constant37<>+0(SB), Z13
+	VFMADD213PD   constant36<>+0(SB), Z11, Z12
+	VFMADD213PD   constant35<>+0(SB), Z11, Z13
+	VFMADD213PD   constant34<>+0(SB), Z11, Z12
+	VFMADD213PD   constant33<>+0(SB), Z11, Z13
+	VFMADD213PD   constant32<>+0(SB), Z11, Z12
+	VFMADD213PD   constant31<>+0(SB), Z11, Z13
+	VFMADD213PD   constant30<>+0(SB), Z11, Z12
+	VFMADD213PD   constant29<>+0(SB), Z11, Z13
+	VFMADD213PD   constant28<>+0(SB), Z11, Z12
+	VFMADD213PD   constant27<>+0(SB), Z11, Z13
+	VFMADD231PD   Z9, Z12, Z13
+	VMULPD        Z10, Z13, Z13
+	VADDPD        constant21<>+0(SB), Z13, Z9
+	VMOVUPD       constant21<>+0(SB), Z10
+	VDIVPD        Z9, Z10, Z9
+	VMULPD        Z13, Z9, Z10
+	VXORPD        Z11, Z11, Z11
+	VCMPPD        $0x0e, Z11, Z8, K1
+	VBLENDMPD     Z10, Z9, K1, Z2
+	VBLENDMPD     Z9, Z10, K1, Z3
+	VBROADCASTSD  16(BX), Z8
+	VBROADCASTSD  24(BX), Z9
+	VFMADD231PD   Z7, Z9, Z8
+	VBROADCASTSD  48(BX), Z10
+	VBROADCASTSD  56(BX), Z11
+	VFMADD231PD   Z7, Z11, Z10
+	VSUBPD        Z8, Z10, Z7
+	VMULPD        Z2, Z8, Z8
+	VFMADD231PD   Z3, Z10, Z8
+	VMULPD        Z7, Z7, Z7
+	VFMADD231PD   Z3, Z7, Z9
+	VMULPD        Z2, Z9, Z9
+	VFMADD231PD   Z3, Z11, Z9
+	VMOVUPD       Z8, (AX)(DI*8)
+	VADDPD        Y9, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VADDPD        Y7, Y6, Y6
+	TESTQ         CX, CX
+	JZ            stored
+	VMOVUPD       Z9, (CX)(DI*8)
+
+stored:
+	ADDQ         $0x08, DI
+	CMPQ         DI, SI
+	JLT          point
+	VEXTRACTF128 $0x01, Y6, X0
+	VADDPD       X0, X6, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDPD       X1, X0, X0
 	MOVSD        X0, ret+56(FP)

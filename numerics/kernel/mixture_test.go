@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -31,5 +32,36 @@ func TestMixtureAgreesWithItsTwin(t *testing.T) {
 		if math.Abs(sum-wantSum) > 1e-12*wantSum || m.Apply(means, nil, points) != sum {
 			t.Errorf("%d terms: the variances sum to %v, want %v", count, sum, wantSum)
 		}
+	}
+}
+
+func TestBothWidthsOfTheMixtureGiveTheSameBits(t *testing.T) {
+	if !useAVX512 {
+		t.Skip("this processor has one width at most")
+	}
+	terms, points := []Term{{0.1, 0.7, 1, 0}, {-1, -0.4, 0, 0.3}, {0.5, 2, 3, 0}}, make([]float64, 5*mixtureStep)
+	for i := range points {
+		points[i] = math.Sinh(float64(i)/3 - 8)
+	}
+	for count := 1; count <= len(terms); count++ {
+		results := func(wide bool) []float64 {
+			means, variances := make([]float64, len(points)), make([]float64, len(points))
+			sum := Mixture{terms[:count], 0.3}.applyVectors(means, variances, points, wide)
+			return append(append(means, variances...), sum)
+		}
+		if narrow, wide := results(false), results(true); !slices.Equal(narrow, wide) {
+			t.Errorf("%d terms: %v and %v", count, narrow, wide)
+		}
+	}
+}
+
+func TestTheQuickExponentialErrsNoMoreThanItsArgument(t *testing.T) {
+	for x := -1e-18; x > -708; x *= 1.001 {
+		if got, want := expBelowZero(x), math.Exp(x); !(math.Abs(got/want-1) <= 0x1p-52*(3-x)) {
+			t.Fatalf("exp(%v) = %v, want %v", x, got, want)
+		}
+	}
+	if expBelowZero(0) != 1 || expBelowZero(math.Inf(-1)) != 0 || !math.IsNaN(expBelowZero(math.NaN())) {
+		t.Error("a limit is wrong")
 	}
 }

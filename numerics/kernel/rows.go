@@ -17,16 +17,11 @@ func vectorised(n, step int) int {
 // to a few thousand entries.
 func AddDots(sums []float64, rows [][]float32, offset int, x []float32) {
 	done := vectorised(len(x), rowStep)
-	for k, row := range rows { // first, since it also checks the bounds
-		sums[k] += dotGo(row[offset+done:], x[done:])
-	}
-	for k := 0; k < len(rows) && done > 0; {
-		if k+rowGroup <= len(rows) {
-			dots4AVX2(&sums[k], &rows[k], offset, &x[0], done)
-			k += rowGroup
-		} else {
-			dots1AVX2(&sums[k], &rows[k], offset, &x[0], done)
-			k++
+	for k := 0; k < len(rows); k += rowGroup {
+		group := rows[k:min(len(rows), k+rowGroup)]
+		dotsGo(sums[k:][:len(group)], group, offset+done, x[done:]) // first, since it also checks the bounds
+		if done > 0 {
+			dotsAVX2(&sums[k], &group[0], len(group), offset, &x[0], done)
 		}
 	}
 }
@@ -34,16 +29,11 @@ func AddDots(sums []float64, rows [][]float32, offset int, x []float32) {
 // AddRows adds Σ weights[k] · rows[k][offset:] to dst.
 func AddRows(dst []float32, rows [][]float32, offset int, weights []float64) {
 	done := vectorised(len(dst), rowStep)
-	for k, row := range rows { // first, since it also checks the bounds
-		axpyGo(dst[done:], row[offset+done:], float32(weights[k]))
-	}
-	for k := 0; k < len(rows) && done > 0; {
-		if k+rowGroup <= len(rows) {
-			addRows4AVX2(&dst[0], &rows[k], offset, &weights[k], done)
-			k += rowGroup
-		} else {
-			addRows1AVX2(&dst[0], &rows[k], offset, &weights[k], done)
-			k++
+	for k := 0; k < len(rows); k += rowGroup {
+		group := rows[k:min(len(rows), k+rowGroup)]
+		addRowsGo(dst[done:], group, offset+done, weights[k:][:len(group)]) // first, since it also checks the bounds
+		if done > 0 {
+			addRowsAVX2(&dst[0], &group[0], len(group), offset, &weights[k], done)
 		}
 	}
 }
@@ -79,32 +69,37 @@ func symmetricGo(y, packed, x []float32, count, columns int) {
 	}
 }
 
-// AddWidened adds scale · src to dst.
-func AddWidened(dst []float64, src []float32, scale float64) {
-	done := vectorised(len(dst), widenStep)
-	addWidenedGo(dst[done:], src[done:], scale)
-	if done > 0 {
-		addWidenedAVX2(&dst[0], &src[0], scale, done)
+// padded returns a span of each row of a group. A group that is short repeats its last row.
+func padded(group [][]float32, offset, length int) (a, b, c, d []float32) {
+	last := len(group) - 1
+	return group[0][offset:][:length], group[min(1, last)][offset:][:length], group[min(2, last)][offset:][:length], group[last][offset:][:length]
+}
+
+func dotsGo(sums []float64, group [][]float32, offset int, x []float32) {
+	const run = 256 // terms summed in float32, as many as a lane of the assembly has in a few thousand
+	for lo := 0; lo == 0 || lo < len(x); lo += run {
+		part := x[lo:min(len(x), lo+run)]
+		a, b, c, d := padded(group, offset+lo, len(part))
+		a, b, c, d = a[:len(part)], b[:len(part)], c[:len(part)], d[:len(part)] // spares the loop its bounds checks
+		var onA, onB, onC, onD float32
+		for i, value := range part {
+			onA, onB, onC, onD = onA+a[i]*value, onB+b[i]*value, onC+c[i]*value, onD+d[i]*value
+		}
+		for k, sum := range []float32{onA, onB, onC, onD}[:len(sums)] {
+			sums[k] += float64(sum)
+		}
 	}
 }
 
-func dotGo(row, x []float32) (sum float64) {
-	row = row[:len(x)]
-	for i, value := range x {
-		sum += float64(row[i] * value)
+func addRowsGo(dst []float32, group [][]float32, offset int, weights []float64) {
+	var narrow [rowGroup]float32
+	for k, weight := range weights {
+		narrow[k] = float32(weight)
 	}
-	return sum
-}
-
-func axpyGo(dst, row []float32, weight float32) {
-	row = row[:len(dst)]
+	a, b, c, d := padded(group, offset, len(dst))
+	a, b, c, d = a[:len(dst)], b[:len(dst)], c[:len(dst)], d[:len(dst)] // spares the loop its bounds checks
+	onA, onB, onC, onD := narrow[0], narrow[1], narrow[2], narrow[3]
 	for i := range dst {
-		dst[i] += weight * row[i]
-	}
-}
-
-func addWidenedGo(dst []float64, src []float32, scale float64) {
-	for i := range dst {
-		dst[i] += scale * float64(src[i])
+		dst[i] += (onA*a[i] + onB*b[i]) + (onC*c[i] + onD*d[i])
 	}
 }

@@ -4,27 +4,30 @@
 
 #include "textflag.h"
 
-// func dots1AVX2(sums *float64, rows *[]float32, offset int, x *float32, n int)
+// func dotsAVX2(sums *float64, rows *[]float32, count int, offset int, x *float32, n int)
 // Requires: AVX, FMA3
-TEXT ·dots1AVX2(SB), NOSPLIT, $0-40
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-48
+	MOVQ   count+16(FP), AX
+	CMPQ   AX, $0x01
+	JGT    above1
 	MOVQ   rows+8(FP), AX
-	MOVQ   offset+16(FP), CX
+	MOVQ   offset+24(FP), CX
 	MOVQ   (AX), AX
 	LEAQ   (AX)(CX*4), AX
-	MOVQ   x+24(FP), CX
+	MOVQ   x+32(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   n+32(FP), DX
+	MOVQ   n+40(FP), DX
 	XORQ   BX, BX
 
-next:
+next1:
 	VMOVUPS      (CX)(BX*4), Y2
 	VFMADD231PS  (AX)(BX*4), Y2, Y0
 	VMOVUPS      32(CX)(BX*4), Y2
 	VFMADD231PS  32(AX)(BX*4), Y2, Y1
 	ADDQ         $0x10, BX
 	CMPQ         BX, DX
-	JLT          next
+	JLT          next1
 	MOVQ         sums+0(FP), AX
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
@@ -37,39 +40,117 @@ next:
 	VZEROUPPER
 	RET
 
-// func addRows1AVX2(dst *float32, rows *[]float32, offset int, weights *float64, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·addRows1AVX2(SB), NOSPLIT, $0-40
-	MOVQ         rows+8(FP), AX
-	MOVQ         offset+16(FP), CX
-	MOVQ         (AX), AX
-	LEAQ         (AX)(CX*4), AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         weights+24(FP), DX
-	VXORPS       Y0, Y0, Y0
-	VCVTSD2SS    (DX), X0, X0
-	VBROADCASTSS X0, Y0
-	MOVQ         n+32(FP), DX
-	XORQ         BX, BX
+above1:
+	CMPQ   AX, $0x02
+	JGT    above2
+	MOVQ   rows+8(FP), AX
+	MOVQ   offset+24(FP), CX
+	MOVQ   (AX), DX
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   24(AX), AX
+	LEAQ   (AX)(CX*4), AX
+	MOVQ   x+32(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   n+40(FP), BX
+	XORQ   SI, SI
 
-next:
-	VMOVUPS     (CX)(BX*4), Y1
-	VFMADD231PS (AX)(BX*4), Y0, Y1
-	VMOVUPS     Y1, (CX)(BX*4)
-	VMOVUPS     32(CX)(BX*4), Y1
-	VFMADD231PS 32(AX)(BX*4), Y0, Y1
-	VMOVUPS     Y1, 32(CX)(BX*4)
-	ADDQ        $0x10, BX
-	CMPQ        BX, DX
-	JLT         next
+next2:
+	VMOVUPS      (CX)(SI*4), Y4
+	VFMADD231PS  (DX)(SI*4), Y4, Y0
+	VFMADD231PS  (AX)(SI*4), Y4, Y2
+	VMOVUPS      32(CX)(SI*4), Y4
+	VFMADD231PS  32(DX)(SI*4), Y4, Y1
+	VFMADD231PS  32(AX)(SI*4), Y4, Y3
+	ADDQ         $0x10, SI
+	CMPQ         SI, BX
+	JLT          next2
+	MOVQ         sums+0(FP), AX
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	VCVTSS2SD    X0, X0, X0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VHADDPS      X2, X2, X2
+	VHADDPS      X2, X2, X2
+	VCVTSS2SD    X2, X2, X2
+	VADDSD       8(AX), X2, X2
+	VMOVSD       X2, 8(AX)
 	VZEROUPPER
 	RET
 
-// func dots4AVX2(sums *float64, rows *[]float32, offset int, x *float32, n int)
-// Requires: AVX, FMA3
-TEXT ·dots4AVX2(SB), NOSPLIT, $0-40
+above2:
+	CMPQ   AX, $0x03
+	JGT    above3
 	MOVQ   rows+8(FP), AX
-	MOVQ   offset+16(FP), CX
+	MOVQ   offset+24(FP), CX
+	MOVQ   (AX), DX
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   24(AX), BX
+	LEAQ   (BX)(CX*4), BX
+	MOVQ   48(AX), AX
+	LEAQ   (AX)(CX*4), AX
+	MOVQ   x+32(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   n+40(FP), SI
+	XORQ   DI, DI
+
+next3:
+	VMOVUPS      (CX)(DI*4), Y6
+	VFMADD231PS  (DX)(DI*4), Y6, Y0
+	VFMADD231PS  (BX)(DI*4), Y6, Y2
+	VFMADD231PS  (AX)(DI*4), Y6, Y4
+	VMOVUPS      32(CX)(DI*4), Y6
+	VFMADD231PS  32(DX)(DI*4), Y6, Y1
+	VFMADD231PS  32(BX)(DI*4), Y6, Y3
+	VFMADD231PS  32(AX)(DI*4), Y6, Y5
+	ADDQ         $0x10, DI
+	CMPQ         DI, SI
+	JLT          next3
+	MOVQ         sums+0(FP), AX
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	VCVTSS2SD    X0, X0, X0
+	VADDSD       (AX), X0, X0
+	VMOVSD       X0, (AX)
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VHADDPS      X2, X2, X2
+	VHADDPS      X2, X2, X2
+	VCVTSS2SD    X2, X2, X2
+	VADDSD       8(AX), X2, X2
+	VMOVSD       X2, 8(AX)
+	VADDPS       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VHADDPS      X4, X4, X4
+	VHADDPS      X4, X4, X4
+	VCVTSS2SD    X4, X4, X4
+	VADDSD       16(AX), X4, X4
+	VMOVSD       X4, 16(AX)
+	VZEROUPPER
+	RET
+
+above3:
+	MOVQ   rows+8(FP), AX
+	MOVQ   offset+24(FP), CX
 	MOVQ   (AX), DX
 	LEAQ   (DX)(CX*4), DX
 	MOVQ   24(AX), BX
@@ -78,7 +159,7 @@ TEXT ·dots4AVX2(SB), NOSPLIT, $0-40
 	LEAQ   (SI)(CX*4), SI
 	MOVQ   72(AX), AX
 	LEAQ   (AX)(CX*4), AX
-	MOVQ   x+24(FP), CX
+	MOVQ   x+32(FP), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -87,10 +168,10 @@ TEXT ·dots4AVX2(SB), NOSPLIT, $0-40
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   n+32(FP), DI
+	MOVQ   n+40(FP), DI
 	XORQ   R8, R8
 
-next:
+next4:
 	VMOVUPS      (CX)(R8*4), Y8
 	VFMADD231PS  (DX)(R8*4), Y8, Y0
 	VFMADD231PS  (BX)(R8*4), Y8, Y2
@@ -103,7 +184,7 @@ next:
 	VFMADD231PS  32(AX)(R8*4), Y8, Y7
 	ADDQ         $0x10, R8
 	CMPQ         R8, DI
-	JLT          next
+	JLT          next4
 	MOVQ         sums+0(FP), AX
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
@@ -140,11 +221,117 @@ next:
 	VZEROUPPER
 	RET
 
-// func addRows4AVX2(dst *float32, rows *[]float32, offset int, weights *float64, n int)
+// func addRowsAVX2(dst *float32, rows *[]float32, count int, offset int, weights *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·addRows4AVX2(SB), NOSPLIT, $0-40
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         count+16(FP), AX
+	CMPQ         AX, $0x01
+	JGT          above1
 	MOVQ         rows+8(FP), AX
-	MOVQ         offset+16(FP), CX
+	MOVQ         offset+24(FP), CX
+	MOVQ         (AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         weights+32(FP), DX
+	VXORPS       Y0, Y0, Y0
+	VCVTSD2SS    (DX), X0, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+40(FP), DX
+	XORQ         BX, BX
+
+next1:
+	VMOVUPS     (CX)(BX*4), Y1
+	VFMADD231PS (AX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, (CX)(BX*4)
+	VMOVUPS     32(CX)(BX*4), Y1
+	VFMADD231PS 32(AX)(BX*4), Y0, Y1
+	VMOVUPS     Y1, 32(CX)(BX*4)
+	ADDQ        $0x10, BX
+	CMPQ        BX, DX
+	JLT         next1
+	VZEROUPPER
+	RET
+
+above1:
+	CMPQ         AX, $0x02
+	JGT          above2
+	MOVQ         rows+8(FP), AX
+	MOVQ         offset+24(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         weights+32(FP), BX
+	VXORPS       Y0, Y0, Y0
+	VCVTSD2SS    (BX), X0, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VCVTSD2SS    8(BX), X1, X1
+	VBROADCASTSS X1, Y1
+	MOVQ         n+40(FP), BX
+	XORQ         SI, SI
+
+next2:
+	VMOVUPS     (CX)(SI*4), Y2
+	VFMADD231PS (DX)(SI*4), Y0, Y2
+	VFMADD231PS (AX)(SI*4), Y1, Y2
+	VMOVUPS     Y2, (CX)(SI*4)
+	VMOVUPS     32(CX)(SI*4), Y2
+	VFMADD231PS 32(DX)(SI*4), Y0, Y2
+	VFMADD231PS 32(AX)(SI*4), Y1, Y2
+	VMOVUPS     Y2, 32(CX)(SI*4)
+	ADDQ        $0x10, SI
+	CMPQ        SI, BX
+	JLT         next2
+	VZEROUPPER
+	RET
+
+above2:
+	CMPQ         AX, $0x03
+	JGT          above3
+	MOVQ         rows+8(FP), AX
+	MOVQ         offset+24(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), BX
+	LEAQ         (BX)(CX*4), BX
+	MOVQ         48(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         weights+32(FP), SI
+	VXORPS       Y0, Y0, Y0
+	VCVTSD2SS    (SI), X0, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VCVTSD2SS    8(SI), X1, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       Y2, Y2, Y2
+	VCVTSD2SS    16(SI), X2, X2
+	VBROADCASTSS X2, Y2
+	MOVQ         n+40(FP), SI
+	XORQ         DI, DI
+
+next3:
+	VMOVUPS     (CX)(DI*4), Y3
+	VFMADD231PS (DX)(DI*4), Y0, Y3
+	VFMADD231PS (BX)(DI*4), Y1, Y3
+	VFMADD231PS (AX)(DI*4), Y2, Y3
+	VMOVUPS     Y3, (CX)(DI*4)
+	VMOVUPS     32(CX)(DI*4), Y3
+	VFMADD231PS 32(DX)(DI*4), Y0, Y3
+	VFMADD231PS 32(BX)(DI*4), Y1, Y3
+	VFMADD231PS 32(AX)(DI*4), Y2, Y3
+	VMOVUPS     Y3, 32(CX)(DI*4)
+	ADDQ        $0x10, DI
+	CMPQ        DI, SI
+	JLT         next3
+	VZEROUPPER
+	RET
+
+above3:
+	MOVQ         rows+8(FP), AX
+	MOVQ         offset+24(FP), CX
 	MOVQ         (AX), DX
 	LEAQ         (DX)(CX*4), DX
 	MOVQ         24(AX), BX
@@ -154,7 +341,7 @@ TEXT ·addRows4AVX2(SB), NOSPLIT, $0-40
 	MOVQ         72(AX), AX
 	LEAQ         (AX)(CX*4), AX
 	MOVQ         dst+0(FP), CX
-	MOVQ         weights+24(FP), DI
+	MOVQ         weights+32(FP), DI
 	VXORPS       Y0, Y0, Y0
 	VCVTSD2SS    (DI), X0, X0
 	VBROADCASTSS X0, Y0
@@ -167,10 +354,10 @@ TEXT ·addRows4AVX2(SB), NOSPLIT, $0-40
 	VXORPS       Y3, Y3, Y3
 	VCVTSD2SS    24(DI), X3, X3
 	VBROADCASTSS X3, Y3
-	MOVQ         n+32(FP), DI
+	MOVQ         n+40(FP), DI
 	XORQ         R8, R8
 
-next:
+next4:
 	VMOVUPS     (CX)(R8*4), Y4
 	VFMADD231PS (DX)(R8*4), Y0, Y4
 	VFMADD231PS (BX)(R8*4), Y1, Y4
@@ -185,7 +372,7 @@ next:
 	VMOVUPS     Y4, 32(CX)(R8*4)
 	ADDQ        $0x10, R8
 	CMPQ        R8, DI
-	JLT         next
+	JLT         next4
 	VZEROUPPER
 	RET
 
@@ -275,25 +462,5 @@ next:
 	VHADDPS      X6, X6, X6
 	VADDSS       12(AX), X6, X6
 	VMOVSS       X6, 12(AX)
-	VZEROUPPER
-	RET
-
-// func addWidenedAVX2(dst *float64, src *float32, scale float64, n int)
-// Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·addWidenedAVX2(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	MOVSD        scale+16(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVQ         n+24(FP), DX
-	XORQ         BX, BX
-
-next:
-	VCVTPS2PD   (CX)(BX*4), Y1
-	VFMADD213PD (AX)(BX*8), Y0, Y1
-	VMOVUPD     Y1, (AX)(BX*8)
-	ADDQ        $0x04, BX
-	CMPQ        BX, DX
-	JLT         next
 	VZEROUPPER
 	RET

@@ -16,18 +16,21 @@ func wholeNumbers(rng *rand.Rand, n int) []float32 {
 	return values
 }
 
-func TestRowKernelsAgreeWithTheirTwinsAtEveryShape(t *testing.T) {
+func TestRowKernelsAreTheirDefinitionsAtEveryShape(t *testing.T) {
 	const offset = 3
 	rng := rand.New(rand.NewPCG(1, 2))
-	for n := range 70 {
+	for n := 0; n < 600; n += 1 + n/70*36 {
 		rows, weights := make([][]float32, n%11), make([]float64, n%11)
 		x := wholeNumbers(rng, n)
 		sum, wantSum := make([]float32, n), make([]float32, n)
 		dots, wantDots := make([]float64, len(rows)), make([]float64, len(rows))
 		for k := range rows {
 			rows[k], weights[k], dots[k] = wholeNumbers(rng, offset+n), float64(k-4), 1
-			wantDots[k] = 1 + dotGo(rows[k][offset:], x)
-			axpyGo(wantSum, rows[k][offset:], float32(weights[k]))
+			wantDots[k] = 1
+			for i, entry := range rows[k][offset:] {
+				wantDots[k] += float64(entry * x[i])
+				wantSum[i] += float32(weights[k]) * entry
+			}
 		}
 		AddDots(dots, rows, offset, x)
 		AddRows(sum, rows, offset, weights)
@@ -64,10 +67,7 @@ func TestConversionsScaleAndFlushTinyValues(t *testing.T) {
 	got, twin := make([]float32, len(src)), make([]float32, len(src))
 	Rescale(got, src, 2)
 	rescaleGo(twin, src, 2)
-	wide, wideTwin := append([]float64(nil), src...), append([]float64(nil), src...)
-	AddWidened(wide, want, 0.5)
-	addWidenedGo(wideTwin, want, 0.5)
-	if diff := cmp.Diff(want, got) + cmp.Diff(want, twin) + cmp.Diff(wideTwin, wide); diff != "" || wide[1] != -6 {
-		t.Error(diff, wide)
+	if diff := cmp.Diff(want, got) + cmp.Diff(want, twin); diff != "" {
+		t.Error(diff)
 	}
 }

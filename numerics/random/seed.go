@@ -21,9 +21,10 @@ func (s Seed) Named(name string) Seed {
 }
 
 // Rand returns a generator at the start of the stream.
-func (s Seed) Rand() *rand.Rand {
-	return rand.New(rand.NewPCG(scramble(uint64(s)), scramble(^uint64(s))))
-}
+func (s Seed) Rand() *rand.Rand { return rand.New(s.Source()) }
+
+// Source is Rand's source of bits, for a loop that cannot afford a call through an interface.
+func (s Seed) Source() *rand.PCG { return rand.NewPCG(scramble(uint64(s)), scramble(^uint64(s))) }
 
 func (s Seed) below(key uint64) Seed { return Seed(scramble(scramble(uint64(s)) + key)) }
 

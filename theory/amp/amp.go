@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/theory/model"
@@ -153,10 +154,12 @@ func (s *State) Gather(ctx context.Context) error {
 	if source == s {
 		echoed = s.Previous
 	}
+	earlier := source.Estimate // a matrix has no use for xᵗ·xᵗ⁻¹, and is spared reading xᵗ⁻¹
 	if order > 2 {
-		onsager *= (p - 1) * math.Pow(floats.Dot(s.Estimate, s.Previous)/n, p-2)
+		earlier = s.Previous
 	}
-	square, err := squaredNorm(ctx, source.Estimate)
+	square, withEarlier, err := products(ctx, source.Estimate, earlier)
+	onsager *= (p - 1) * math.Pow(withEarlier/n, p-2)
 	return cmp.Or(err, s.react(ctx, onsager, echoed, math.Pow(square/n, p-1)))
 }
 
@@ -166,17 +169,20 @@ func (s *State) source() *State { return cmp.Or(s.Columns, s.rows, s) }
 // size is n, which for both halves of a rectangular matrix is its number of rows.
 func (s *State) size() float64 { return float64(len(cmp.Or(s.rows, s).Estimate)) }
 
-func squaredNorm(ctx context.Context, x []float64) (float64, error) {
-	sums, err := parallel.Spans(ctx, len(x), 1, func(lo, hi int, sums []float64) { sums[0] += floats.Dot(x[lo:hi], x[lo:hi]) })
-	return sums[0], err
+// products returns x·x and x·y.
+func products(ctx context.Context, x, y []float64) (square, product float64, err error) {
+	sums, err := parallel.Spans(ctx, len(x), 2, func(lo, hi int, sums []float64) {
+		square, product := kernel.Products(x[lo:hi], y[lo:hi])
+		sums[0], sums[1] = sums[0]+square, sums[1]+product
+	})
+	return sums[0], sums[1], err
 }
 
 // react turns the product in Field into B, by the Onsager term onsager · echoed/Δ, and sets A = power/Δ.
 func (s *State) react(ctx context.Context, onsager float64, echoed []float64, power float64) error {
 	s.Precision = power/s.Delta + s.SidePrecision
 	_, err := parallel.Spans(ctx, len(s.Field), 0, func(lo, hi int, _ []float64) {
-		floats.Scale(1/math.Sqrt(s.size())/s.Delta, s.Field[lo:hi])
-		floats.AddScaled(s.Field[lo:hi], -s.OnsagerWeight*onsager/s.Delta, echoed[lo:hi])
+		kernel.Combine(s.Field[lo:hi], 1/math.Sqrt(s.size())/s.Delta, s.Field[lo:hi], -s.OnsagerWeight*onsager/s.Delta, echoed[lo:hi])
 		if s.SideField != nil {
 			floats.Add(s.Field[lo:hi], s.SideField[lo:hi])
 		}
@@ -204,10 +210,10 @@ func (s *State) Denoise(ctx context.Context) error {
 			sums[variance] += denoiser.Apply(x, nil, s.Field[lo:hi])
 		}
 		if s.Damping > 0 {
-			floats.Scale(1-s.Damping, x)
-			floats.AddScaled(x, s.Damping, s.Previous[lo:hi])
+			kernel.Combine(x, 1-s.Damping, x, s.Damping, s.Previous[lo:hi])
 		}
-		sums[square] += floats.Dot(x, x)
+		spanSquare, _ := kernel.Products(x, x)
+		sums[square] += spanSquare
 	})
 	floats.Scale(1/float64(len(s.Estimate)), sums)
 	s.Onsager = sums[variance]

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
@@ -69,14 +70,8 @@ func compare(ctx context.Context, estimate, signal []float64) (comparison, error
 		return comparison{}, errs.Input("the signal has %d entries: give %d, the size of the matrix", len(signal), len(estimate))
 	}
 	sums, err := parallel.Spans(ctx, len(signal), 5, func(lo, hi int, sums []float64) {
-		var apart, opposed, overlap, power, signalPower float64
-		truth := signal[lo:hi]
-		for i, x := range estimate[lo:hi] {
-			t := truth[i]
-			apart, opposed = apart+(x-t)*(x-t), opposed+(x+t)*(x+t)
-			overlap, power, signalPower = overlap+x*t, power+x*x, signalPower+t*t
-		}
-		floats.Add(sums, []float64{apart, opposed, overlap, power, signalPower})
+		span := kernel.Compare(estimate[lo:hi], signal[lo:hi])
+		floats.Add(sums, span[:])
 	})
 	floats.Scale(1/float64(len(signal)), sums)
 	return comparison{sums[0], sums[1], sums[2], sums[3], sums[4]}, err

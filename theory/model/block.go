@@ -129,8 +129,7 @@ func (b *block) settle(ctx context.Context, dst []float64, unit, spike float64, 
 	b.cholesky.solveTransposed(b.owed)
 	_, err := parallel.Spans(ctx, len(dst), 0, func(lo, hi int, _ []float64) {
 		kernel.AddRows(b.sum[lo:hi], b.rows, lo, b.owed)
-		floats.ScaleTo(dst[lo:hi], spike, signal[lo:hi])
-		kernel.AddWidened(dst[lo:hi], b.sum[lo:hi], unit)
+		kernel.Combine(dst[lo:hi], unit, b.sum[lo:hi], spike, signal[lo:hi])
 		clear(b.sum[lo:hi])
 	})
 	clear(b.owed)

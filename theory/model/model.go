@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
@@ -40,8 +41,8 @@ func startProduct(ctx context.Context, dst, x []float64, offset float64) (norm f
 // normAndDot returns ‖x‖ and x · y.
 func normAndDot(ctx context.Context, x, y []float64) (norm, dot float64, err error) {
 	sums, err := parallel.Spans(ctx, len(x), 2, func(lo, hi int, sums []float64) {
-		sums[0] += floats.Dot(x[lo:hi], x[lo:hi])
-		sums[1] += floats.Dot(x[lo:hi], y[lo:hi])
+		square, product := kernel.Products(x[lo:hi], y[lo:hi])
+		sums[0], sums[1] = sums[0]+square, sums[1]+product
 	})
 	if err == nil && !(sums[0] <= math.MaxFloat64) {
 		err = errs.Input("the vector's squared norm is %v: give finite entries below 1e150", sums[0])

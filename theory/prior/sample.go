@@ -3,6 +3,7 @@ package prior
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -13,18 +14,25 @@ import (
 func (p *Prior) Sample(signal []float64, seed random.Seed) {
 	// The lightest components come first, where the cumulative masses are finest.
 	components := slices.SortedStableFunc(slices.Values(p.Components), func(a, b Component) int { return cmp.Compare(a.Mass, b.Mass) })
-	bounds, sum := make([]float64, len(components)-1), 0.0
-	for k := range bounds {
-		sum += components[k].Mass
-		bounds[k] = sum
+	// A draw of 53 bits picks a component by a binary search without branches, which would be mispredicted.
+	const drawBits = 53
+	bounds, sum := slices.Repeat([]uint64{1 << drawBits}, 1<<bits.Len(uint(len(components)-1))), 0.0
+	for k, c := range components[:len(components)-1] {
+		sum += c.Mass
+		bounds[k] = uint64(sum * (1 << drawBits))
 	}
-	rng := seed.Rand()
+	source := seed.Source()
+	rng := rand.New(source)
 	for i := range signal {
-		k := len(bounds)
-		if u := rng.Float64(); u < sum {
-			k, _ = slices.BinarySearch(bounds, u)
+		u, k := source.Uint64()%(1<<drawBits), 0
+		for step := len(bounds) / 2; step > 0; step /= 2 {
+			k += step & int(int64(bounds[k+step-1]-u)>>63)
 		}
-		signal[i] = components[k].draw(rng)
+		if c := &components[k]; c.Variance == 0 {
+			signal[i] = c.Mean
+		} else {
+			signal[i] = c.draw(rng)
+		}
 	}
 }
 

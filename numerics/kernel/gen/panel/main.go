@@ -11,18 +11,16 @@ import (
 
 const lanes, rowBytes = 16, 128
 
-// An extension is a set of vector instructions, for which every kernel is written once.
+// extension is a set of vector instructions, with the shape of tile that suits it.
 type extension struct {
-	name        string
-	vectorBytes int
-	vector      func() reg.VecVirtual
+	emit.Extension
 	// tileRows is half the sums of a tile. Two FMA units of latency 4 keep 8 busy; with 16, the loads no longer hold them up.
 	tileRows int
 }
 
 func main() {
 	build.ConstraintExpr("!purego")
-	for _, x := range []extension{{"AVX2", 32, build.YMM, 4}, {"AVX512", 64, build.ZMM, 8}} {
+	for _, x := range []extension{{emit.Extensions[0], 4}, {emit.Extensions[1], 8}} {
 		x.addProduct()
 		x.multiplyAbove()
 		x.kronecker()
@@ -33,17 +31,17 @@ func main() {
 
 // addProduct sums the product in registers, one tile after another. A tile is two vectors wide.
 func (x extension) addProduct() {
-	build.TEXT("addProduct"+x.name, build.NOSPLIT, "func(c, a, b *[16]float64, depth int)")
+	build.TEXT("addProduct"+x.Name, build.NOSPLIT, "func(c, a, b *[16]float64, depth int)")
 	c, a, b, depth := emit.Argument("c"), emit.Argument("a"), emit.Argument("b"), emit.Argument("depth")
 	repeat("band", operand.U32(lanes/x.tileRows), func() {
 		column := cursor(operand.U32(0))
-		repeat("tile", operand.U32(rowBytes/(2*x.vectorBytes)), func() {
+		repeat("tile", operand.U32(rowBytes/(2*x.Bytes)), func() {
 			sums, left, right := x.zeros(2*x.tileRows), cursor(a), cursor(b)
 			build.ADDQ(column, right)
 			repeat("step", depth, func() {
 				factors := x.load(right, 2)
 				for i := range x.tileRows {
-					entry := x.vector()
+					entry := x.Vector()
 					build.VBROADCASTSD(operand.Mem{Base: left, Disp: 8 * i}, entry)
 					for j, factor := range factors {
 						build.VFMADD231PD(factor, entry, sums[2*i+j])
@@ -52,11 +50,11 @@ func (x extension) addProduct() {
 				nextRow(left, right)
 			})
 			for at, sum := range sums {
-				place := emit.At(c, column, 1).Offset(at/2*rowBytes + at%2*x.vectorBytes)
+				place := emit.At(c, column, 1).Offset(at/2*rowBytes + at%2*x.Bytes)
 				build.VADDPD(place, sum, sum)
 				build.VMOVUPD(sum, place)
 			}
-			build.ADDQ(operand.U32(2*x.vectorBytes), column)
+			build.ADDQ(operand.U32(2*x.Bytes), column)
 		})
 		build.ADDQ(operand.U32(8*x.tileRows), a)
 		build.ADDQ(operand.U32(rowBytes*x.tileRows), c)
@@ -65,7 +63,7 @@ func (x extension) addProduct() {
 }
 
 func (x extension) multiplyAbove() {
-	build.TEXT("multiplyAbove"+x.name, build.NOSPLIT, "func(dst, by *[16]float64, least float64, rows int)")
+	build.TEXT("multiplyAbove"+x.Name, build.NOSPLIT, "func(dst, by *[16]float64, least float64, rows int)")
 	dst, by, least := emit.Argument("dst"), emit.Argument("by"), x.loadLeast()
 	repeat("row", emit.Argument("rows"), func() {
 		x.storeProduct(dst, dst, x.load(by, x.perRow()), least)
@@ -75,7 +73,7 @@ func (x extension) multiplyAbove() {
 }
 
 func (x extension) kronecker() {
-	build.TEXT("kronecker"+x.name, build.NOSPLIT, "func(dst, low, high *[16]float64, least float64, lows, highs int)")
+	build.TEXT("kronecker"+x.Name, build.NOSPLIT, "func(dst, low, high *[16]float64, least float64, lows, highs int)")
 	dst, firstLow, high, lows, least := emit.Argument("dst"), emit.Argument("low"), emit.Argument("high"), emit.Argument("lows"), x.loadLeast()
 	repeat("high", emit.Argument("highs"), func() {
 		factor, low := x.load(high, x.perRow()), cursor(firstLow)
@@ -89,7 +87,7 @@ func (x extension) kronecker() {
 }
 
 func (x extension) marginals() {
-	build.TEXT("marginals"+x.name, build.NOSPLIT, "func(low, high, joint *[16]float64, lows, highs int)")
+	build.TEXT("marginals"+x.Name, build.NOSPLIT, "func(low, high, joint *[16]float64, lows, highs int)")
 	firstLow, high, joint, lows := emit.Argument("low"), emit.Argument("high"), emit.Argument("joint"), emit.Argument("lows")
 	repeat("high", emit.Argument("highs"), func() {
 		sums, low := x.zeros(x.perRow()), cursor(firstLow)
@@ -113,14 +111,14 @@ func (x extension) marginals() {
 func (x extension) storeProduct(dst, source reg.Register, factor []reg.VecVirtual, least reg.VecVirtual) {
 	const notLess = operand.U8(5) // true for NaN too, as in the Go twin
 	for j := range factor {
-		product := x.vector()
+		product := x.Vector()
 		build.VMULPD(x.part(source, j), factor[j], product)
-		if x.name == "AVX512" {
+		if x.IsWide() {
 			kept := build.K()
 			build.VCMPPD(notLess, least, product, kept)
 			build.VMOVAPD_Z(product, kept, product)
 		} else {
-			kept := x.vector()
+			kept := x.Vector()
 			build.VCMPPD(notLess, least, product, kept)
 			build.VANDPD(kept, product, product)
 		}
@@ -129,14 +127,14 @@ func (x extension) storeProduct(dst, source reg.Register, factor []reg.VecVirtua
 }
 
 func (x extension) loadLeast() reg.VecVirtual {
-	least := x.vector()
+	least := x.Vector()
 	build.VBROADCASTSD(build.Load(build.Param("least"), build.XMM()), least)
 	return least
 }
 
 func (x extension) load(base reg.Register, count int) (vectors []reg.VecVirtual) {
 	for j := range count {
-		vectors = append(vectors, x.vector())
+		vectors = append(vectors, x.Vector())
 		build.VMOVUPD(x.part(base, j), vectors[j])
 	}
 	return vectors
@@ -144,16 +142,16 @@ func (x extension) load(base reg.Register, count int) (vectors []reg.VecVirtual)
 
 func (x extension) zeros(count int) (vectors []reg.VecVirtual) {
 	for j := range count {
-		vectors = append(vectors, x.vector())
+		vectors = append(vectors, x.Vector())
 		build.VXORPD(vectors[j], vectors[j], vectors[j])
 	}
 	return vectors
 }
 
-func (x extension) perRow() int { return rowBytes / x.vectorBytes }
+func (x extension) perRow() int { return rowBytes / x.Bytes }
 
 func (x extension) part(base reg.Register, j int) operand.Mem {
-	return operand.Mem{Base: base, Disp: j * x.vectorBytes}
+	return operand.Mem{Base: base, Disp: j * x.Bytes}
 }
 
 func nextRow(cursors ...reg.Register) {

@@ -18,13 +18,24 @@ const (
 
 func main() {
 	build.ConstraintExpr("!purego")
-	for _, count := range []int{1, group} {
-		dots(count)
-		addRows(count)
-	}
+	forEachCount("dotsAVX2", "func(sums *float64, rows *[]float32, count, offset int, x *float32, n int)", dots)
+	forEachCount("addRowsAVX2", "func(dst *float32, rows *[]float32, count, offset int, weights *float64, n int)", addRows)
 	symmetric()
-	addWidened()
 	build.Generate()
+}
+
+// forEachCount writes a function with one body for each count of rows, from 1 to group.
+func forEachCount(name, signature string, body func(count int)) {
+	build.TEXT(name, build.NOSPLIT, signature)
+	given := emit.Argument("count")
+	for count := 1; count < group; count++ {
+		more := fmt.Sprint("above", count)
+		build.CMPQ(given, operand.U8(count))
+		build.JGT(operand.LabelRef(more))
+		body(count)
+		build.Label(more)
+	}
+	body(group)
 }
 
 // rowStarts returns &rows[k][offset].
@@ -50,13 +61,12 @@ func total(v reg.VecVirtual) reg.Register {
 }
 
 func dots(count int) {
-	build.TEXT(fmt.Sprintf("dots%dAVX2", count), build.NOSPLIT, "func(sums *float64, rows *[]float32, offset int, x *float32, n int)")
 	rows, x := rowStarts(count), emit.Argument("x")
 	sums := make([][2]reg.VecVirtual, count)
 	for k := range sums {
 		sums[k] = [2]reg.VecVirtual{emit.Zero(), emit.Zero()}
 	}
-	emit.Loop("next", emit.Argument("n"), 16, func(i reg.Register) {
+	emit.Loop(fmt.Sprint("next", count), emit.Argument("n"), 16, func(i reg.Register) {
 		for half := range 2 {
 			values := emit.Load(emit.At(x, i, 4).Offset(32 * half))
 			for k, row := range rows {
@@ -76,7 +86,6 @@ func dots(count int) {
 }
 
 func addRows(count int) {
-	build.TEXT(fmt.Sprintf("addRows%dAVX2", count), build.NOSPLIT, "func(dst *float32, rows *[]float32, offset int, weights *float64, n int)")
 	rows, dst, given := rowStarts(count), emit.Argument("dst"), emit.Argument("weights")
 	weights := make([]reg.VecVirtual, count)
 	for k := range weights {
@@ -84,7 +93,7 @@ func addRows(count int) {
 		build.VCVTSD2SS(operand.Mem{Base: given, Disp: 8 * k}, weights[k].AsX(), weights[k].AsX())
 		build.VBROADCASTSS(weights[k].AsX(), weights[k])
 	}
-	emit.Loop("next", emit.Argument("n"), 16, func(i reg.Register) {
+	emit.Loop(fmt.Sprint("next", count), emit.Argument("n"), 16, func(i reg.Register) {
 		for half := range 2 {
 			place := emit.At(dst, i, 4).Offset(32 * half)
 			sum := emit.Load(place)
@@ -136,17 +145,5 @@ func symmetric() {
 		build.VADDSS(place, dot, dot)
 		build.VMOVSS(dot, place)
 	}
-	emit.Return()
-}
-
-func addWidened() {
-	build.TEXT("addWidenedAVX2", build.NOSPLIT, "func(dst *float64, src *float32, scale float64, n int)")
-	dst, src, scale := emit.Argument("dst"), emit.Argument("src"), emit.BroadcastArgument("scale")
-	emit.Loop("next", emit.Argument("n"), 4, func(i reg.Register) {
-		x := build.YMM()
-		build.VCVTPS2PD(emit.At(src, i, 4), x)
-		build.VFMADD213PD(emit.At(dst, i, 8), scale, x)
-		build.VMOVUPD(x, emit.At(dst, i, 8))
-	})
 	emit.Return()
 }

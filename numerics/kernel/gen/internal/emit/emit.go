@@ -72,11 +72,14 @@ func Return() {
 
 var constants int
 
+// Constant returns read-only memory with the value in every lane of an AVX2 vector.
+func Constant(value operand.Constant) operand.Mem { return Extensions[0].Constant(value) }
+
 // Constant returns read-only memory with the value in every lane.
-func Constant(value operand.Constant) operand.Mem {
+func (x Extension) Constant(value operand.Constant) operand.Mem {
 	constants++
 	place := build.GLOBL(fmt.Sprintf("constant%d", constants), build.RODATA|build.NOPTR)
-	for offset := 0; offset < 32; offset += value.Bytes() {
+	for offset := 0; offset < x.Bytes; offset += value.Bytes() {
 		build.DATA(offset, value)
 	}
 	return place

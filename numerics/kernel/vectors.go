@@ -1,0 +1,55 @@
+package kernel
+
+//go:generate go run -C gen ./vectors -out ../vectors_amd64.s -pkg kernel
+
+// vectorStep is how many entries of a float64 vector the assembly takes at a time.
+const vectorStep = 16
+
+// Products returns x·x and x·y.
+func Products(x, y []float64) (square, product float64) {
+	var sums [2]float64
+	done := vectorised(len(x), vectorStep)
+	if y = y[:len(x)]; done > 0 {
+		productsAVX2(&sums[0], &x[0], &y[0], done)
+	}
+	square, product = sums[0], sums[1]
+	for i := done; i < len(x); i++ {
+		square, product = square+x[i]*x[i], product+x[i]*y[i]
+	}
+	return square, product
+}
+
+// Compare returns the sums of (x − y)², (x + y)², x y, x² and y².
+func Compare(x, y []float64) (sums [5]float64) {
+	done := vectorised(len(x), vectorStep)
+	if y = y[:len(x)]; done > 0 {
+		compareAVX2(&sums[0], &x[0], &y[0], done)
+	}
+	apart, opposed, product, xSquare, ySquare := sums[0], sums[1], sums[2], sums[3], sums[4]
+	for i := done; i < len(x); i++ {
+		a, b := x[i], y[i]
+		apart, opposed = apart+(a-b)*(a-b), opposed+(a+b)*(a+b)
+		product, xSquare, ySquare = product+a*b, xSquare+a*a, ySquare+b*b
+	}
+	return [5]float64{apart, opposed, product, xSquare, ySquare}
+}
+
+// Combine sets dst to a x + b y. It may be either of them.
+func Combine[T float32 | float64](dst []float64, a float64, x []T, b float64, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	done := vectorised(len(dst), vectorStep)
+	if done > 0 {
+		switch first := any(&x[0]).(type) {
+		case *float32:
+			combine32AVX2(&dst[0], a, first, b, &y[0], done)
+		case *float64:
+			combine64AVX2(&dst[0], a, first, b, &y[0], done)
+		}
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = a*float64(x[i]) + b*y[i]
+	}
+}
+
+// AddWidened adds scale · src to dst.
+func AddWidened(dst []float64, src []float32, scale float64) { Combine(dst, scale, src, 1, dst) }
