@@ -3,10 +3,27 @@ package fuzz_test
 import (
 	"testing"
 
+	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/fuzz"
 )
+
+func TestTwoWindowsThatAgreeByChanceAreNotTakenForTheLimit(t *testing.T) {
+	claims, _ := paper.Suite().Find("threshold-saturation")
+	given := evidence.Setting{
+		Prior: "atoms:-0.8=0.0017,-0.38=0.0017,-0.3=0.0013,0=0.9937,1=0.0016",
+		Model: "rectangular:0.41", ColumnPrior: "atoms:-0.633=0.00372,-0.00264=0.49628,0.00264=0.49628,0.633=0.00372",
+	}
+	curve, err := checks.Analyse(t.Context(), given)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := claims[0].Try(t.Context(), curve, given, checks.Options{Effort: checks.Quick, SkipDecoys: true})
+	if verdict, reason := result.Outcome(); err != nil || verdict != evidence.Holds {
+		t.Errorf("%s: %s, %v", verdict, reason, err)
+	}
+}
 
 func TestCasesThatOnceFailedNowHold(t *testing.T) {
 	for _, found := range []struct {

@@ -152,14 +152,17 @@ func saturate(ctx context.Context, t *checks.Trial) (*saturationGrid, error) {
 		return nil, checks.NotApplicable("Δ_AMP and the spinodal are within %.1e of each other, so at this check's resolution there is no gap for coupling to close", width/limits.RS)
 	}
 	const widest = 128
+	lastChange := math.NaN()
 	for g.window = 1; ; g.window *= 2 {
 		narrower := g.limit
 		inLength, err := g.lengthen(ctx, t)
 		if err != nil {
 			return nil, err
 		}
-		// Both errors fall faster than by half at each doubling, so each is less than its last change.
-		g.uncertainty = math.Abs(g.limit-narrower) + inLength + 2*coupled.Accuracy*g.limit
+		// Both errors fall faster than by half at each doubling, so each is less than its last change. But the error in w
+		// comes from pinning on the blocks, and wavers as it falls. Two windows may agree by chance, so three must.
+		change := math.Abs(g.limit - narrower)
+		g.uncertainty, lastChange = max(change, lastChange)+inLength+2*coupled.Accuracy*g.limit, change
 		// Further windows only fill the figure, and are not worth it where the front is already very wide.
 		enough := g.window >= checks.ByEffort(t.Effort, 2, 8, 16) || g.leastWindows > 64
 		if g.uncertainty <= g.resolution && enough || g.window == widest {
@@ -213,7 +216,7 @@ func (g *saturationGrid) against(predicted, uncoupled float64) evidence.Comparis
 	comparison := evidence.Comparison{
 		Name: fmt.Sprintf("limit of the coupled threshold (uncoupled is %.3g%% lower)", 100*(1-uncoupled/g.limit)), Key: true,
 		Relation: evidence.Equal, Axis: "w", Resolution: evidence.Number(g.resolution),
-		Origin: "the last changes on doubling L and on doubling w, plus the accuracy of both thresholds",
+		Origin: "the last change on doubling L and the larger of the last two on doubling w, plus the accuracy of both thresholds",
 	}
 	comparison.Add(float64(g.window), g.limit, predicted, g.uncertainty)
 	return comparison
