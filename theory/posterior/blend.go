@@ -20,6 +20,11 @@ func (b blend) gap(s Sum) float64 { return b.priorEntropy - s.Entropy - s.Diverg
 
 func (b blend) of(s Sum) float64 { return s.Divergence + b.share*b.gap(s) }
 
+// appendControls adds to a sum's own controls two more, whose means are zero by Nishimori's identity.
+func (b blend) appendControls(s Sum, row []float64) []float64 {
+	return append(s.appendControls(row), b.gap(s), s.Entropy-s.Surprisal)
+}
+
 // Below leastFromTotals, the error of fromTotals could reach the seventh digit, so it finds the marginals after all.
 const leastFromTotals = 1e-3
 

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/kernel"
-	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
@@ -43,7 +42,7 @@ func newChain(g Gibbs) *chain {
 	// An odd number of cache lines a row, so that a column is spread over the cache's sets.
 	const line = 16
 	stride := ((n+line-1)/line | 1) * line
-	all := memory.Large[float32](n * stride)
+	all := make([]float32, n*stride)
 	for i := range c.rows {
 		c.rows[i] = all[i*stride:][:n]
 	}

@@ -8,40 +8,60 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// instanceControls are statistics of the signal and the noise alone, each with a mean of exactly zero.
-// Whatever part of a measurement they explain can be taken out without moving its mean.
-type instanceControls [8]float64
+// Control variates are statistics of the signal and the noise alone, each with a mean of exactly zero. Whatever part
+// of a measurement they explain can be taken out without moving its mean. That needs the runs to show their whole
+// law, so those of the signal speak of usual signals only: see [strata].
+type (
+	compositionControls [2]float64
+	noiseControls       [12]float64
+)
 
-// controls describes how untypical the signal is, and how the noise leans on it and on the prior's mean.
-func (s *summer) controls() instanceControls {
-	n, size, unit := s.N, float64(s.N), math.Sqrt(s.Prior.V)
-	var alongSignal, alongMean, across, fields, weighted float64
-	for i, own := range s.signal {
-		var field, squares float64
-		for j, other := range s.signal {
-			score := s.scores[min(i, j)*n+max(i, j)] * s.amplitude[i*n+j]
-			field, squares = field+score*other/unit, squares+score*score*other*other/s.Prior.V
-			alongMean += score
-		}
-		alongSignal += field * own / unit
-		across += field
-		fields += field*field - squares
-		weighted += (field*field - squares) * own * own / s.Prior.V
-	}
-	excess := floats.Dot(s.signal, s.signal)/(size*s.Prior.V) - 1
-	return instanceControls{
-		excess, excess*excess - (s.fourthMoment/s.Prior.V/s.Prior.V-1)/size,
-		alongSignal, alongMean, across, fields, weighted, s.curvature,
-	}
+// compositionControls are the excess of a usual signal's power over its mean, and that of its square.
+func (s *summer) compositionControls() compositionControls {
+	size := float64(s.N)
+	excess := floats.Dot(s.signal, s.signal)/(size*s.Prior.V) - s.squareMean
+	return compositionControls{excess, excess*excess - s.squareVariance/size}
 }
 
-// leastControlledRuns leaves each half of the runs some twenty for every coefficient that is fitted to it.
+// noiseControls are the terms of low order in the expansion of ln 𝒵 in the noise. With z the score of each pair, they
+// sum z over single pairs, over paths of two pairs and over triangles, whose loose ends carry the signal or a constant.
+// Given any signal, each has mean zero, since no product holds a pair twice.
+func (s *summer) noiseControls() noiseControls {
+	n, unit := s.N, math.Sqrt(s.Prior.V)
+	z := func(i, j int) float64 { return s.scores[i*n+j] * s.amplitude[i*n+j] }
+	var alongSignal, alongMean, across, ownSignal, ownMean, signalPaths, weightedPaths, mixedPaths, meanPaths, triangles float64
+	for i := range n {
+		var field, sum, fieldSquares, mixedSquares, squares float64
+		for j := range n {
+			term, other := z(i, j), s.signal[j]/unit
+			field, sum = field+term*other, sum+term
+			fieldSquares, mixedSquares, squares = fieldSquares+term*term*other*other, mixedSquares+term*term*other, squares+term*term
+		}
+		own := s.signal[i] / unit
+		alongSignal, alongMean, across = alongSignal+field*own, alongMean+sum, across+field
+		ownSignal, ownMean = ownSignal+z(i, i)*own*own, ownMean+z(i, i)
+		signalPaths, weightedPaths = signalPaths+field*field-fieldSquares, weightedPaths+(field*field-fieldSquares)*own*own
+		mixedPaths, meanPaths = mixedPaths+field*sum-mixedSquares, meanPaths+sum*sum-squares
+		for j := range i {
+			for k := range j {
+				triangles += z(i, j) * z(j, k) * z(i, k)
+			}
+		}
+	}
+	return noiseControls{alongSignal, alongMean, across, ownSignal, ownMean, signalPaths, weightedPaths, mixedPaths, meanPaths, triangles, s.curvature, s.ownCurvature}
+}
+
+func (s Sum) appendControls(row []float64) []float64 {
+	return append(append(row, s.composition[:]...), s.noise[:]...)
+}
+
+// leastControlledRuns leaves each half of the runs a dozen for every coefficient that is fitted to it.
 const leastControlledRuns = 400
 
 // Controlled takes one value a run, and takes out in place what the signal's composition and the noise's
 // simplest statistics explain. That keeps the expected value and lowers the spread. Few runs are left as they are.
 func Controlled(sums []Sum, values []float64) []float64 {
-	return withoutControls(sums, values, func(s Sum, row []float64) []float64 { return append(row, s.controls[:]...) })
+	return withoutControls(sums, values, Sum.appendControls)
 }
 
 // withoutControls fits the controls to each half of the runs and subtracts the fit from the other half,

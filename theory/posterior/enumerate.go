@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/kernel"
-	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
 
@@ -70,7 +69,7 @@ func newEnumeration(n, k, cores int) *enumeration {
 		a, b, c := e.roles(turn)
 		leftRows, cellRows = max(leftRows, a.states*b.panels), max(cellRows, a.cells*b.panels, a.cells*c.panels)
 	}
-	panel := func(rows int) kernel.Panel { return memory.Large[[lanes]float64](rows) }
+	panel := func(rows int) kernel.Panel { return make(kernel.Panel, rows) }
 	e.left, e.inner, e.mass = panel(leftRows), panel(height), panel(largest.panels)
 	e.pullAB, e.pullAC, e.pullBC, e.byCell = panel(cellRows), panel(cellRows), panel(cellRows), panel(cellRows)
 	e.bandWidth = min(max(1, leftRows*rowBytes/cachedBytes), widestBand)

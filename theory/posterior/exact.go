@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 
+	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
@@ -22,14 +23,15 @@ type Sum struct {
 	// Variance is Σ_{i≤j} (⟨y_ij²⟩ − ⟨y_ij⟩²)/n. Its mean is that of SquaredError.
 	Variance float64
 
-	controls instanceControls
+	composition compositionControls
+	noise       noiseControls
 }
 
-// Sums returns the exact sums on independent instances. Run r depends only on seed.At(r).
+// Sums returns the exact sums of independent runs. Run r depends only on seed.At(r). It is one instance or, where
+// some atoms are too rare to turn up in most signals, a weighted mean of an instance without them and one with them.
 func (m Model) Sums(ctx context.Context, runs int, seed random.Seed) ([]Sum, error) {
 	return eachSum(ctx, m, runs, func(ctx context.Context, s *summer, run int) (Sum, error) {
-		s.drawSignal(seed.At(run))
-		return s.sum(ctx, seed.At(run))
+		return s.stratifiedSum(ctx, seed.At(run))
 	})
 }
 
@@ -42,10 +44,45 @@ func eachSum[T any](ctx context.Context, m Model, runs int, one func(context.Con
 	}
 	// Many runs keep every core busy by themselves.
 	cores, bytes := runtime.GOMAXPROCS(0), enumerationBytes(m.N, len(m.Prior.Components))
-	if runs >= 4*cores && sideBySide(runs, bytes) == cores {
+	if runs >= 4*cores && parallel.SideBySide(runs, bytes) == cores {
 		cores = 1
 	}
-	return eachRun(ctx, runs, bytes, func() *summer { return newSummer(m, cores) }, one)
+	return parallel.Runs(ctx, runs, bytes, func(ctx context.Context, s *summer, run int) (T, error) {
+		if s.enumeration == nil {
+			*s = *newSummer(m, cores)
+		}
+		return one(ctx, s, run)
+	})
+}
+
+// stratifiedSum is one run: see [strata].
+func (s *summer) stratifiedSum(ctx context.Context, seed random.Seed) (Sum, error) {
+	s.drawUsualSignal(seed)
+	usual, err := s.sum(ctx, seed)
+	usual.composition = s.compositionControls()
+	if err != nil || s.strata.rare() == 0 {
+		return usual, err
+	}
+	weight := s.strata.drawRare(s.signal, seed.Named("rare signal").Rand())
+	rare, err := s.sum(ctx, seed.Named("rare"))
+	return usual.towards(rare, weight), err
+}
+
+// towards returns s + weight·(other − s), with the composition of s.
+func (s Sum) towards(other Sum, weight float64) Sum {
+	targets := other.linearFields()
+	for k, field := range s.linearFields() {
+		*field += weight * (*targets[k] - *field)
+	}
+	return s
+}
+
+func (s *Sum) linearFields() []*float64 {
+	fields := []*float64{&s.FreeEnergy, &s.Entropy, &s.Surprisal, &s.Divergence, &s.SquaredError, &s.Overlap, &s.ReplicaOverlap, &s.Variance}
+	for k := range s.noise {
+		fields = append(fields, &s.noise[k])
+	}
+	return fields
 }
 
 // sum observes the signal through fresh noise, and sums over the posterior.
@@ -63,7 +100,7 @@ func (s *summer) sum(ctx context.Context, seed random.Seed) (Sum, error) {
 	result.FreeEnergy = -(surprisal + s.logPrior + s.againstNoise) / size
 	result.Entropy = (surprisal - meanLogRatio - meanLogPrior) / size
 	result.Divergence = (meanLogRatio - surprisal - s.logPrior) / size
-	result.controls = s.controls()
+	result.noise = s.noiseControls()
 	return result, nil
 }
 

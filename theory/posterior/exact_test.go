@@ -38,11 +38,9 @@ func information(t *testing.T, m Model, runs int) (mean, standardError float64) 
 	return meanAndError(values)
 }
 
-// listEveryState is the slow twin of one run of Sums.
-func listEveryState(m Model, seed random.Seed) Sum {
-	n, atoms, size := m.N, m.Prior.Components, float64(m.N)
-	signal, rng := make([]float64, n), seed.Named("noise").Rand()
-	m.Prior.Sample(signal, seed.Named("signal"))
+// listEveryState is the slow twin of the sums on one instance.
+func listEveryState(m Model, signal []float64, seed random.Seed) Sum {
+	n, atoms, size, rng := m.N, m.Prior.Components, float64(m.N), seed.Named("noise").Rand()
 	type pair struct {
 		i, j         int
 		amplitude, w float64
@@ -50,7 +48,10 @@ func listEveryState(m Model, seed random.Seed) Sum {
 	var pairs []pair
 	for i := range n {
 		for j := i; j < n; j++ {
-			amplitude := math.Sqrt(m.strength(i, j))
+			amplitude := 1 / math.Sqrt(size)
+			if m.Strength != nil {
+				amplitude = math.Sqrt(m.Strength(i, j))
+			}
 			pairs = append(pairs, pair{i, j, amplitude, m.Channel.Sample(rng, signal[i]*signal[j]*amplitude)})
 		}
 	}
@@ -78,7 +79,9 @@ func listEveryState(m Model, seed random.Seed) Sum {
 			sum.Surprisal = -logMass / size
 		}
 		for at, p := range pairs {
-			means[at] += math.Exp(logMass) * x[p.i] * x[p.j] * p.amplitude
+			y := x[p.i] * x[p.j] * p.amplitude
+			means[at] += math.Exp(logMass) * y
+			sum.Variance += math.Exp(logMass) * y * y / size
 		}
 	}
 	for at, p := range pairs {
@@ -87,6 +90,7 @@ func listEveryState(m Model, seed random.Seed) Sum {
 		sum.Overlap += y * means[at] / size
 		sum.ReplicaOverlap += means[at] * means[at] / size
 	}
+	sum.Variance -= sum.ReplicaOverlap
 	return sum
 }
 
@@ -112,16 +116,17 @@ func TestSumsAgreeWithListingEveryState(t *testing.T) {
 		models = append(models, gaussianModel("atoms:-2=0.1,-1=0.2,0=0.3,1=0.3,3=0.1", n, 2))
 	}
 	fields := func(s Sum) []float64 {
-		return []float64{s.FreeEnergy, s.Entropy, s.Surprisal, s.Divergence, s.SquaredError, s.Overlap, s.ReplicaOverlap}
+		return []float64{s.FreeEnergy, s.Entropy, s.Surprisal, s.Divergence, s.SquaredError, s.Overlap, s.ReplicaOverlap, s.Variance}
 	}
 	for _, m := range models {
-		const seed = random.Seed(7)
-		sums, err := m.Sums(t.Context(), 3, seed)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for run, sum := range sums {
-			if got, want := fields(sum), fields(listEveryState(m, seed.At(run))); !floats.EqualApprox(got, want, 1e-11) {
+		s := newSummer(m, 2)
+		for seed := range random.Seed(3) {
+			m.Prior.Sample(s.signal, seed)
+			sum, err := s.sum(t.Context(), seed)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, want := fields(sum), fields(listEveryState(m, s.signal, seed)); !floats.EqualApprox(got, want, 1e-11) {
 				t.Errorf("%v, n = %d, %v:\n got %v\nwant %v", m.Prior, m.N, m.Channel, got, want)
 			}
 		}
@@ -130,7 +135,7 @@ func TestSumsAgreeWithListingEveryState(t *testing.T) {
 
 func TestTwoTotalsGiveTheInformationThatTheMarginalsGive(t *testing.T) {
 	const runs = 20
-	for _, text := range []string{"bernoulli:0.3", "rademacher", "community:0.1", "atoms:-1=0.2,0.5=0.799999,9=1e-6"} {
+	for _, text := range []string{"bernoulli:0.3", "rademacher", "community:0.1", "atoms:-1=0.2,0.5=0.7,9=0.1"} {
 		for _, delta := range []float64{1e-3, 0.03, 0.3, 1, 10, 1e4} {
 			gaussian := gaussianModel(text, 1, delta)
 			gaussian.N = LargestN(gaussian.Prior, 18)
@@ -199,13 +204,14 @@ func TestControlsLowerTheSpreadAndKeepTheMean(t *testing.T) {
 	edges := gaussianModel("rademacher", 8, 1)
 	edges.Channel = model.Edges{P: 0.4, Mu: 0.5}
 	for _, m := range []Model{gaussianModel("bernoulli:0.3", 9, 0.1), gaussianModel("sparse-rademacher:0.05", 6, 0.02), edges} {
-		sums, err := m.Sums(t.Context(), 4000, 2)
-		if err != nil {
-			t.Fatal(err)
-		}
-		plain := make([]float64, len(sums))
-		for r, s := range sums {
-			plain[r] = m.Prior.Entropy() - s.Surprisal
+		s, plain := newSummer(m, 1), make([]float64, 4000)
+		for run := range plain {
+			m.Prior.Sample(s.signal, random.Seed(2).At(run))
+			sum, err := s.sum(t.Context(), random.Seed(3).At(run))
+			if err != nil {
+				t.Fatal(err)
+			}
+			plain[run] = m.Prior.Entropy() - sum.Surprisal
 		}
 		want, plainSpread := meanAndError(plain)
 		if got, spread := information(t, m, 4000); !(math.Abs(got-want) < 4*math.Hypot(spread, plainSpread) && spread < plainSpread/1.5) {

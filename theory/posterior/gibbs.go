@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
@@ -15,7 +12,7 @@ import (
 )
 
 // Start is where the chains begin. At large n a chain cannot cross a first-order transition, so the start
-// decides which side of it is measured. From the wrong side the information comes out too high.
+// decides which side of it is measured. From the wrong side the information comes out too high: see [Gibbs.Lesser].
 type Start int
 
 const (
@@ -24,6 +21,8 @@ const (
 	// FromPrior starts at an independent draw, and is right above every jump.
 	FromPrior
 )
+
+func (s Start) String() string { return [...]string{FromSignal: "signal", FromPrior: "prior"}[s] }
 
 // Gibbs samples the posterior of the Gaussian model, for any prior. If the prior has a Gaussian part, the
 // diagonal of W is not observed, which changes the results by O(1/n).
@@ -40,21 +39,6 @@ type Gibbs struct {
 	Sweeps int
 }
 
-// Sampled holds one estimate a run, each from the last half of its chains.
-type Sampled struct {
-	Runs []float64
-	// Drift is how far the mean moved from the quarter before, less two standard errors of that move and at
-	// least 0. It estimates what the chains still remember of their start.
-	Drift  float64
-	Sweeps int
-}
-
-const (
-	// instancesPerRun share one noise matrix. In an integral each takes one node.
-	instancesPerRun         = 8
-	firstSweeps, mostSweeps = 32, 2048
-)
-
 // Information estimates I(S; W)/n by thermodynamic integration, along a path that suits the start.
 //
 // FromPrior, it raises λ = 1/Δ from 0, with d(I/n)/dλ = (matrix error)/4.
@@ -70,14 +54,13 @@ func (g Gibbs) Information(ctx context.Context, runs int, seed random.Seed) (Sam
 	}
 	integrand := g.raiseSignal
 	if g.Start == FromSignal {
-		told, scale, err := newSite(g.Prior).alone(ctx, g.lambda())
+		told, err := newSite(g.Prior).alone(ctx, g.lambda())
 		if err != nil {
 			return Sampled{}, err
 		}
-		integrand = g.withdrawSideChannel(told, scale/3) // a chain's error falls faster than a lone variable's
+		integrand = g.withdrawSideChannel(told.information, told.fading/3) // a chain's error falls faster than a lone variable's
 	}
-	const allowedDrift = 0.002
-	results, err := g.settle(ctx, runs, seed, allowedDrift, integrand)
+	results, err := g.settle(ctx, runs, seed, informationDrift, integrand)
 	if err != nil {
 		return Sampled{}, err
 	}
@@ -89,9 +72,8 @@ func (g Gibbs) Errors(ctx context.Context, runs int, seed random.Seed) (vector, 
 	if err := g.check(runs); err != nil {
 		return vector, matrix, err
 	}
-	const allowedDrift = 0.01
 	v := g.Prior.V
-	results, err := g.settle(ctx, runs, seed, allowedDrift, func(ctx context.Context, c *chain, _ float64, seed random.Seed) ([]reading, error) {
+	results, err := g.settle(ctx, runs, seed, errorDrift, func(ctx context.Context, c *chain, _ float64, seed random.Seed) ([]reading, error) {
 		vector, matrix, err := c.run(ctx, level{lambda: g.lambda()}, seed)
 		return []reading{vector, matrix}, err
 	})
@@ -99,13 +81,6 @@ func (g Gibbs) Errors(ctx context.Context, runs int, seed random.Seed) (vector, 
 		return vector, matrix, err
 	}
 	return results[0].times(v), results[1].times(v * v), nil
-}
-
-// times leaves the scale v = 1, which is done last because the spread of errors of size v² could leave float64.
-func (s Sampled) times(factor float64) Sampled {
-	floats.Scale(factor, s.Runs)
-	s.Drift *= factor
-	return s
 }
 
 // MirrorTerm bounds how much too high Information may come out because chains from the signal miss a second
@@ -166,75 +141,4 @@ func (g Gibbs) check(runs int) error {
 		return errs.Input("Δ is %v: for Gibbs sampling give one within a factor of %v of v² = %v", g.Delta, farthest, g.Prior.V*g.Prior.V)
 	}
 	return memory.Require(chainBytes(g.N), fmt.Sprintf("Gibbs sampling at n = %d", g.N), "give a smaller n")
-}
-
-// settle measures with chains of the given length, or else doubles them until each drift is within the
-// allowed share of its mean.
-func (g Gibbs) settle(ctx context.Context, runs int, seed random.Seed, allowed float64, measure probe) ([]Sampled, error) {
-	if g.Sweeps > 0 {
-		return g.sample(ctx, runs, seed, measure)
-	}
-	for g.Sweeps = firstSweeps; ; g.Sweeps *= 2 {
-		results, err := g.sample(ctx, runs, seed, measure)
-		if err != nil {
-			return nil, err
-		}
-		worst := 0.0
-		for _, result := range results {
-			if result.Drift > 0 {
-				worst = max(worst, result.Drift/math.Abs(stat.Mean(result.Runs, nil)))
-			}
-		}
-		if worst <= allowed {
-			return results, nil
-		}
-		if g.Sweeps >= mostSweeps {
-			return nil, errs.Convergence("after %d sweeps the chains still drift by %.2g%%: give more runs, or a Δ further from a transition",
-				g.Sweeps, 100*worst)
-		}
-	}
-}
-
-func (g Gibbs) sample(ctx context.Context, runs int, seed random.Seed, measure probe) ([]Sampled, error) {
-	// A single run is given a second, to tell its drift from noise.
-	byRun, err := eachRun(ctx, max(2, runs), chainBytes(g.N), func() *chain { return newChain(g) },
-		func(ctx context.Context, c *chain, run int) ([]reading, error) {
-			return c.average(ctx, seed.At(run), measure)
-		})
-	if err != nil {
-		return nil, err
-	}
-	results := make([]Sampled, len(byRun[0]))
-	for k := range results {
-		values, moves := make([]float64, len(byRun)), make([]float64, len(byRun))
-		for run, readings := range byRun {
-			values[run], moves[run] = readings[k].late, readings[k].late-readings[k].early
-		}
-		move, deviation := stat.MeanStdDev(moves, nil)
-		results[k] = Sampled{values[:runs], max(0, math.Abs(move)-2*stat.StdErr(deviation, float64(len(moves)))), g.Sweeps}
-	}
-	return results, nil
-}
-
-// average is one run: a noise matrix, and the mean of the probe over evenly spaced nodes.
-func (c *chain) average(ctx context.Context, seed random.Seed, measure probe) ([]reading, error) {
-	if err := c.drawNoise(ctx, seed.Named("noise")); err != nil {
-		return nil, err
-	}
-	var means []reading
-	shift := seed.Rand().Float64()
-	for node := range instancesPerRun {
-		c.drawInstance(seed.At(node))
-		readings, err := measure(ctx, c, (float64(node)+shift)/instancesPerRun, seed.At(node))
-		if err != nil {
-			return nil, err
-		}
-		if means == nil {
-			means = make([]reading, len(readings))
-		}
-		for k, r := range readings {
-			means[k].add(1.0/instancesPerRun, r)
-		}
-	}
-	return means, nil
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
-	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
 // small is a system on which Gibbs sampling and exact sums measure the very same thing.
@@ -93,17 +92,6 @@ func TestGaussianPriorHasItsClosedFormAtEveryNoise(t *testing.T) {
 		// The finite-size term is under 2/n nats.
 		if got, spread := meanAndError(sampled.Runs); !(math.Abs(got-want) < 5*spread+2.0/n*min(1, 3*want) && spread < 0.01*want) {
 			t.Errorf("Δ = %v: I/n = %v ± %v, want %v", delta, got, spread, want)
-		}
-	}
-}
-
-func TestALoneVariableHasTheInformationOfTheScalarChannel(t *testing.T) {
-	for _, text := range []string{"bernoulli:0.02", "community:0.05", "gauss-bernoulli:0.1", "mixture:normal(-2,0.01)=0.3,normal(1,0.5)=0.7"} {
-		p := prior.MustParse(text)
-		for _, snr := range []float64{1e-3, 0.4, 5, 1e4} {
-			if got, _, _ := newSite(p).alone(t.Context(), snr); !(math.Abs(got/replica.NewChannel(p).Information(snr/p.V)-1) < 1e-6) {
-				t.Errorf("%s at γv = %v: %v, want %v", text, snr, got, replica.NewChannel(p).Information(snr/p.V))
-			}
 		}
 	}
 }

@@ -21,13 +21,10 @@ func (m Model) Information(ctx context.Context, runs int, seed random.Seed) ([]f
 	if m.sharpestPair() < faintest && checkRuns(runs) == nil {
 		return slices.Repeat([]float64{m.pairwiseBound()}, runs), nil
 	}
-	if _, rest := commonAtom(m.Prior); float64(m.N)*rest < 0.5 {
-		return m.sparseInformation(ctx, runs, seed)
-	}
-	form := m.blend()
-	if runs < leastControlledRuns && m.pairwiseBound() > leastFromTotals {
+	form, strata := m.blend(), newStrata(m.Prior, m.N)
+	if strata.rare() == 0 && runs < leastControlledRuns && m.pairwiseBound() > leastFromTotals {
 		return eachSum(ctx, m, runs, func(ctx context.Context, s *summer, run int) (float64, error) {
-			s.drawSignal(seed.At(run))
+			s.drawUsualSignal(seed.At(run))
 			return form.fromTotals(ctx, s, seed.At(run))
 		})
 	}
@@ -35,54 +32,20 @@ func (m Model) Information(ctx context.Context, runs int, seed random.Seed) ([]f
 	if err != nil {
 		return nil, err
 	}
+	estimate, controls := form.of, form.appendControls
+	if strata.rare() > 0 {
+		// A posterior is seldom fooled into a rare atom, and then by much: the runs do not show the law of its means.
+		controls = Sum.appendControls
+	}
+	// Where the rare atoms carry all the information and show by a nat or so, only the surprisal is free of such events.
+	if _, rest := commonAtom(m.Prior); strata.blank() && m.pairwiseBound() >= rest/2 {
+		estimate = func(s Sum) float64 { return form.priorEntropy - s.Surprisal }
+	}
 	values := make([]float64, runs)
 	for run, s := range sums {
-		values[run] = form.of(s)
+		values[run] = estimate(s)
 	}
-	return withoutControls(sums, values, func(s Sum, row []float64) []float64 {
-		return append(append(row, s.controls[:]...), form.gap(s), s.Entropy-s.Surprisal) // two more of mean zero, by Nishimori's identity
-	}), nil
-}
-
-// sparseInformation serves priors whose signal is mostly blank: the common atom throughout. The rare other
-// signals carry the information, so each run has one of either kind, weighted by its probability.
-func (m Model) sparseInformation(ctx context.Context, runs int, seed random.Seed) ([]float64, error) {
-	common, rest := commonAtom(m.Prior)
-	logBlank := float64(m.N) * math.Log1p(-rest)
-	// Once an odd entry shows by a nat or so, the divergence rests on rare noise, and the surprisal does not.
-	entropy, faint := m.Prior.Entropy(), m.pairwiseBound() < rest/2
-	return eachSum(ctx, m, runs, func(ctx context.Context, s *summer, run int) (float64, error) {
-		oddSeed := seed.At(run).Named("odd")
-		s.drawOddSignal(oddSeed, common, rest)
-		odd, err := s.sum(ctx, oddSeed)
-		if err != nil {
-			return 0, err
-		}
-		for i := range s.signal {
-			s.signal[i] = s.atoms[common]
-		}
-		blank, err := s.sum(ctx, seed.At(run))
-		if faint {
-			return math.Exp(logBlank)*blank.Divergence - math.Expm1(logBlank)*odd.Divergence, err
-		}
-		return entropy - math.Exp(logBlank)*blank.Surprisal + math.Expm1(logBlank)*odd.Surprisal, err
-	})
-}
-
-// drawOddSignal draws a signal given that it is not blank. The place of its first odd entry is geometric.
-func (s *summer) drawOddSignal(seed random.Seed, common int, rest float64) {
-	s.drawSignal(seed)
-	rng, logCommon := seed.Rand(), math.Log1p(-rest)
-	first := min(s.N-1, int(math.Log1p(rng.Float64()*math.Expm1(float64(s.N)*logCommon))/logCommon))
-	for i := range first {
-		s.signal[i] = s.atoms[common]
-	}
-	reach := rng.Float64() * rest
-	for k, c := range s.Prior.Components {
-		if k != common && reach >= 0 {
-			s.signal[first], reach = c.Mean, reach-c.Mass
-		}
-	}
+	return withoutControls(sums, values, controls), nil
 }
 
 // commonAtom returns the heaviest atom and the mass of all the others.

@@ -1,7 +1,6 @@
 package posterior
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 
@@ -118,33 +117,4 @@ func (s *site) mirrorLogOdds(x float64) float64 {
 		k++
 	}
 	return s.atoms.LogMasses[last-k] - s.atoms.LogMasses[k]
-}
-
-// alone returns the information I(S; √γ S + Z) of one variable, and the rise in γ over which its error
-// falls by a factor e, which is E σ/E σ².
-//
-// Within one component the field is a Gaussian t, and the trapezoid rule converges geometrically. A
-// Gaussian component is represented by s = E[S | t], whose residual variance gives the last term.
-func (s *site) alone(ctx context.Context, snr float64) (information, scale float64, err error) {
-	const reach, coarsest, mostRefined = 9, 0.1, 2000
-	var variance, varianceSquared float64
-	for _, c := range s.components {
-		if err := ctx.Err(); err != nil {
-			return 0, 0, err
-		}
-		sharpness := snr * c.Variance
-		spread, step := math.Sqrt(snr)*math.Sqrt(1+sharpness), coarsest/min(mostRefined, math.Sqrt(1+sharpness))
-		for t := step/2 - reach; t < reach; t += step {
-			mass := c.Mass * step * math.Exp(-t*t/2) / math.Sqrt(2*math.Pi)
-			first, second := s.condition(pull{Origin: c.Mean + sharpness*t/spread, Field: snr * t / spread, Precision: snr})
-			sigma := max(0, second-first*first)
-			information -= mass * (s.top + math.Log(s.total))
-			variance, varianceSquared = variance+mass*sigma, varianceSquared+mass*sigma*sigma
-		}
-		information -= c.Mass * sharpness / (1 + sharpness) / 2
-	}
-	if varianceSquared == 0 {
-		return information, snr, nil
-	}
-	return information, variance / varianceSquared, nil
 }

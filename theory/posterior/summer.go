@@ -29,23 +29,27 @@ type summer struct {
 	products       []float64 // the distinct values of x·x′
 	productOf      []int     // the place among them of atoms a and b, at a·k + b
 	amplitude      []float64 // √Strength, at i·N + j
-	fourthMoment   float64
+	strata         strata
+	// The mean and variance of s²/v among usual entries.
+	squareMean, squareVariance float64
 
 	signal   []float64
 	atomOf   []int     // of each cell
 	logRatio []float64 // cells × cells: ln P(W_ij | x_i x_j)/P(W_ij | s_i s_j)
 	logs     []float64 // scratch: one pair's log-ratio at each product
-	scores   []float64 // at i·N + j, for i ≤ j
+	scores   []float64 // at i·N + j
 	// ln P₀(s), and the sums over all pairs of two parts of an observation.
 	logPrior, againstNoise, curvature float64
+	ownCurvature                      float64 // the part of curvature on the diagonal
 }
 
 func newSummer(m Model, cores int) *summer {
 	n, k := m.N, len(m.Prior.Components)
 	s := &summer{
-		Model: m, enumeration: newEnumeration(n, k, cores), fourthMoment: m.Prior.Moment(4),
+		Model: m, enumeration: newEnumeration(n, k, cores), strata: newStrata(m.Prior, n),
 		signal: make([]float64, n), atomOf: make([]int, n*k), logRatio: make([]float64, n*k*n*k), scores: make([]float64, n*n),
 	}
+	s.squareMean, s.squareVariance = s.strata.usualSquares(math.Sqrt(m.Prior.V))
 	common, rest := commonAtom(m.Prior)
 	for _, c := range m.Prior.Components {
 		s.atoms, s.logMass = append(s.atoms, c.Mean), append(s.logMass, math.Log(c.Mass))
@@ -67,12 +71,14 @@ func newSummer(m Model, cores int) *summer {
 	return s
 }
 
-func (s *summer) drawSignal(seed random.Seed) { s.Prior.Sample(s.signal, seed.Named("signal")) }
+func (s *summer) drawUsualSignal(seed random.Seed) {
+	s.strata.drawUsual(s.signal, seed.Named("signal").Rand())
+}
 
 // observeSignal observes the signal through fresh noise.
 func (s *summer) observeSignal(seed random.Seed) {
 	n, k := s.N, s.k
-	s.logPrior, s.againstNoise, s.curvature = 0, 0, 0
+	s.logPrior, s.againstNoise, s.curvature, s.ownCurvature = 0, 0, 0, 0
 	for i, value := range s.signal {
 		own, _ := slices.BinarySearch(s.atoms, value)
 		s.logPrior += s.logMass[own]
@@ -84,7 +90,11 @@ func (s *summer) observeSignal(seed random.Seed) {
 	for i := range n {
 		for j := i; j < n; j++ {
 			pair := s.observe(rng, s.signal[i]*s.signal[j], s.amplitude[i*n+j])
-			s.againstNoise, s.curvature, s.scores[i*n+j] = s.againstNoise+pair.againstNoise, s.curvature+pair.curvature, pair.score
+			s.againstNoise, s.curvature = s.againstNoise+pair.againstNoise, s.curvature+pair.curvature
+			s.scores[i*n+j], s.scores[j*n+i] = pair.score, pair.score
+			if i == j {
+				s.ownCurvature += pair.curvature
+			}
 			for row := i * k; row < (i+1)*k; row++ {
 				for column := j * k; column < (j+1)*k; column++ {
 					logRatio := max(impossible, s.logs[s.productOf[s.atomOf[row]*k+s.atomOf[column]]])
