@@ -51,9 +51,6 @@ func checkFiniteIdentities(ctx context.Context, t *checks.Trial) (checks.Compare
 	if err := sampling.PlanExactSums(t, 10, checks.ByEffort(t.Effort, 1000, 8000, 80_000)); err != nil {
 		return nil, err
 	}
-	if err := sampling.CheckAtomsAreSeen(t, t.N); err != nil {
-		return nil, err
-	}
 	estimators, err := compareEstimators(ctx, t)
 	if err != nil {
 		return nil, err
@@ -80,10 +77,10 @@ func compareIdentities(t *checks.Trial, version identityVersion, sums, sharper [
 	p, n, entropy := t.P0, float64(t.N), t.P0.Entropy()
 	constant := p.V*p.V/(4*t.Delta) + version.diagonal*sampling.DiagonalTerm(p, t.Delta, n)
 	energy := p.V*p.V/(4*t.Delta) + sampling.DiagonalTerm(p, t.Delta, n) // E Σ y²/(2Δn)
-	nats := informationScale(t)
+	nats, moments := unseenInIdentities(t, t.Runs, energy)
 	var comparisons checks.Comparisons
 	// The right side is shown as predicted; the standard error is that of the difference, run by run.
-	add := func(name string, scale float64, sides func(run int, s posterior.Sum) (left, right float64)) {
+	add := func(name string, unseen float64, sides func(run int, s posterior.Sum) (left, right float64)) {
 		differences, predicted := make([]float64, len(sums)), 0.0
 		for run, s := range sums {
 			left, right := sides(run, s)
@@ -95,10 +92,10 @@ func compareIdentities(t *checks.Trial, version identityVersion, sums, sharper [
 			Name: name, Relation: evidence.Equal, Axis: "n",
 			Origin: "the standard error of the difference between instances, and an allowance of order 1/runs for events that no run showed",
 		}
-		comparison.AddEstimate(n, measured, predicted, sampling.UnseenEvents(t.Runs, scale))
+		comparison.AddEstimate(n, measured, predicted, unseen)
 		comparisons = append(comparisons, comparison)
 	}
-	add("the free energy and its constant, against I/n", nats+energy, func(_ int, s posterior.Sum) (left, right float64) {
+	add("the free energy and its constant, against I/n", nats+sampling.UnseenEvents(t.Runs, energy), func(_ int, s posterior.Sum) (left, right float64) {
 		return s.FreeEnergy + constant, entropy - s.Entropy
 	})
 	add("the posterior's divergence from the prior, against I/n", nats, func(_ int, s posterior.Sum) (left, right float64) {
@@ -107,24 +104,34 @@ func compareIdentities(t *checks.Trial, version identityVersion, sums, sharper [
 	add("I-MMSE: Δ⁻¹ d(I/n)/dΔ⁻¹", nats, func(run int, s posterior.Sum) (left, right float64) {
 		return (s.Entropy - sharper[run].Entropy) / differenceStep, version.slope * (s.SquaredError + sharper[run].SquaredError) / (2 * t.Delta)
 	})
+	comparisons[len(comparisons)-1].Key = true
 	add("Nishimori: −ln P(s | W)/n against the posterior's entropy", nats, func(_ int, s posterior.Sum) (left, right float64) {
 		return s.Surprisal, s.Entropy
 	})
-	add("Nishimori: the overlap with the signal against that of two samples", 2*t.Delta*energy, func(_ int, s posterior.Sum) (left, right float64) {
+	add("Nishimori: the overlap with the signal against that of two samples", moments, func(_ int, s posterior.Sum) (left, right float64) {
 		return s.Overlap, s.ReplicaOverlap
 	})
-	add("Nishimori: the squared error against the posterior's variance", 2*t.Delta*energy, func(_ int, s posterior.Sum) (left, right float64) {
+	add("Nishimori: the squared error against the posterior's variance", moments, func(_ int, s posterior.Sum) (left, right float64) {
 		return s.SquaredError, s.Variance
 	})
 	return comparisons
 }
 
-// informationScale is what a rare event can add to I/n: misreading one entry costs a few nats, however low the entropy.
-func informationScale(t *checks.Trial) float64 { return t.P0.Entropy() + 2/float64(t.N) }
+// unseenInIdentities allows for events that no run showed, in an information and in a sum of squares Σ y²/n. To take an
+// entry for an atom a moves that sum by the entry's own row, (a⁴/n + 2a²v)/n.
+func unseenInIdentities(t *checks.Trial, runs int, energy float64) (nats, moments float64) {
+	n := float64(t.N)
+	for _, c := range t.P0.Components {
+		square := c.Mean * c.Mean
+		moments += min(n*c.Mass, sampling.UnseenEvents(runs, 1)) * square * (square/n + 2*t.P0.V) / n
+	}
+	return sampling.UnseenEvents(runs, t.P0.Entropy()) + sampling.UnseenMisreadings(t, t.N, runs), moments + sampling.UnseenEvents(runs, 2*t.Delta*energy)
+}
 
 // compareEstimators sets the estimates of I/n that the other claims rest on against its definition. At a small
 // n they have no finite-size term to hide behind.
 func compareEstimators(ctx context.Context, t *checks.Trial) (checks.Comparisons, error) {
+	const gibbsThinning = 8 // a Gibbs run holds eight instances
 	m, runs := sampling.GaussianModel(t, t.N), max(sampling.LeastRuns, t.Runs/2)
 	sums, err := m.Sums(ctx, runs, t.Stream("definition"))
 	if err != nil {
@@ -133,6 +140,7 @@ func compareEstimators(ctx context.Context, t *checks.Trial) (checks.Comparisons
 	entropy := t.P0.Entropy()
 	values := sampling.Column(sums, func(s posterior.Sum) float64 { return entropy - s.Entropy })
 	definition := evidence.MeanOf(posterior.Controlled(sums, values))
+	unseen, _ := unseenInIdentities(t, runs, 0)
 	var comparisons checks.Comparisons
 	add := func(name string, values []float64, bias float64) {
 		comparison := evidence.Comparison{
@@ -141,7 +149,7 @@ func compareEstimators(ctx context.Context, t *checks.Trial) (checks.Comparisons
 		}
 		measured := sampling.Combine([]float64{1, -1}, evidence.MeanOf(values), definition)
 		measured.Value += definition.Value
-		comparison.AddEstimate(float64(t.N), measured, definition.Value, bias+sampling.UnseenEvents(runs, informationScale(t)))
+		comparison.AddEstimate(float64(t.N), measured, definition.Value, bias+unseen)
 		comparisons = append(comparisons, comparison)
 	}
 	if values, err = m.Information(ctx, runs, t.Stream("estimate")); err != nil {
@@ -151,11 +159,13 @@ func compareEstimators(ctx context.Context, t *checks.Trial) (checks.Comparisons
 	// Chains mix well among a few variables if the noise is neither far below the prior's scale nor small beside one pair.
 	const sharpestPair, largestMixing = 5, 16
 	if t.N > largestMixing || t.Delta < t.Curve.NoiseScale()/2 || math.Pow(posterior.ProductRange(t.P0), 2)/(float64(t.N)*t.Delta) > sharpestPair {
+		t.LeaveOut("Gibbs sampling", "Chains among so few variables mix only if no single pair gives its product away, and Δ is not far below the thresholds.")
 		return comparisons, nil
 	}
-	for start, name := range [...]string{posterior.FromSignal: "Gibbs sampling from the signal", posterior.FromPrior: "Gibbs sampling from the prior"} {
-		g := posterior.Gibbs{Prior: t.P0, Delta: t.Delta, N: t.N, Start: posterior.Start(start), Independent: true, Sweeps: 32}
-		sampled, err := g.Information(ctx, max(sampling.LeastRuns, runs/4), t.Stream(name))
+	for _, start := range []posterior.Start{posterior.FromSignal, posterior.FromPrior} {
+		name := "Gibbs sampling from the " + start.String()
+		g := posterior.Gibbs{Prior: t.P0, Delta: t.Delta, N: t.N, Start: start, Independent: true, Sweeps: 32}
+		sampled, err := g.Information(ctx, max(sampling.LeastRuns, runs/gibbsThinning), t.Stream(name))
 		if err != nil {
 			return nil, err
 		}

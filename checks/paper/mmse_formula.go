@@ -8,97 +8,196 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
-// errorFormula predicts the vector and the matrix MMSE.
-type errorFormula func(*replica.Curve, replica.Solution) (vector, matrix float64)
+// errorFormula predicts the vector MMSE, and that of the spike.
+type errorFormula func(*replica.Curve, replica.Solution) sampling.Errors
 
 func mmseFormula() *checks.Claim {
-	at := func(c *replica.Curve, e float64) (vector, matrix float64) { return e, c.MatrixError(e) }
+	at := func(c *replica.Curve, e, delta float64) sampling.Errors {
+		return sampling.Errors{Vector: e, Spike: c.SpikeError(e, delta)}
+	}
 	return &checks.Claim{
 		About: evidence.About{
 			ID: "mmse-formula", Source: "Corollary 7",
-			Title: "The formula for the least error",
+			Title: "The potential's minimiser gives the least error",
 			Statement: "With E the potential's minimiser, the matrix MMSE tends to E(2v − E), which is 4 d(min i_RS)/d(1/Δ). " +
 				"The vector MMSE tends to E outside [Δ_AMP, Δ_RS], and by conjecture inside.",
 			Formula: `\mathrm{Mmmse} \to v^2 - (v - E)^2 = 4 \frac{d \min i_{\mathrm{RS}}}{d \Delta^{-1}}, \qquad \mathrm{Vmmse} \to E`,
-			Method: "Both errors are measured on Gibbs samples of the posterior, each aligned in sign with the signal. " +
-				"The derivative of the least potential is taken by finite differences.",
+			Method: "The information is integrated from the signal and from the prior, and the lesser integral names the branch. " +
+				"On that branch both errors are measured by AMP at a large n and, where chains mix well, on Gibbs samples of the posterior, " +
+				"each aligned in sign with the signal. The derivative of the least potential is taken by finite differences.",
 			Assumptions: []string{"A1"},
 		},
 		Uses: checks.Delta | checks.N | checks.Runs,
 		Fixed: []evidence.Setting{
-			{Prior: communityPrior, Delta: 1.2}, {Prior: "gaussian", Delta: 0.3}, {Prior: "bernoulli:0.3", Delta: 0.2},
+			{Prior: communityPrior, Delta: 1.2}, {Prior: "community:0.02", Delta: 3.19}, {Prior: "gaussian", Delta: 0.3}, {Prior: "bernoulli:0.3", Delta: 0.2},
 		},
-		Plan: sampling.GibbsCases,
-		Check: checks.Against(errorFormula(func(c *replica.Curve, s replica.Solution) (vector, matrix float64) { return at(c, s.Best.MMSE) }),
+		Plan: onEitherSide,
+		Models: map[spike.Kind]checks.InModel{
+			spike.Rectangular: {
+				Formula: `\mathrm{Mmmse} \to v v_V - m m_V = \frac{2}{\alpha} \frac{d \min i_{\mathrm{RS}}}{d \Delta^{-1}}, \qquad \mathrm{Vmmse} \to E`,
+				Priors:  rectangularInformationPriors,
+			},
+			spike.Tensor: {
+				Formula: `\mathrm{Tmmse} \to v^p - (v - E)^p = 2p \frac{d \min i_{\mathrm{RS}}}{d \Delta^{-1}}, \qquad \mathrm{Vmmse} \to E`,
+				Priors:  tensorInformationPriors,
+			},
+		},
+		Check: checks.Against(errorFormula(func(c *replica.Curve, s replica.Solution) sampling.Errors { return at(c, s.Best.MMSE, s.Delta) }),
 			[]checks.Decoy[errorFormula]{
-				{Name: "AMP's fixed point", Version: func(c *replica.Curve, s replica.Solution) (vector, matrix float64) { return at(c, s.AMP.MMSE) }},
-				{Name: "one step of SE from E = 0, as if all other entries were known", Version: func(c *replica.Curve, s replica.Solution) (vector, matrix float64) {
-					return at(c, c.Step(0, s.Delta))
+				{Name: "AMP's fixed point", Version: func(c *replica.Curve, s replica.Solution) sampling.Errors { return at(c, s.AMP.MMSE, s.Delta) }},
+				{Name: "one step of SE from E = 0, as if all other entries were known", Version: func(c *replica.Curve, s replica.Solution) sampling.Errors {
+					return at(c, c.Step(0, s.Delta), s.Delta)
 				}},
-				{Name: "2E, the error of a single sample, for the vector MMSE", Gross: true, Version: func(c *replica.Curve, s replica.Solution) (vector, matrix float64) {
-					return 2 * s.Best.MMSE, c.MatrixError(s.Best.MMSE)
+				{Name: "2E, the error of a single sample, for the vector MMSE", Gross: true, Version: func(c *replica.Curve, s replica.Solution) sampling.Errors {
+					return sampling.Errors{Vector: 2 * s.Best.MMSE, Spike: c.SpikeError(s.Best.MMSE, s.Delta)}
 				}},
 			}, checkMMSEFormula),
 	}
 }
 
+// measuredErrors are one experiment's runs at two sizes.
+type measuredErrors struct {
+	method string
+	runs   sampling.Pair[sampling.Errors]
+	floor  sampling.Errors
+	key    bool
+}
+
 func checkMMSEFormula(ctx context.Context, t *checks.Trial) (checks.Compare[errorFormula], error) {
-	plan, err := sampling.PlanSampling(t, func(sampling.GibbsPlan) float64 { return 80 })
+	planDelta(t, onEitherSide)
+	solution, err := t.Curve.Solve(t.Delta)
+	if err = cmp.Or(err, checkOutsideJumps(t)); err != nil {
+		return nil, err
+	}
+	start, err := chooseBranch(ctx, t, solution)
 	if err != nil {
 		return nil, err
 	}
-	runs := max(24, 20_000/t.N/(1+len(t.P0.Components)/16))
-	t.Runs = cmp.Or(t.Runs, checks.ByEffort(t.Effort, 12, runs, 4*runs))
-	vector, matrix, err := plan.Errors(ctx, t.Runs, t.Stream("chains"))
+	rest, err := sampling.MeasureRest(ctx, t.Curve, t.Delta, start, sampling.SizesOf(t).Fewer(0.5), t.Stream("rest"))
 	if err != nil {
 		return nil, err
 	}
-	if plan.Solution.Phase == replica.Hard {
+	sampled, err := sampleErrors(ctx, t, solution, start)
+	if err != nil {
+		return nil, err
+	}
+	experiments := append([]measuredErrors{{"AMP", rest.Runs, rest.Floor, true}}, sampled...)
+	if solution.Phase == replica.Hard {
 		t.Notef("This Δ lies between Δ_AMP and Δ_RS, where the formula for the vector MMSE is a conjecture.")
 	}
 	slope, slopeError, err := informationSlope(t.Curve, t.Delta)
 	if math.IsNaN(slope) {
-		t.Notef("The derivative of min i_RS is not compared, since Δ is at a threshold.")
+		t.LeaveOut("the derivative of min i_RS", "Δ is at a threshold.")
 	}
-	vectorBias, matrixBias := errorsFiniteSize(plan, t.Runs)
-	return func(formula errorFormula) (checks.Comparisons, error) {
-		// Agreement counts if it holds within a fifth of the error with no data at all.
-		resolution := checks.ByEffort(t.Effort, 0.5, 0.2, 0.125)
-		const origin = "the standard error between runs, a finite-size term, and the chains' remaining drift"
-		comparisons := checks.Comparisons{
-			{Name: "vector MMSE", Relation: evidence.Equal, Axis: "n", Key: true, Origin: origin, Resolution: evidence.Number(resolution * t.P0.Variance)},
-			{
-				Name: "matrix MMSE", Relation: evidence.Equal, Axis: "n", Origin: origin,
-				Resolution: evidence.Number(resolution * 2 * t.P0.V * t.P0.Variance),
-			},
-			{Name: "4 d(min i_RS)/d(1/Δ)", Relation: evidence.Equal, Axis: "Δ", Origin: "the change on halving the step, and the potential's accuracy"},
+	return func(formula errorFormula) (comparisons checks.Comparisons, _ error) {
+		predicted := formula(t.Curve, solution)
+		for _, experiment := range experiments {
+			comparisons = append(comparisons, experiment.against(t, predicted)...)
 		}
-		predictedVector, predictedMatrix := formula(t.Curve, plan.Solution)
-		comparisons[0].AddEstimate(float64(t.N), evidence.MeanOf(vector.Runs), predictedVector, vectorBias+vector.Drift)
-		comparisons[1].AddEstimate(float64(t.N), evidence.MeanOf(matrix.Runs), predictedMatrix, matrixBias+matrix.Drift)
-		if !math.IsNaN(slope) {
-			comparisons[2].Add(t.Delta, 4*slope, predictedMatrix, 4*slopeError)
+		derivative := evidence.Comparison{
+			Name: "matrix MMSE from d(min i_RS)/d(1/Δ)", Relation: evidence.Equal, Axis: "Δ", Origin: "the change on halving the step, and the potential's accuracy",
 		}
-		return comparisons, nil
+		if factor := t.Curve.InformationFactor(); !math.IsNaN(slope) {
+			derivative.Add(t.Delta, slope/factor, predicted.Spike, slopeError/factor)
+		}
+		return append(comparisons, derivative), nil
 	}, err
 }
 
-// errorsFiniteSize bounds the bias of the sampled errors at finite n.
-//
-// A share 1/n_eff of the observations is untypical. That moves E, and γ, on which E depends through m′;
-// feedback amplifies both the shift and the fluctuations by 1/(1 − T′). The constant is twice the leading
-// order. Errors so rare that no run shows one are allowed for too. Aligning the signs turns an overlap
-// that only fluctuates about zero, by σ = v/√(n(1 − T′)), into one of that size.
-func errorsFiniteSize(p sampling.GibbsPlan, runs int) (vector, matrix float64) {
-	best, v := p.Solution.Best, p.Prior.V
-	shift := 2*(best.MMSE+best.SNR*best.Slope)/(p.EffectiveSize()*p.Stiffness()*p.Stiffness()) +
-		sampling.UnseenEvents(runs, p.Prior.Variance/p.EffectiveSize())
-	sigma := v / math.Sqrt(float64(p.N)*p.Stiffness())
-	clearance := best.Overlap / sigma
-	return shift + sigma*math.Exp(-clearance*clearance/2), 2 * v * shift
+// chooseBranch returns the start whose integral is the lesser. Where the two cannot be told apart, that matters
+// only if the starts lead to different errors. If not, it takes the one with no bottleneck on its way there.
+func chooseBranch(ctx context.Context, t *checks.Trial, solution replica.Solution) (posterior.Start, error) {
+	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.04e9, 0.15e9, 4e9), Runs: checks.ByEffort(t.Effort, 32, 48, 96)}
+	// To tell apart two minima that lie close takes more, as far as a few budgets go.
+	if gap := math.Abs(solution.Good.Potential - solution.AMP.Potential); gap > 0 {
+		const closeShare, mostBudgets = 0.04, 10 // one budget resolves this share of I/n
+		spending.Work *= min(mostBudgets, max(1, math.Pow(closeShare*solution.Best.Potential/gap, 2)))
+	}
+	branches, err := sampling.MeasureBranches(ctx, t, t.Delta, spending)
+	switch {
+	case err != nil:
+		return 0, err
+	case branches.Apart && branches.Doubt() == 0:
+		t.Notef("The integral from the %s is the lesser, so the errors are measured from there.", branches.Start)
+		return branches.Start, nil
+	case solution.Good.SNR == solution.AMP.SNR:
+		t.Notef("The two integrals are not told apart, and both starts lead to the same error.")
+		if t.Delta > t.Curve.Thresholds.Spinodal {
+			return posterior.FromPrior, nil
+		}
+		return posterior.FromSignal, nil
+	}
+	const growth = 8
+	return 0, errs.Convergence("the integrals from the two starts are too close to tell which is the lesser: "+
+		"give a Δ further from Δ_RS, or check this claim with --n %d --runs %d", 2*t.N, growth*t.Runs)
+}
+
+func (m measuredErrors) against(t *checks.Trial, predicted sampling.Errors) (comparisons checks.Comparisons) {
+	ignorant := sampling.Errors{Vector: t.P0.Variance, Spike: t.Curve.SpikeError(t.P0.Variance, t.Delta)}
+	for _, kind := range []struct {
+		name string
+		of   func(sampling.Errors) float64
+	}{
+		{"vector MMSE", func(e sampling.Errors) float64 { return e.Vector }},
+		{"matrix MMSE", func(e sampling.Errors) float64 { return e.Spike }},
+	} {
+		limit := sampling.Limit[sampling.Errors]{
+			Comparison: evidence.Comparison{
+				Name: kind.name + " by " + m.method, Relation: evidence.Equal, Axis: "n", Key: m.key,
+				Origin: "what is left of the way to rest, and entries too rare to be met",
+			},
+			Runs: m.runs, Scale: kind.of(ignorant), Floor: kind.of(m.floor),
+		}
+		if m.key { // agreement counts if it holds within a small part of the error with no data at all
+			limit.Resolution = evidence.Number(checks.ByEffort(t.Effort, 0.5, 0.2, 0.1) * limit.Scale)
+		}
+		limit.Add(float64(m.runs.Sizes.Large.N), func(run sampling.Errors) (float64, float64) { return kind.of(run), kind.of(predicted) })
+		comparisons = append(comparisons, limit.Finish(t))
+	}
+	return comparisons
+}
+
+// sampleErrors measures the errors on Gibbs samples, where that is affordable and the chains mix.
+func sampleErrors(ctx context.Context, t *checks.Trial, solution replica.Solution, start posterior.Start) ([]measuredErrors, error) {
+	const (
+		name                   = "Gibbs sampling"
+		leastEffective, leastN = 25, 100 // at the smaller size
+		ratio, runs            = 4, 16
+		mostFeedback           = 0.6
+		instancesPerRun        = 8
+	)
+	small := max(leastN, leastEffective*sampling.Rarity(t.P0))
+	switch {
+	case t.Curve.Model.Kind != spike.Wigner:
+		t.LeaveOut(name, "Only the paper's model has a sampler.")
+		return nil, nil
+	case t.Effort == checks.Quick || ratio*small > checks.ByEffort(t.Effort, 0.0, 2000, 6000):
+		t.LeaveOut(name, "It needs a stored matrix with n = %.0f, which is more than this effort spends.", ratio*small)
+		return nil, nil
+	case feedback(t.Curve, solution) > mostFeedback:
+		t.LeaveOut(name, "Chains mix slowly so close to a transition.")
+		return nil, nil
+	}
+	var floor sampling.Errors
+	sizes := sampling.Sizes{Large: sampling.Size{N: int(ratio * small), Runs: runs}, Small: sampling.Size{N: int(small), Runs: 2 * runs}}
+	pair, err := sampling.AtBothSizes(sizes, func(size sampling.Size, stream string) ([]sampling.Errors, error) {
+		g := posterior.Gibbs{Prior: t.P0, Delta: t.Delta, N: size.N, Start: start, Sweeps: checks.ByEffort(t.Effort, 0, 32, 128)}
+		vector, matrix, err := g.Errors(ctx, size.Runs, t.Stream("chains").Named(stream))
+		errors := make([]sampling.Errors, len(vector.Runs))
+		for run := range errors {
+			errors[run] = sampling.Errors{Vector: vector.Runs[run], Spike: matrix.Runs[run]}
+		}
+		floor = sampling.Errors{Vector: max(floor.Vector, vector.Drift), Spike: max(floor.Spike, matrix.Drift)}
+		return errors, err
+	})
+	unseen := sampling.UnseenErrors(t.Curve, t.Delta, sizes.Large.N*runs*instancesPerRun)
+	return []measuredErrors{{name, pair, sampling.Errors{Vector: floor.Vector + unseen.Vector, Spike: floor.Spike + unseen.Spike}, false}}, err
 }
 
 // informationSlope returns d(min i_RS)/d(1/Δ) and a bound on its error, or NaN at a transition. The error of

@@ -20,7 +20,7 @@ func Suite() checks.Suite {
 		Claims: []*checks.Claim{
 			seTracksAMP(), seMonotone(), mutualInformation(), thresholdOrder(), thresholdSaturation(),
 			scalarChannel(), stationaryPoints(), potentialGap(), mmseFormula(), ampOptimal(), vanishingBias(),
-			replicaBound(), finiteIdentities(), channelUniversality(), spectralTransition(),
+			areaBound(), thresholdLocation(), informationCorrection(), replicaBound(), finiteIdentities(), channelUniversality(), spectralTransition(),
 			couplingConditions(), coupledSEMonotone(), coupledSETracksAMP(), coupledInformation(),
 			sparseExample(), communityExample(), goldenAgreement(),
 		},
@@ -36,11 +36,6 @@ func omissions() []evidence.Omission {
 		Statement: "For Δ_AMP < Δ < Δ_RS, no polynomial-time algorithm does better than AMP.",
 		Source:    "The conjecture after Corollary 8",
 		Reason:    "It speaks of every efficient algorithm, and no experiment can try them all.",
-	}, {
-		ID:        "threshold-location",
-		Statement: "The limit of I/n is not analytic exactly at Δ_RS (Δ_opt = Δ_RS), with or without coupling.",
-		Source:    "The corollaries of Theorems 4 and 9",
-		Reason:    "At any n within reach the transition is smeared over several per cent. The information is measured on each side of it instead, in mutual-information.",
 	}, {
 		ID:        "proof-lemmas",
 		Statement: "The intermediate lemmas by which Theorems 4, 9 and 10 and Corollaries 7 and 8 are proved.",

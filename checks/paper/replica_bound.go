@@ -11,8 +11,8 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// boundVersion is the bound min i_RS(noise·Δ) + diagonal·c_n.
-type boundVersion struct{ noise, diagonal float64 }
+// boundVersion is the bound scale·(min i_RS + diagonal·c_n).
+type boundVersion struct{ scale, diagonal float64 }
 
 func replicaBound() *checks.Claim {
 	return &checks.Claim{
@@ -33,7 +33,7 @@ func replicaBound() *checks.Claim {
 		Check: checks.Against(boundVersion{1, 1}, []checks.Decoy[boundVersion]{
 			{Name: "no c_n", Version: boundVersion{1, 0}},
 			{Name: "three quarters of c_n", Version: boundVersion{1, 0.75}},
-			{Name: "the potential at 2Δ, with no c_n", Gross: true, Version: boundVersion{2, 0}},
+			{Name: "half the potential, with no c_n", Gross: true, Version: boundVersion{0.5, 0}},
 		}, checkReplicaBound),
 	}
 }
@@ -54,15 +54,18 @@ func checkReplicaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bou
 		sizes, estimates = append(sizes, float64(n)), append(estimates, evidence.MeanOf(values))
 	}
 	return func(version boundVersion) (checks.Comparisons, error) {
-		solution, err := t.Curve.Solve(version.noise * t.Delta)
-		comparison := evidence.Comparison{
-			Name: "I/n by exact sums", Relation: evidence.AtMost, Axis: "n",
-			Origin: "the standard error between instances, and an allowance for events and atoms that no run showed",
+		solution, err := t.Curve.Solve(t.Delta)
+		// The bound is nearest to the limit at the largest size, which therefore carries the weight.
+		const origin = "the standard error between instances, and an allowance for events that no run showed"
+		comparisons := checks.Comparisons{
+			{Name: "I/n by exact sums", Relation: evidence.AtMost, Axis: "n", Origin: origin, Key: true},
+			{Name: "I/n by exact sums at smaller sizes", Relation: evidence.AtMost, Axis: "n", Origin: origin},
 		}
 		for k, n := range slices.Backward(sizes) {
 			bound := solution.Best.Potential + version.diagonal*sampling.DiagonalTerm(t.P0, t.Delta, n)
-			comparison.AddEstimate(n, estimates[k], bound, sampling.UnseenEvents(t.Runs, math.Abs(estimates[k].Value))+sampling.UnseenEntropy(t.P0, int(n), t.Runs))
+			unseen := sampling.UnseenEvents(t.Runs, math.Abs(estimates[k].Value)) + sampling.UnseenMisreadings(t, int(n), t.Runs)
+			comparisons[min(k, 1)].AddEstimate(n, estimates[k], version.scale*bound, unseen)
 		}
-		return checks.Comparisons{comparison}, err
+		return comparisons, err
 	}, nil
 }

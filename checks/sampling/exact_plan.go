@@ -2,7 +2,6 @@ package sampling
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -14,38 +13,37 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// FewestExactRuns is enough for the mean of skewed runs to be nearly normal, and for controls to be fitted.
-const FewestExactRuns = 400
+// fewestExactRuns is enough for the mean of skewed runs to be nearly normal, and for controls to be fitted.
+const fewestExactRuns = 400
 
-// PlanExactSums gives a trial the largest n with at most 2^bits states, and as many of the runs asked for
-// as cost no more than they would at two atoms.
+// PlanExactSums gives a trial the largest n with at most 2^bits states, and as many of the runs asked for as cost no
+// more than they would at two atoms. It returns a ConvergenceError if even the fewest runs are far over that budget.
 func PlanExactSums(t *checks.Trial, bits float64, runs int) error {
 	if !t.P0.Discrete {
 		return checks.NotApplicable("A1 fails: the prior has a Gaussian part, so its states cannot be listed and summed")
 	}
-	t.Delta = cmp.Or(t.Delta, ModerateNoise(t.Curve))
-	t.N = cmp.Or(t.N, max(2, posterior.LargestN(t.P0, bits)))
+	usualN := max(2, posterior.LargestN(t.P0, bits))
+	t.Delta, t.N = cmp.Or(t.Delta, ModerateNoise(t.Curve)), cmp.Or(t.N, usualN)
 	if err := GaussianModel(t, t.N).Check(); err != nil || t.Runs != 0 {
 		return err
 	}
-	return ChooseExactRuns(t, float64(runs)*min(1, ExactWork(2, bits)/ExactWork(len(t.P0.Components), float64(t.N))))
-}
-
-// ChooseExactRuns sets the runs to what is affordable, and to the fewest that are of use unless that is far more.
-func ChooseExactRuns(t *checks.Trial, affordable float64) error {
-	const mostOverrun = 100
-	if affordable*mostOverrun < FewestExactRuns {
-		return errs.Convergence("exact sums over so many states are slow: give --runs %d to wait for them", FewestExactRuns)
+	affordable := float64(runs) * min(1, exactWork(2, bits)/exactWork(len(t.P0.Components), float64(t.N)))
+	switch over := fewestExactRuns / affordable; {
+	case over > mostAdvised && t.N > usualN:
+		return errs.Convergence("exact sums at n = %d take %.2g times the work of a default run: check this claim with --n %d", t.N, over, usualN)
+	case over > mostOnGivenN:
+		return errs.Convergence("exact sums over so many states take %.0f times the work of a default run: give --runs %d to wait for them", over, fewestExactRuns)
 	}
-	t.Runs = max(FewestExactRuns, 100*int(affordable/100))
+	t.Runs = max(fewestExactRuns, 100*int(affordable/100))
 	return nil
 }
 
-// ExactWork is the cost of one exact sum, in states: each pair of cells costs as much as fifty of them.
-func ExactWork(atoms int, n float64) float64 {
+// exactWork is the cost of one exact sum, in states: each pair of cells costs as much as fifty of them.
+func exactWork(atoms int, n float64) float64 {
 	return math.Pow(float64(atoms), n) + 50*math.Pow(n*float64(atoms), 2)
 }
 
+// GaussianModel is the trial's model with n variables.
 func GaussianModel(t *checks.Trial, n int) posterior.Model {
 	return posterior.Model{Prior: t.P0, N: n, Channel: model.Gaussian{Variance: t.Delta}}
 }
@@ -59,47 +57,44 @@ func DiagonalTerm(p *prior.Prior, delta, n float64) float64 {
 // than the false-alarm rate of a case, e⁻¹² < 1e-5, and is taken to move a quantity by its own scale.
 func UnseenEvents(runs int, scale float64) float64 { return 12 * scale / float64(runs) }
 
-// leastSightings is how often an atom must be drawn for the runs to show what it does.
-const leastSightings = 100
-
-// CheckAtomsAreSeen fails if atoms that hold a thousandth of the entropy or of E S⁴ are too rare for the
-// trial's runs at n variables.
-func CheckAtomsAreSeen(t *checks.Trial, n int) error {
-	entropy, fourth, share := t.P0.Entropy(), t.P0.Moment(4), 0.0
-	for _, c := range slices.SortedFunc(slices.Values(t.P0.Components), byMass) {
-		needed := math.Ceil(leastSightings / c.Mass / float64(n))
-		if share += c.Mass * max(math.Pow(c.Mean, 4)/fourth, -math.Log(c.Mass)/entropy); share > 1e-3 && needed > float64(t.Runs) {
-			t.Remedy = fmt.Sprintf("--runs %.0f would meet it often enough", needed)
-			return errs.Convergence("%d runs of %d variables hardly meet the atom of mass %.2g", t.Runs, n, c.Mass)
-		}
+// UnseenMisreadings allows for what exact sums add to I/n when the posterior mistakes an entry for an atom, or an atom
+// for another, too seldom for any run to show it. That costs the atom's surprisal and a nat, or else the whole
+// divergence range²/(2Δ) between the two readings of the entry, where that is less. Readings that lie within one
+// standard deviation of the noise are mistaken all the time, which the standard error then shows.
+func UnseenMisreadings(t *checks.Trial, n, runs int) (information float64) {
+	p, size := t.P0, float64(n)
+	divergence := math.Pow(posterior.ProductRange(p), 2) / t.Delta / 2
+	if divergence <= 0.5 {
+		return 0
 	}
-	return nil
-}
-
-// UnseenEntropy is what the atoms that are too rare for the runs can add to I/n. The estimate of I/n draws
-// an atom other than the commonest in every run, however sparse the prior.
-func UnseenEntropy(p *prior.Prior, n, runs int) float64 {
-	commonest := slices.MaxFunc(p.Components, byMass)
-	draws, entropy := float64(runs)*max(float64(n), 1/(1-commonest.Mass)), 0.0
 	for _, c := range p.Components {
-		if c.Mass*draws < leastSightings {
-			entropy += c.Mass * (1 - math.Log(c.Mass))
-		}
+		information += min(size*c.Mass, UnseenEvents(runs, 1)) * min(1-math.Log(c.Mass), divergence) / size
 	}
-	return entropy
+	return information
 }
-
-func byMass(a, b prior.Component) int { return cmp.Compare(a.Mass, b.Mass) }
 
 // ModerateNoise returns a Δ at which a small system learns some of its signal.
 func ModerateNoise(c *replica.Curve) float64 {
 	// A sparse prior's thresholds lie where, among ten variables, each entry would show on the diagonal alone.
-	delta := max(0.6*c.NoiseScale(), math.Pow(posterior.ProductRange(c.Prior), 2)/40)
+	delta := max(0.6*c.NoiseScale(), math.Pow(usualProductRange(c.Prior), 2)/40)
 	return ShortDecimal(delta, 1.3*delta)
+}
+
+// usualProductRange is [posterior.ProductRange] for the two heaviest atoms and any others that are not rare.
+func usualProductRange(p *prior.Prior) float64 {
+	const rare = 0.01
+	heaviestFirst := slices.SortedFunc(slices.Values(p.Components), func(a, b prior.Component) int { return cmp.Compare(b.Mass, a.Mass) })
+	low, high := math.Inf(1), math.Inf(-1)
+	for k, c := range heaviestFirst {
+		if k < 2 || c.Mass >= rare {
+			low, high = min(low, c.Mean), max(high, c.Mean)
+		}
+	}
+	return max(low*low, high*high) - min(low*low, low*high, high*high)
 }
 
 // HeavyNoise returns a Δ at which no single pair tells much, even in a system of a few variables.
 func HeavyNoise(c *replica.Curve) float64 {
-	delta := max(math.Pow(posterior.ProductRange(c.Prior), 2)/2, 2*c.NoiseScale())
+	delta := max(math.Pow(posterior.ProductRange(c.Prior), 2), 2*c.NoiseScale())
 	return ShortDecimal(delta, 1.2*delta)
 }

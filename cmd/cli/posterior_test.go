@@ -11,8 +11,9 @@ type measuredInformation struct {
 	Information   float64  `json:"mutual_information"`
 	StandardError *float64 `json:"standard_error"`
 	Predicted     float64
-	Gibbs         struct {
+	Gibbs, AMP    struct {
 		Start      string
+		Drift      float64
 		FiniteSize float64 `json:"finite_size"`
 	}
 }
@@ -24,6 +25,17 @@ func TestPosteriorGibbsFindsTheGlobalMinimumInEveryPhase(t *testing.T) {
 		tolerance := 5**r.StandardError + r.Gibbs.FiniteSize
 		if r.Method != "gibbs" || r.Gibbs.Start != start || !(math.Abs(r.Information-r.Predicted) < tolerance && tolerance < 0.1*r.Predicted) {
 			t.Errorf("Δ = %s: %+v, tolerance %v", delta, r, tolerance)
+		}
+	}
+}
+
+func TestPosteriorIntegratesAMPInEveryModel(t *testing.T) {
+	for _, line := range []string{
+		"--prior community:0.05 --delta 1.2 --method amp", "--model tensor:3 --prior rademacher --delta 0.25", "--model rectangular:2 --prior rademacher --delta 0.7",
+	} {
+		r := jsonOf[measuredInformation](t, "posterior --n 8000 --runs 16 "+line)
+		if tolerance := 6**r.StandardError + r.AMP.FiniteSize + r.AMP.Drift; r.Method != "amp" || !(math.Abs(r.Information-r.Predicted) < tolerance && tolerance < 0.03*r.Predicted) {
+			t.Errorf("%s: %+v, tolerance %v", line, r, tolerance)
 		}
 	}
 }
@@ -51,6 +63,7 @@ func TestPosteriorOfOneRunHasNoStandardError(t *testing.T) {
 func TestPosteriorSaysWhereGibbsCannotBeTrusted(t *testing.T) {
 	for line, cause := range map[string]string{
 		"--prior bernoulli:0.02 --delta 0.0012 --n 300":                    "n ≥ 1000",
+		"--prior bernoulli:0.02 --delta 0.0012 --n 3000 --method amp":      "n ≥ 10000",
 		"--prior atoms:0=0.98999,1=0.01,8=0.00001 --delta 0.00061 --n 200": "crosses a first-order transition",
 	} {
 		if out, log, status := spikecheck(t, "posterior "+line); status != exitInconclusive || out != "" || !strings.Contains(log, cause) {
@@ -61,11 +74,14 @@ func TestPosteriorSaysWhereGibbsCannotBeTrusted(t *testing.T) {
 
 func TestPosteriorRefusesBadInput(t *testing.T) {
 	refuses(t, map[string]string{
-		"posterior --prior rademacher --delta 1 --n 37 --method exact": "2^36",
-		"posterior --prior gaussian --delta 1 --n 8 --method exact":    "Gaussian part",
-		"posterior --prior rademacher --delta 1 --n 0":                 "n is 0",
-		"posterior --prior rademacher --delta 1 --n 8 --runs 0":        "runs is 0",
-		"posterior --prior rademacher --delta 1 --n 100000000":         "memory",
-		"posterior --prior rademacher --n 8":                           "--delta",
+		"posterior --prior rademacher --delta 1 --n 37 --method exact":                 "2^36",
+		"posterior --prior gaussian --delta 1 --n 8 --method exact":                    "Gaussian part",
+		"posterior --prior rademacher --delta 1 --n 0":                                 "n is 0",
+		"posterior --prior rademacher --delta 1 --n 8 --runs 0":                        "runs is 0",
+		"posterior --prior rademacher --delta 1 --n 100000000":                         "memory",
+		"posterior --prior rademacher --delta 1 --n 8 --model tensor:3 --method exact": "--method amp",
+		"posterior --prior rademacher --delta 1 --n 1000 --method amp --runs 1":        "runs is 1",
+		"posterior --prior rademacher --delta 1 --n 10000000000 --method amp":          "memory",
+		"posterior --prior rademacher --n 8":                                           "--delta",
 	})
 }
