@@ -18,7 +18,7 @@ func provenance(options Options, started time.Time) evidence.Provenance {
 	return evidence.Provenance{
 		Version: Version, Commit: commit(), Seed: options.Seed, Thorough: options.Effort == Thorough,
 		Go: runtime.Version(), Processor: processor(), Cores: runtime.GOMAXPROCS(0), Kernel: kernel.Name(),
-		Started: started.UTC().Format(time.RFC3339), Seconds: time.Since(started).Seconds(), FalseAlarmRate: FalseAlarmRate,
+		Started: started.UTC().Format(time.RFC3339), Seconds: time.Since(started).Seconds(),
 	}
 }
 

@@ -17,6 +17,17 @@ const (
 	MaxSampledCases = 50
 )
 
+// falseAlarmRateOf returns the rate that a run can state. It passes FalseAlarmRate only with more than MaxSampledCases.
+func falseAlarmRateOf(claims []evidence.Claim) float64 {
+	sampled := 0
+	for _, claim := range claims {
+		for _, c := range claim.Cases {
+			sampled += min(1, sampledPoints(c.Comparisons))
+		}
+	}
+	return FalseAlarmRate * max(1, float64(sampled)/MaxSampledCases)
+}
+
 func sampledPoints(comparisons Comparisons) int {
 	count := 0
 	for _, c := range comparisons {

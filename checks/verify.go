@@ -57,6 +57,7 @@ func Verify(ctx context.Context, request Request) (*evidence.File, error) {
 		}
 	}
 	file.Provenance = provenance(run.Options, started)
+	file.Provenance.FalseAlarmRate = falseAlarmRateOf(file.Claims)
 	return file, nil
 }
 
