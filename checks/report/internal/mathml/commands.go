@@ -21,7 +21,7 @@ var (
 		"cases": {"{", ""}, "pmatrix": {"(", ")"}, "bmatrix": {"[", "]"}, "vmatrix": {"|", "|"},
 		"matrix": {}, "aligned": {}, "align": {}, "align*": {}, "gathered": {}, "split": {},
 	}
-	plainText = regexp.MustCompile(`^[^{}\\$]*`)
+	plainText = regexp.MustCompile(`^(?:[^{}\\$]|\\[_%&#$ ])*`)
 )
 
 func space(em float64) string { return element(fmt.Sprintf(`mspace width="%vem"`, em)) }
@@ -93,7 +93,7 @@ func (p *parser) text() string {
 	p.expect("{")
 	words := p.take(plainText)
 	p.expect("}")
-	return words
+	return strings.ReplaceAll(words, `\`, "")
 }
 
 // delimiter reads the bracket after \left or \right, which is nothing for a full stop.

@@ -47,14 +47,14 @@ func (n tree) String() string {
 
 func TestTeXKeepsItsStructure(t *testing.T) {
 	for tex, want := range map[string]string{
-		`\frac12 - \sqrt{\frac1{12}}`:                     "frac(1, 2)¦−sqrt(frac(1, 12))¦",
-		`E_\mu^{(t+1)} \le -x^10`:                         "subsup(E, μ, (t+1))¦≤−sup(x, 10)¦",
-		`$\lim_{n\to\infty} \sum^n_i a_{\rm RS}$`:         "under(lim, n→∞)underover(∑, i, n)sub(a, RS)¦",
-		`\ln(1 - \rho), \qquad T'(v) ≥ 0.25`:              "ln(1−ρ),¦T′(v)¦≥0.25¦",
-		`\left.\mathbb{E} \mathcal Z\right|_{y=0}`:        "sub(𝔼𝒵|, y=0)¦",
-		`\sqrt[3]{\mathbb R} \hat x \mathbf{s}`:           "root(ℝ, 3)over(x, ˆ)𝐬¦",
-		`\operatorname*{argmin}_E \int_0^v g`:             "under(argmin, E)subsup(∫, 0, v)g¦",
-		`\begin{cases}1 & x<0\\0 & \text{<b>}\end{cases}`: "{table(tr(1, x<0), tr(0, <b>))¦",
+		`\frac12 - \sqrt{\frac1{12}}`:                       "frac(1, 2)¦−sqrt(frac(1, 12))¦",
+		`E_\mu^{(t+1)} \le -x^10`:                           "subsup(E, μ, (t+1))¦≤−sup(x, 10)¦",
+		`$\lim_{n\to\infty} \sum^n_i a_{\rm RS}$`:           "under(lim, n→∞)underover(∑, i, n)sub(a, RS)¦",
+		`\ln(1 - \rho), \qquad T'(v) ≥ 0.25`:                "ln(1−ρ),¦T′(v)¦≥0.25¦",
+		`\left.\mathbb{E} \mathcal Z\right|_{y=0}`:          "sub(𝔼𝒵|, y=0)¦",
+		`\sqrt[3]{\mathbb R} \hat x \mathbf{s}`:             "root(ℝ, 3)over(x, ˆ)𝐬¦",
+		`\operatorname*{argmin}_E \int_0^v g`:               "under(argmin, E)subsup(∫, 0, v)g¦",
+		`\begin{cases}1 & x<0\\0 & \text{<b\_>}\end{cases}`: "{table(tr(1, x<0), tr(0, <b_>))¦",
 	} {
 		set, err := Set(tex, Display)
 		if got := parsed(t, set).String(); err != nil || got != want {
