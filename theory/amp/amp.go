@@ -77,7 +77,7 @@ func (s *State) Reset(matrix model.Operator, p *prior.Prior, delta float64) erro
 
 func (s *State) reset(n int, p *prior.Prior, delta float64) {
 	if len(s.Estimate) != n {
-		s.Estimate, s.Previous, s.Field = make([]float64, n), make([]float64, n), make([]float64, n)
+		s.Estimate, s.Previous, s.Field = memory.Streamed[float64](n), memory.Streamed[float64](n), memory.Streamed[float64](n)
 	} else {
 		clear(s.Previous)
 		clear(s.Field)

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/kernel"
+	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
@@ -70,7 +71,7 @@ func (r *Run) startFromSide(ctx context.Context, precision float64, seed random.
 // sampleSignal draws n entries, into signal if it has that length.
 func sampleSignal(signal []float64, n int, p *prior.Prior, fixedComposition bool, seed random.Seed) []float64 {
 	if len(signal) != n {
-		signal = make([]float64, n)
+		signal = memory.Streamed[float64](n)
 	}
 	if fixedComposition {
 		p.SampleComposition(signal, seed)

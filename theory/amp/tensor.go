@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/numerics/kernel"
 )
 
 // mostOvershoot is the largest share of an error in the estimate's length that a step may return, with the opposite sign.
@@ -33,6 +35,9 @@ func (s *State) steady(power, weighted float64) {
 
 // weightedSquares returns Σ weights_i x_i². It overwrites the weights.
 func weightedSquares(x, weights []float64) float64 {
-	floats.Mul(weights, x)
-	return floats.Dot(weights, x)
+	for i, value := range x {
+		weights[i] *= value
+	}
+	_, sum := kernel.Products(x, weights)
+	return sum
 }

@@ -1,6 +1,10 @@
 package model
 
-import "github.com/spikecheck/spikecheck/numerics/memory"
+import (
+	"slices"
+
+	"github.com/spikecheck/spikecheck/numerics/memory"
+)
 
 // arena hands out float32 vectors, and keeps them from one instance to the next.
 type arena struct {
@@ -14,25 +18,33 @@ func (a *arena) reset(length int) {
 	if length != a.length {
 		*a = arena{length: length}
 	}
-	a.free = append(a.free[:0], a.all...)
+	a.free = slices.Clone(a.all)
 }
 
 // take returns a vector with arbitrary contents.
 func (a *arena) take() ([]float32, error) {
-	if last := len(a.free) - 1; last >= 0 {
-		vector := a.free[last]
-		a.free = a.free[:last]
-		return vector, nil
+	if len(a.free) == 0 {
+		if err := a.grow(); err != nil {
+			return nil, err
+		}
 	}
-	if err := memory.Require(4*float64(a.length)*float64(len(a.all)+1), "the lazy observation", "lower n or the number of steps"); err != nil {
-		return nil, err
-	}
-	// Large vectors start on a page. A different number of cache lines before each keeps them out of one cache set.
-	const line, linesPerPage = 16, 64
-	skip := line * (len(a.all) % min(linesPerPage, a.length/(line*linesPerPage)+1))
-	vector := make([]float32, skip+a.length)[skip:]
-	a.all = append(a.all, vector)
+	vector := a.free[0]
+	a.free = a.free[1:]
 	return vector, nil
 }
 
-func (a *arena) giveBack(vector []float32) { a.free = append(a.free, vector) }
+// grow adds the vectors of one slab, which is large enough to lie mostly on huge pages.
+func (a *arena) grow() error {
+	// A vector takes an odd number of cache lines, so that the vectors do not compete for the same cache sets.
+	const line, mostPerSlab, slabLength = 16, 32, 1 << 23
+	stride := ((a.length+line-1)/line | 1) * line
+	if err := memory.Require(4*float64(stride)*float64(len(a.all)+1), "the lazy observation", "lower n or the number of steps"); err != nil {
+		return err
+	}
+	for vector := range slices.Chunk(memory.Streamed[float32](min(mostPerSlab, slabLength/stride+1)*stride), stride) {
+		a.all, a.free = append(a.all, vector[:a.length]), append(a.free, vector[:a.length])
+	}
+	return nil
+}
+
+func (a *arena) giveBack(vector []float32) { a.free = slices.Insert(a.free, 0, vector) }

@@ -49,7 +49,7 @@ func NewRectangular(rows, columns int) (*Rectangular, error) {
 	if err := memory.Require(RectangularBytes(rows, columns), work, "make it smaller"); err != nil {
 		return nil, err
 	}
-	entries := make([]float32, rows*columns)
+	entries := memory.Streamed[float32](rows * columns)
 	return &Rectangular{Unit: 1, rows: slices.Collect(slices.Chunk(entries, columns)), query: make([]float32, max(rows, columns))}, nil
 }
 

@@ -51,7 +51,7 @@ func NewSymmetric(n int) (*Symmetric, error) {
 		return nil, err
 	}
 	m := &Symmetric{Unit: 1, n: n, query: make([]float32, n)}
-	m.packed = make([]float32, m.start(n))
+	m.packed = memory.Streamed[float32](m.start(n))
 	area := max(leastPanelArea, len(m.packed)/mostPanels+1)
 	for first, end := 0, 0; first < n; first = end {
 		for end < n && m.start(end) < (len(m.panels)+1)*area || end == first {
