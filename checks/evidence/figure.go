@@ -35,8 +35,8 @@ const (
 // Series is one named curve. A value that is not finite leaves a gap, and two successive points of a line with one X
 // are a jump.
 //
-// Where the points of a series are the X and Measured of a comparison of its case, the report draws that comparison's
-// tolerance about the prediction and rings the points that fail.
+// Where the points of a series are measured values of its case's comparisons, the report draws their tolerance about
+// the prediction and rings the points that fail.
 type Series struct {
 	Name  string `json:"name"`
 	Style Style  `json:"style"`

@@ -79,9 +79,10 @@ func annotated(figure evidence.Figure, in *evidence.Case) evidence.Figure {
 	if !strings.Contains(figure.Title, in.Model) {
 		figure.Title += ", " + in.Model
 	}
+	points := comparedIn(in)
 	for _, series := range figure.Series {
 		if series.Style == evidence.Points {
-			addTolerance(&figure, series.Group, matchesOf(series, in.Comparisons))
+			addTolerance(&figure, series.Group, points.matches(series))
 		}
 	}
 	if worst, found := evidence.Worst(in.Comparisons...); found && worst.Deviation() > 1 {
@@ -99,33 +100,40 @@ type match struct {
 	evidence.Point
 }
 
-// matchesOf finds the comparison that has the most points of a series, if that is over half of them. A sampled
-// value is known by its digits alone, so the figure may have another x.
-func matchesOf(series evidence.Series, comparisons []evidence.Comparison) (best []match) {
-	for k := range comparisons {
-		c := &comparisons[k]
-		keyOf := func(x, y float64) [2]float64 {
-			if len(c.StandardError) > 0 && y != 0 {
-				x = 0
-			}
-			return [2]float64{x, y}
-		}
-		indices := map[[2]float64]int{}
-		for i := range c.X {
-			indices[keyOf(c.X[i], c.Measured[i])] = i
-		}
-		var matches []match
-		for i, x := range series.X {
-			if index, found := indices[keyOf(x, series.Y[i])]; found {
-				matches = append(matches, match{x, evidence.Point{Comparison: c, Index: index}})
-			}
-		}
-		if len(matches) > max(len(best), len(series.X)/2) {
-			best = matches
+// compared holds a case's points by their measured value, without the last bits, which depend on the order of a sum.
+type compared map[uint64][]evidence.Point
+
+func leadingBits(value float64) uint64 { return math.Float64bits(value) >> 16 }
+
+func comparedIn(c *evidence.Case) compared {
+	points := compared{}
+	for k := range c.Comparisons {
+		for i, measured := range c.Comparisons[k].Measured {
+			key := leadingBits(measured)
+			points[key] = append(points[key], evidence.Point{Comparison: &c.Comparisons[k], Index: i})
 		}
 	}
-	slices.SortStableFunc(best, func(a, b match) int { return cmp.Compare(a.x, b.x) })
-	return best
+	return points
+}
+
+// matches returns the points of a series that were compared, if that is over half of them. A sampled value is known
+// by its digits alone, so the figure may draw it against another x.
+func (points compared) matches(series evidence.Series) []match {
+	var matches []match
+	for i, x := range series.X {
+		candidates := points[leadingBits(series.Y[i])]
+		at := slices.IndexFunc(candidates, func(p evidence.Point) bool {
+			return p.X[p.Index] == x || len(p.StandardError) > 0 && p.StandardError[p.Index] > 0
+		})
+		if at >= 0 {
+			matches = append(matches, match{x, candidates[at]})
+		}
+	}
+	if 2*len(matches) <= len(series.X) {
+		return nil
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.x, b.x) })
+	return matches
 }
 
 // leastForACurve is the number of points from which they are joined. Fewer say too little of what lies between them.

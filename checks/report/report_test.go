@@ -3,6 +3,7 @@ package report_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -119,5 +120,21 @@ func TestAMissTooSmallToSeeIsDrawnAsADifference(t *testing.T) {
 	c.Measured, c.Predicted = []float64{1, 20.5, 40}, []float64{1, 20, 40}
 	if figure := merged(t, run).Figures()[0]; figure.Y.Label != "measured − predicted" || !slices.Equal(figure.Series[0].Y, []float64{0, 0.5, 0}) {
 		t.Errorf("got %+v", figure)
+	}
+}
+
+func TestASampledValueFindsItsToleranceOnAnyAxisAndInAnyComparison(t *testing.T) {
+	run := runOf(1, 1)
+	c := &run.Claims[0].Cases[0]
+	c.Comparisons = []evidence.Comparison{{Relation: evidence.Equal}, {Relation: evidence.AtMost}}
+	c.Comparisons[0].AddEstimate(10, evidence.Estimate{Value: 0.7, StandardError: 0.1}, 0.5, 0.25)
+	c.Comparisons[1].AddEstimate(20, evidence.Estimate{Value: 1.7, StandardError: 0.1}, 2, 0.5)
+	c.Figures = []evidence.Figure{{Series: []evidence.Series{
+		{Style: evidence.Points, X: []float64{0.1, 0.05}, Y: []float64{math.Nextafter(0.7, 1), 1.7}},
+		{Style: evidence.Points, X: []float64{10, 20}, Y: []float64{0.71, 1.71}},
+	}}}
+	bands := merged(t, run).Figures()[0].Regions
+	if got, want := fmt.Sprint(len(bands), bands[0].X, bands[0].Low, bands[0].High), "1 [0.05 NaN 0.1] [2 NaN 0.25] [2.5 NaN 0.75]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -67,7 +67,7 @@ func (d *drawing) addRegions() {
 	}
 }
 
-// addBand leaves out a band that its line would hide. At a lone x a band is as wide as two markers.
+// addBand leaves out a band that a marker would hide. At a lone x a band is as wide as two markers.
 func (d *drawing) addBand(band evidence.Region) {
 	const opacity = 56 // of 255
 	ink := color.NRGBA{R: 90, G: 90, B: 90}
@@ -76,7 +76,7 @@ func (d *drawing) addBand(band evidence.Region) {
 	}
 	ink.A = opacity
 	for _, part := range d.slicesOf(band) {
-		if !slices.ContainsFunc(part, func(s slice) bool { return vg.Length(s.high-s.low)*d.size.Y > 2*curveLine }) {
+		if !slices.ContainsFunc(part, func(s slice) bool { return vg.Length(s.high-s.low)*d.size.Y > 2*(markerRadius+thinLine) }) {
 			continue
 		}
 		if s, half := part[0], float64(2*markerRadius/d.size.X); len(part) == 1 {
