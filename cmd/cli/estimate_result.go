@@ -128,6 +128,9 @@ func (r estimateResult) table(w io.Writer) {
 	} else {
 		r.printFactor(w, "rows: ", r.PredictedMSE, r.MSE, r.Output)
 		r.printFactor(w, "columns: ", r.ColumnPredictedMSE, r.ColumnMSE, r.ColumnOutput)
+		if r.Output != "" && r.ColumnOutput == "" {
+			fmt.Fprintln(w, "columns: written\tnothing: give --column-output")
+		}
 	}
 	if r.unwritten {
 		fmt.Fprintln(w, "written\tnothing, as there is no estimate")

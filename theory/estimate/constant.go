@@ -22,8 +22,7 @@ func (o *observation) centringAdvice(side int) string {
 // If the spike has strength t and the squared cosine m with the constant vector, the weights that w gives the rest's
 // eigenvectors are independent and χ², with a mean in proportion to 1 − m + m (1 + κt)/(1 + t² − t(x − κ)).
 func (e *examination) againstConstant(ctx context.Context) (string, error) {
-	// A constant that is missed ruins the estimate, so this test takes fewer standard errors than the others.
-	const z, leastSize = 3, 10
+	const leastSize = 10
 	if e.centred || e.rest.Dim() < leastSize {
 		return "", nil
 	}
@@ -35,8 +34,9 @@ func (e *examination) againstConstant(ctx context.Context) (string, error) {
 	}
 	weight := func(x float64) float64 { return 1 - m + m*(1+b.skew*t)/(1+t*t-t*(x-b.skew)) }
 	mass := b.mean(weight)
-	// A weak spike moves P₁, and one near the threshold moves every P_k alike.
-	for _, highest := range []int{1, degree} {
+	// A weak spike moves P₁, and one near the threshold moves every P_k alike. A constant that is missed ruins the
+	// estimate, so these tests take fewer standard errors than the others.
+	for highest, z := range map[int]float64{1: 3.5, degree: 3} {
 		statistic := func(of moments) float64 {
 			means := b.harmonics(of)
 			return floats.Sum(means[1:highest+1]) / means[0]

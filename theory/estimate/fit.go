@@ -72,8 +72,9 @@ func (e *examination) measure(ctx context.Context, seed random.Seed) (err error)
 // It keeps to 20 samples or more, since the correlations of fewer are a few spikes.
 func (e *examination) skewed() bulk {
 	const leastSamples = 20
+	const removed = 2 // the top took P₃ = 4 with it if it was noise, and next to nothing if it was a spike
 	b := e.rest.bulk
-	if skew := b.harmonics(e.traces)[3] / b.size; e.rest.symmetric() && skew > 0 && b.size/(skew*skew) >= leastSamples {
+	if skew := (b.harmonics(e.traces)[3] + removed) / b.size; e.rest.symmetric() && skew > 0 && b.size/(skew*skew) >= leastSamples {
 		b.skew = skew
 	}
 	return b

@@ -25,7 +25,6 @@ type job struct {
 	scale   float64
 	factors []*factor
 
-	newStates func(priors []*prior.Prior, delta float64) ([]*amp.State, error)
 	// mend may change the matrix once its spectrum is known, and reports whether it did.
 	mend func(spectrum) bool
 }

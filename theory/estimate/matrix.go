@@ -5,9 +5,7 @@ import (
 	"context"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/model"
-	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
 // FromMatrix estimates s from W = s sᵀ/√n + √Δ Z. It changes m while it works, and restores it.
@@ -17,10 +15,6 @@ func FromMatrix(ctx context.Context, m *model.Symmetric, options Options) (*Resu
 		return nil, err
 	}
 	j := newJob(observeMatrix(m), options)
-	j.newStates = func(priors []*prior.Prior, delta float64) ([]*amp.State, error) {
-		s, err := amp.New(m, priors[0], delta)
-		return []*amp.State{s}, err
-	}
 	d := diagonal{m: m}
 	defer d.restore()
 	j.mend = d.mend
@@ -42,13 +36,6 @@ func FromTable(ctx context.Context, m *model.Rectangular, options Options) (*Res
 	j.Columns = &Factor{Prior: options.ColumnPrior}
 	if err := j.nameModel(); err != nil {
 		return nil, err
-	}
-	j.newStates = func(priors []*prior.Prior, delta float64) ([]*amp.State, error) {
-		s, err := amp.NewRectangular(m, priors[0], priors[1], delta)
-		if err != nil {
-			return nil, err
-		}
-		return []*amp.State{s, s.Columns}, nil
 	}
 	return j.run(ctx)
 }

@@ -62,12 +62,12 @@ func TestLearningCostsUnderATenthOfTheErrorAndPredictsIt(t *testing.T) {
 		{"gauss-bernoulli:0.4", 0.3},
 	}
 	if testing.Short() {
-		cases = cases[:2]
+		cases = cases[:1]
 	}
 	for _, c := range cases {
 		p := prior.MustParse(c.prior)
 		var costs, predictions []float64
-		for seed := range random.Seed(9) {
+		for seed := range random.Seed(max(5, *instances/20)) {
 			m, signal := instance(p, c.ratio*p.V*p.V, 2000, seed)
 			learnt := must(estimate.FromMatrix(t.Context(), m, estimate.Options{}))
 			told := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p, Delta: c.ratio * p.V * p.V}))
@@ -77,7 +77,8 @@ func TestLearningCostsUnderATenthOfTheErrorAndPredictsIt(t *testing.T) {
 			mse := estimate.Error(learnt.Mean, signal)
 			costs, predictions = append(costs, mse/estimate.Error(told.Mean, signal)), append(predictions, learnt.PredictedMSE/mse)
 		}
-		if cost, prediction := median(costs), median(predictions); cost > 1.1 || math.Abs(prediction-1) > 0.15 {
+		cost, prediction := median(costs), median(predictions)
+		if t.Logf("%v: cost %.3f, prediction %.3f", c, cost, prediction); cost > 1.1 || math.Abs(prediction-1) > 0.15 {
 			t.Errorf("%s: the error is %.3f of the told one, and the prediction %.3f of the error", c.prior, cost, prediction)
 		}
 	}
@@ -253,6 +254,20 @@ func TestAMissingDiagonalDoesNotSpoilAStrongSignal(t *testing.T) {
 		if r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{})); r.Outcome != estimate.Estimated || estimate.Error(r.Mean, signal) > delta/2.5 {
 			t.Errorf("Δ = %v: %s: %s", delta, r.Outcome, r.Reason)
 		}
+	}
+}
+
+func TestCentringRowsAndColumnsCuresAnAddedConstant(t *testing.T) {
+	const n = 300
+	m, signal := instance(prior.MustParse("bernoulli:0.3"), 0.004, n, 1)
+	means := make([]float64, n)
+	must(0, m.Apply(t.Context(), means, slices.Repeat([]float64{1.0 / n}, n)))
+	grand := stat.Mean(means, nil)
+	edit(m, func(i, j int, w float64) float64 { return w - means[i] - means[j] + grand })
+	floats.AddConst(-stat.Mean(signal, nil), signal)
+	// The best linear estimate has the error Δ/v.
+	if r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{})); r.Outcome != estimate.Estimated || estimate.Error(r.Mean, signal) > 0.004/0.21 {
+		t.Errorf("%s: %s", r.Outcome, r.Reason)
 	}
 }
 

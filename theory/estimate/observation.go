@@ -7,7 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
 // observation is a stored matrix W by its sides. A symmetric matrix has one, which is its own opposite, and a table
@@ -19,6 +21,8 @@ type observation struct {
 	// stored returns the last numbers of a row: all of a table's, and else those beyond the diagonal.
 	stored       func(row int) []float32
 	unit, offset *float64 // an entry is offset + unit · stored
+	// newStates returns AMP on W, by side.
+	newStates func(priors []*prior.Prior, delta float64) ([]*amp.State, error)
 }
 
 var sideNames = []string{"row", "column"}
@@ -26,6 +30,10 @@ var sideNames = []string{"row", "column"}
 func observeMatrix(m *model.Symmetric) *observation {
 	o := &observation{sizes: []int{m.Dim()}, stored: func(i int) []float32 { return m.Upper(i)[1:] }, unit: &m.Unit, offset: &m.Offset}
 	o.times = append(o.times, m.Apply)
+	o.newStates = func(priors []*prior.Prior, delta float64) ([]*amp.State, error) {
+		s, err := amp.New(m, priors[0], delta)
+		return []*amp.State{s}, err
+	}
 	return o
 }
 
@@ -33,6 +41,13 @@ func observeTable(m *model.Rectangular) *observation {
 	rows, columns := m.Dims()
 	o := &observation{sizes: []int{rows, columns}, stored: m.Row, unit: &m.Unit, offset: &m.Offset}
 	o.times = append(o.times, m.Apply, m.ApplyTransposed)
+	o.newStates = func(priors []*prior.Prior, delta float64) ([]*amp.State, error) {
+		s, err := amp.NewRectangular(m, priors[0], priors[1], delta)
+		if err != nil {
+			return nil, err
+		}
+		return []*amp.State{s, s.Columns}, nil
+	}
 	return o
 }
 
