@@ -39,7 +39,8 @@ func examine(ctx context.Context, s spectrum, seed random.Seed) (e *examination,
 	// Dependent noise may be skewed by too little to show and still move its edge. So do the entries' tails, by the
 	// fourth free cumulant that they add.
 	fitted := e.skewed()
-	tails := max(0, s.kurtosis()-3) * math.Pow(1+s.rest.skew, 2) / math.Sqrt(s.rest.observation.size(0)*s.rest.observation.size(s.rest.opposite(0)))
+	o, stretch := s.rest.observation, 1+s.rest.skew
+	tails := max(0, s.kurtosis()-3) * stretch * stretch / math.Sqrt(o.size(0)*o.size(o.opposite(0)))
 	e.edge = fitted.edge() + min(tails, fitted.edgeSpread())
 	e.outlier = s.height() > e.edge
 	if e.correlations = !e.outlier && e.likeCorrelations(); e.correlations {

@@ -128,8 +128,8 @@ func TestTheSpectrumAndTheResidualsAreThoseOfADenseMatrix(t *testing.T) {
 		want, places := residuals{bySide: o.noTerm().vectors}, 0.0
 		dense.Apply(func(i, j int, w float64) float64 {
 			if r := w - s.top.size*u[i]*v[j]; j > i || !o.symmetric() {
-				square := r * r / 9
-				want.add(residuals{second: square, fourth: square * square, stored: math.Pow((w-0.25)/3, 2), carrying: square * math.Pow(u[i]*v[j], 2), largest: square})
+				square, number := r*r/9, (w-0.25)/3
+				want.add(residuals{second: square, fourth: square * square, stored: number * number, carrying: square * math.Pow(u[i]*v[j], 2), largest: square})
 				want.bySide[0][i] += square
 				want.bySide[o.opposite(0)][j] += square
 				places++

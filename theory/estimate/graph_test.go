@@ -205,6 +205,9 @@ func TestRepeatedReversedAndLoopedEdgesCountOnce(t *testing.T) {
 }
 
 func TestEstimatesHaveTheSameBitsOnAnyNumberOfCores(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the instances are large")
+	}
 	g, _ := community(0.4, 0.3, 4000, 50, 1)
 	m, _ := instance(prior.MustParse("bernoulli:0.3"), 0.03, 1200, 1)
 	both := func(cores int) []float64 {

@@ -62,7 +62,7 @@ func TestLearningCostsUnderATenthOfTheErrorAndPredictsIt(t *testing.T) {
 		{"gauss-bernoulli:0.4", 0.3},
 	}
 	if testing.Short() {
-		cases = cases[:1]
+		t.Skip("25 large matrices are sampled")
 	}
 	for _, c := range cases {
 		p := prior.MustParse(c.prior)
@@ -85,6 +85,9 @@ func TestLearningCostsUnderATenthOfTheErrorAndPredictsIt(t *testing.T) {
 }
 
 func TestABiasedSignalIsFoundWithoutAnOutlier(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the instances are large")
+	}
 	p := prior.MustParse("bernoulli:0.4")
 	m, signal := instance(p, 1.1*p.V*p.V, 3000, 1)
 	r := must(estimate.FromMatrix(t.Context(), m, estimate.Options{}))

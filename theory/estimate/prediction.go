@@ -120,7 +120,7 @@ func (j *job) againstStrength() string {
 	}
 	// The square root of a mean square is nearly normal, even where it counts a rare atom.
 	b, root, top := j.rest.bulk, significance*math.Sqrt(variance)/2, j.rest.eigenvalue(j.top.size)
-	high, low := strength*math.Pow(1+root, 2), strength*math.Pow(max(0, 1-root), 2)
+	high, low := strength*(1+root)*(1+root), strength*math.Pow(max(0, 1-root), 2)
 	// An outlier is moved by the noise along the signal, by the noise's estimate, and near the edge as the edge is.
 	margin := func(t float64) float64 {
 		along := 2 * (1 + 2*b.skew*t) * max(0, 1-1/(t*t)) / b.size

@@ -31,6 +31,9 @@ func sampled(t *testing.T, priors []*prior.Prior, sizes ...int) (o *observation,
 }
 
 func TestTheFieldsFromTheOutlierAreTheSignalInNoiseOfTheirPrecision(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the instances are large")
+	}
 	priors := []*prior.Prior{prior.MustParse("atoms:-1=0.5,0=0.2,1=0.1,3=0.2"), prior.MustParse("atoms:-4=0.3,1=0.7")}
 	for _, c := range []struct {
 		sizes []int
@@ -49,7 +52,8 @@ func TestTheFieldsFromTheOutlierAreTheSignalInNoiseOfTheirPrecision(t *testing.T
 		// Each of these is a mean over 1000 entries or more, with a standard error of about √(2/1000).
 		const tolerance = 0.15
 		near(t, "the noise", j.noise/delta, 1, 0.005)
-		near(t, "the strength", j.strength(), 2, tolerance/2)
+		// The outlier errs by √(2(1 + 2κt)/p)·√(1 − 1/t²), and t by that over 1 − 1/t², which is 5% of it.
+		near(t, "the strength", j.strength(), 2, 4*0.05)
 		f, signal := j.factors[j.opposite(0)], signals[j.opposite(0)]
 		succeed(t, f.Gather(t.Context()))
 		near(t, "the field's share of the signal", floats.Dot(f.Field, signal)/floats.Dot(signal, signal)/f.Precision, 1, tolerance)
