@@ -43,18 +43,27 @@ func Marginals(low, high, joint Panel) {
 
 var panelsInGo = panelKernels{addProductGo, multiplyAboveGo, kroneckerGo, marginalsGo}
 
+// addProductGo adds four rows of b at a time to two of c. The eight factors stay in registers, and no sum waits for another.
 func addProductGo(firstC, firstA, firstB *row, depth int) {
-	c, a, b := unsafe.Slice(firstC, Lanes), unsafe.Slice(firstA, depth), unsafe.Slice(firstB, depth)
-	for i := range Lanes {
-		for j := 0; j < Lanes; j += 8 {
-			var s0, s1, s2, s3, s4, s5, s6, s7 float64
-			for k := range a {
-				x, y := a[k][i], (*[8]float64)(b[k][j:])
-				s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
-				s4, s5, s6, s7 = s4+x*y[4], s5+x*y[5], s6+x*y[6], s7+x*y[7]
+	const stride = 4
+	c, a, b := (*[Lanes]row)(unsafe.Slice(firstC, Lanes)), unsafe.Slice(firstA, depth), unsafe.Slice(firstB, depth)
+	for ; len(a) >= stride; a, b = a[stride:], b[stride:] {
+		x, y := (*[stride]row)(a), (*[stride]row)(b)
+		for i := 0; i < Lanes; i += 2 {
+			p0, p1, p2, p3 := x[0][i], x[1][i], x[2][i], x[3][i]
+			q0, q1, q2, q3 := x[0][i+1], x[1][i+1], x[2][i+1], x[3][i+1]
+			p, q := &c[i], &c[i+1]
+			for j := range Lanes {
+				y0, y1, y2, y3 := y[0][j], y[1][j], y[2][j], y[3][j]
+				p[j] += p0*y0 + p1*y1 + p2*y2 + p3*y3
+				q[j] += q0*y0 + q1*y1 + q2*y2 + q3*y3
 			}
-			for lane, sum := range [...]float64{s0, s1, s2, s3, s4, s5, s6, s7} {
-				c[i][j+lane] += sum
+		}
+	}
+	for k := range a {
+		for i, factor := range &a[k] {
+			for j, entry := range &b[k] {
+				c[i][j] += factor * entry
 			}
 		}
 	}
