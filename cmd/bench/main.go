@@ -1,7 +1,7 @@
 //go:build unix
 
-// Command bench races spikecheck against baseline.py, the same algorithms on NumPy, SciPy and OpenBLAS.
-// It runs the two in turn, on all cores, and prints their times, the ratio and their peak memory.
+// Command bench races spikecheck against the same algorithms in Python: baseline.py on NumPy, SciPy and OpenBLAS, and
+// compiled.py on Numba. It runs the two sides in turn, on all cores, and prints their times, the ratio and their peak memory.
 //
 //	go run ./cmd/bench --python /path/to/python
 package main
@@ -9,7 +9,7 @@ package main
 import (
 	"cmp"
 	"context"
-	_ "embed" // baseline.py
+	_ "embed" // the baselines
 	"encoding/json"
 	"fmt"
 	"math"
@@ -27,22 +27,29 @@ import (
 )
 
 //go:embed baseline.py
-var baselineScript string
+var numpyScript string
+
+//go:embed compiled.py
+var numbaScript string
 
 type job struct {
 	name, ours, baseline string
+	// compiled takes the baseline from compiled.py.
+	compiled bool
 	// extraSteps, if set, makes the job one AMP step: the time that so many more steps add, divided by their number.
 	extraSteps int
 }
 
 const (
-	sparseAMP = "simulate --prior bernoulli:0.02 --delta 0.0009 "
-	storedAMP = sparseAMP + "--n 20000 --matrix stored --steps "
-	exactSums = "posterior --prior bernoulli:0.3 --delta 0.1 --method exact "
+	sparsePhase = "phase --family bernoulli --from 1e-4 --to 0.04 --log --points "
+	manyRuns    = "simulate --prior bernoulli:0.3 --delta 0.06 --n 40000 --steps 14 --runs 500"
+	sparseAMP   = "simulate --prior bernoulli:0.02 --delta 0.0009 "
+	storedAMP   = sparseAMP + "--n 20000 --matrix stored --steps "
+	exactSums   = "posterior --prior bernoulli:0.3 --delta 0.1 --method exact "
 )
 
 var jobs = []job{
-	{name: "phase, 200 priors", ours: "phase --family bernoulli --from 1e-4 --to 0.04 --points 200 --log", baseline: "phase 200"},
+	{name: "phase, 200 priors", ours: sparsePhase + "200", baseline: "phase 200"},
 	{name: "couple, w = 32, L = 2048", ours: "couple --prior bernoulli:0.02 --window 32 --length 2048", baseline: "couple 32 2048"},
 	{name: "couple, w = 64, L = 1024", ours: "couple --prior bernoulli:0.02 --window 64 --length 1024", baseline: "couple 64 1024"},
 	{name: "lazy AMP, n = 10⁶", ours: sparseAMP + "--n 1000000 --steps 30", baseline: "lazy 1000000 30"},
@@ -51,10 +58,12 @@ var jobs = []job{
 	{name: "stored AMP, one step", ours: storedAMP + "30", baseline: "dense 20000 30", extraSteps: 100},
 	{name: "exact sums, n = 24, 10 runs", ours: exactSums + "--n 24 --runs 10", baseline: "exact 24 10"},
 	{name: "exact sums, n = 30, 1 run", ours: exactSums + "--n 30 --runs 1", baseline: "exact 30 1"},
+	{name: "Numba: phase, 2,000 priors", ours: sparsePhase + "2000", baseline: "phase 2000", compiled: true},
+	{name: "Numba: 500 lazy runs, n = 40,000", ours: manyRuns, baseline: "runs 40000 14 500", compiled: true},
 }
 
 type race struct {
-	Python string `default:"python3" help:"A Python with NumPy and SciPy."`
+	Python string `default:"python3" help:"A Python with NumPy, SciPy and Numba."`
 	Repeat int    `default:"5" help:"Rounds of each job. The median counts."`
 	Only   string `help:"Run only the jobs whose name contains this."`
 
@@ -63,7 +72,7 @@ type race struct {
 
 func main() {
 	var r race
-	command := kong.Parse(&r, kong.Name("bench"), kong.Description("Race spikecheck against NumPy."))
+	command := kong.Parse(&r, kong.Name("bench"), kong.Description("Race spikecheck against NumPy and Numba."))
 	command.FatalIfErrorf(r.run(context.Background()))
 }
 
@@ -95,12 +104,16 @@ func (r *race) run(ctx context.Context) error {
 	return nil
 }
 
-// round times our side as a whole process, and the baseline by its own clock, which leaves out its imports.
+// round times our side as a whole process, and the baseline by its own clock, which leaves out its imports and compilation.
 func (r *race) round(ctx context.Context, j job) (ours, theirs cost, err error) {
 	if ours, _, err = measure(ctx, r.binary, strings.Fields(j.ours)); err != nil {
 		return ours, theirs, err
 	}
-	theirs, out, err := measure(ctx, r.Python, append([]string{"-c", baselineScript}, strings.Fields(j.baseline)...))
+	script := numpyScript
+	if j.compiled {
+		script = numbaScript
+	}
+	theirs, out, err := measure(ctx, r.Python, append([]string{"-c", script}, strings.Fields(j.baseline)...))
 	if err != nil {
 		return ours, theirs, err
 	}

@@ -9,15 +9,10 @@ package amp
 
 import (
 	"cmp"
-	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/memory"
-	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
@@ -122,113 +117,4 @@ func checkShift(p *prior.Prior, most float64, subject, remedy string) error {
 			shift, subject, most, remedy)
 	}
 	return nil
-}
-
-// Step takes one step.
-func (s *State) Step(ctx context.Context) error {
-	if err := s.Gather(ctx); err != nil {
-		return err
-	}
-	return s.Denoise(ctx)
-}
-
-// Gather is the first half of a step: it sets Field and Precision. If the Columns have not stepped since the rows'
-// last Denoise, they do so first.
-func (s *State) Gather(ctx context.Context) error {
-	if s.rows != nil {
-		s.Delta, s.OnsagerWeight = s.rows.Delta, s.rows.OnsagerWeight
-	}
-	source, order := s.source(), orderOf(s.Matrix)
-	if err := checkScales(order, s.Prior, source.Prior, s.Delta); err != nil {
-		return err
-	}
-	if err := s.answer(ctx); err != nil {
-		return err
-	}
-	if err := s.Matrix.Apply(ctx, s.Field, source.Estimate); err != nil {
-		return err
-	}
-	n, p := s.size(), float64(order)
-	// The source's estimate depends on the noise through the vector from which its own field was gathered.
-	onsager, echoed := source.Onsager*float64(len(source.Estimate))/n, s.Estimate
-	if source == s {
-		echoed = s.Previous
-	}
-	earlier := source.Estimate // a matrix has no use for xᵗ·xᵗ⁻¹, and is spared reading xᵗ⁻¹
-	if order > 2 {
-		earlier = s.Previous
-	}
-	square, withEarlier, err := products(ctx, source.Estimate, earlier)
-	onsager *= (p - 1) * math.Pow(withEarlier/n, p-2)
-	return cmp.Or(err, s.react(ctx, onsager, echoed, math.Pow(square/n, p-1)))
-}
-
-// source is the State whose estimate the matrix multiplies.
-func (s *State) source() *State { return cmp.Or(s.Columns, s.rows, s) }
-
-// size is n, which for both halves of a rectangular matrix is its number of rows.
-func (s *State) size() float64 { return float64(len(cmp.Or(s.rows, s).Estimate)) }
-
-// products returns x·x and x·y.
-func products(ctx context.Context, x, y []float64) (square, product float64, err error) {
-	sums, err := parallel.Spans(ctx, len(x), 2, func(lo, hi int, sums []float64) {
-		square, product := kernel.Products(x[lo:hi], y[lo:hi])
-		sums[0], sums[1] = sums[0]+square, sums[1]+product
-	})
-	return sums[0], sums[1], err
-}
-
-// react turns the product in Field into B, by the Onsager term onsager · echoed/Δ, and sets A = power/Δ.
-func (s *State) react(ctx context.Context, onsager float64, echoed []float64, power float64) error {
-	s.Precision = power/s.Delta + s.SidePrecision
-	_, err := parallel.Spans(ctx, len(s.Field), 0, func(lo, hi int, _ []float64) {
-		kernel.Combine(s.Field[lo:hi], 1/math.Sqrt(s.size())/s.Delta, s.Field[lo:hi], -s.OnsagerWeight*onsager/s.Delta, echoed[lo:hi])
-		if s.SideField != nil {
-			floats.Add(s.Field[lo:hi], s.SideField[lo:hi])
-		}
-	})
-	return err
-}
-
-// Denoise is the second half of a step: it sets Estimate, Previous and Onsager. It returns a ConvergenceError if
-// the iteration has left the finite numbers.
-func (s *State) Denoise(ctx context.Context) error {
-	if !(s.Damping >= 0 && s.Damping < 1) {
-		return errs.Input("the damping is %v: give 0 or more, and less than 1", s.Damping)
-	}
-	denoiser, isTensor := s.Prior.DenoiserFor(s.Precision, len(s.Field)), orderOf(s.Matrix) > 2
-	s.Estimate, s.Previous = s.Previous, s.Estimate
-	cmp.Or(s.rows, s).answered = s.rows != nil
-	const variance, square, weighted = 0, 1, 2 // Σ σ, Σ x² and Σ η²σ
-	sums, err := parallel.Spans(ctx, len(s.Estimate), 3, func(lo, hi int, sums []float64) {
-		x := s.Estimate[lo:hi]
-		if isTensor {
-			var variances [parallel.Span]float64
-			sums[variance] += denoiser.Apply(x, variances[:len(x)], s.Field[lo:hi])
-			sums[weighted] += weightedSquares(x, variances[:len(x)])
-		} else {
-			sums[variance] += denoiser.Apply(x, nil, s.Field[lo:hi])
-		}
-		if s.Damping > 0 {
-			kernel.Combine(x, 1-s.Damping, x, s.Damping, s.Previous[lo:hi])
-		}
-		spanSquare, _ := kernel.Products(x, x)
-		sums[square] += spanSquare
-	})
-	floats.Scale(1/float64(len(s.Estimate)), sums)
-	s.Onsager = sums[variance]
-	if err == nil && !(sums[variance]+sums[square] <= math.MaxFloat64) {
-		return errs.Convergence("AMP diverged: its estimate is no longer finite")
-	}
-	if isTensor {
-		s.steady(sums[square], sums[weighted])
-	}
-	return err
-}
-
-// Variances returns each entry's posterior variance σ(B,A).
-func (s *State) Variances() []float64 {
-	means, variances := make([]float64, len(s.Field)), make([]float64, len(s.Field))
-	s.Prior.Denoiser(s.Precision).Apply(means, variances, s.Field)
-	return variances
 }

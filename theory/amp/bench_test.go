@@ -13,9 +13,9 @@ func BenchmarkExperiment(b *testing.B) {
 	for name, e := range map[string]Experiment{
 		"lazy":        {Prior: sparse, Delta: 0.0009, N: 1_000_000, Steps: 30, Runs: 1},
 		"stored":      {Prior: sparse, Delta: 0.0009, N: 20_000, Steps: 30, Runs: 1, Stored: true},
-		"many":        {Prior: dense, Delta: 0.06, N: 40_000, Steps: 14, Runs: 30},
-		"rectangular": {Model: spike.MustParse("rectangular:1", "bernoulli:0.3"), Prior: dense, Delta: 0.06, N: 20_000, Steps: 14, Runs: 30},
-		"tensor":      {Model: spike.MustParse("tensor:3", ""), Prior: dense, Delta: 0.008, N: 40_000, Steps: 14, Runs: 30},
+		"many":        {Prior: dense, Delta: 0.06, N: 40_000, Steps: 14, Runs: 100},
+		"rectangular": {Model: spike.MustParse("rectangular:1", "bernoulli:0.3"), Prior: dense, Delta: 0.06, N: 20_000, Steps: 14, Runs: 100},
+		"tensor":      {Model: spike.MustParse("tensor:3", ""), Prior: dense, Delta: 0.008, N: 40_000, Steps: 14, Runs: 100},
 		"spectral":    {Prior: prior.MustParse("rademacher"), Delta: 0.5, N: 100_000, Steps: 10, Runs: 4, FixedComposition: true},
 	} {
 		b.Run(name, func(b *testing.B) {
