@@ -129,7 +129,7 @@ func TestTheSpectrumAndTheResidualsAreThoseOfADenseMatrix(t *testing.T) {
 		dense.Apply(func(i, j int, w float64) float64 {
 			if r := w - s.top.size*u[i]*v[j]; j > i || !o.symmetric() {
 				square, number := r*r/9, (w-0.25)/3
-				want.add(residuals{second: square, fourth: square * square, stored: number * number, carrying: square * math.Pow(u[i]*v[j], 2), largest: square})
+				want.add(residuals{second: square, fourth: square * square, stored: number * number, carrying: square * u[i] * u[i] * v[j] * v[j], largest: square})
 				want.bySide[0][i] += square
 				want.bySide[o.opposite(0)][j] += square
 				places++
