@@ -12,7 +12,7 @@ import (
 func (w wave) figure(runs []ringTrace) evidence.Figure {
 	figure := evidence.Figure{
 		Name: "wave", Title: "The decoding wave of " + subjectOf(w.Trial),
-		Caption: fmt.Sprintf("Lines are coupled state evolution, and points the mean of %d runs of AMP with n = %d in each block. The seed lies at both ends.", w.Runs, w.N),
+		Caption: fmt.Sprintf("Lines are coupled state evolution, and points the mean of %d runs of AMP with n = %d in each block, averaged with its mirror image. The seed lies at both ends.", w.Runs, w.N),
 		X:       evidence.Axis{Label: "block μ"}, Y: evidence.Axis{Label: "vector error"},
 	}
 	profiles := w.predict(w.ring, w.steps)
@@ -21,7 +21,7 @@ func (w wave) figure(runs []ringTrace) evidence.Figure {
 		predicted, measured := evidence.Series{Name: group, Style: evidence.Line, Group: group}, evidence.Series{Name: group, Style: evidence.Points, Group: group}
 		for mu, e := range profiles[step] {
 			predicted.Add(float64(mu), e)
-			sampling.AddMeasured(&measured, float64(mu), evidence.MeanOf(sampling.Column(runs, func(run ringTrace) float64 { return run[step][mu].MSE })))
+			sampling.AddMeasured(&measured, float64(mu), evidence.MeanOf(sampling.Column(runs, func(run ringTrace) float64 { return errorOfPair(run[step], [2]int{mu, w.ring.Wrap(w.Length - 1 - mu)}) })))
 		}
 		figure.Series = append(figure.Series, predicted, measured)
 	}
