@@ -10,6 +10,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/agreement"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // Cause is what a counterexample is evidence against.
@@ -52,6 +53,7 @@ func inNumerics(function string) bool {
 func askTwin(ctx context.Context, one specimen) (cause Cause, confirmation string) {
 	for _, check := range []checks.Check{checks.Against(agreement.Spoiled{}, nil, agreement.Prepare), checks.Plain(agreement.StationaryPoints)} {
 		witness := checks.Claim{About: evidence.About{ID: "the high-precision twin"}, Uses: checks.Delta, Check: check}
+		witness.Models = map[spike.Kind]checks.InModel{one.Curve.Model.Kind: {}}
 		result, err := witness.Try(ctx, one.Curve, evidence.Setting{Delta: one.Delta}, checks.Options{})
 		if err != nil {
 			return Unconfirmed, err.Error()

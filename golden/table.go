@@ -3,16 +3,12 @@
 package golden
 
 import (
-	"context"
 	_ "embed" // table.json
 	"encoding/json"
-	"fmt"
-	"math/big"
+	"math"
 	"sync"
 
 	"github.com/spikecheck/spikecheck/golden/twin"
-	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
 //go:generate go run ./internal/generate
@@ -20,16 +16,20 @@ import (
 //go:embed table.json
 var tableJSON []byte
 
-// Digits is the number of significant digits in the table.
+// Digits is the number of significant digits in the table. I/n has 20.
 const Digits = 50
 
-// Entry holds the correctly rounded values of one prior.
+// Entry holds the correctly rounded values of one prior in one model.
 type Entry struct {
-	Prior      string               `json:"prior"`
-	Regime     string               `json:"regime"`
-	Thresholds twin.ThresholdValues `json:"thresholds"`
-	Channel    []ChannelRow         `json:"channel"`
-	Solutions  []SolutionRow        `json:"solutions,omitempty"`
+	Subject
+	Regime      string               `json:"regime"`
+	Thresholds  twin.ThresholdValues `json:"thresholds"`
+	Channel     []ChannelRow         `json:"channel,omitempty"`
+	Solutions   []SolutionRow        `json:"solutions,omitempty"`
+	Corrections []CorrectionRow      `json:"corrections,omitempty"`
+	Evolutions  []EvolutionRow       `json:"evolutions,omitempty"`
+	Rings       []RingRow            `json:"rings,omitempty"`
+	Finite      []FiniteRow          `json:"finite,omitempty"`
 }
 
 // ChannelRow is the scalar channel at one γ.
@@ -44,6 +44,37 @@ type SolutionRow struct {
 	Points []twin.StationaryPoint `json:"stationary_points"`
 }
 
+// CorrectionRow holds κ at one Δ, which is empty where it has no meaning.
+type CorrectionRow struct {
+	Delta twin.Decimal `json:"delta"`
+	Kappa twin.Decimal `json:"information_correction"`
+}
+
+// EvolutionRow holds state evolution at one Δ, from both starts.
+type EvolutionRow struct {
+	Delta      twin.Decimal    `json:"delta"`
+	AsAMP      twin.Trajectory `json:"as_amp"`
+	FromSignal twin.Trajectory `json:"from_signal"`
+}
+
+// Ring is a window w and a length L.
+type Ring struct {
+	Window int `json:"window"`
+	Length int `json:"length"`
+}
+
+// RingRow holds Δ_AMP,w,L, which is empty if the ring never gets stuck.
+type RingRow struct {
+	Ring
+	Threshold twin.Decimal `json:"delta_coupled"`
+}
+
+// FiniteRow holds I/n at one Δ, for n = 1 and 2.
+type FiniteRow struct {
+	Delta       twin.Decimal    `json:"delta"`
+	Information [2]twin.Decimal `json:"mutual_information"`
+}
+
 // stored is the table, decoded on first use.
 var stored struct {
 	once    sync.Once
@@ -51,66 +82,27 @@ var stored struct {
 	err     error
 }
 
-// Lookup returns the stored entry of one of the [Recipes], by its prior's exact text. Treat it as read-only.
-func Lookup(prior string) (entry Entry, found bool, err error) {
+// Table returns the stored entry of each of the [Recipes]. Treat it as read-only.
+func Table() ([]Entry, error) {
 	stored.once.Do(func() { stored.err = json.Unmarshal(tableJSON, &stored.entries) })
-	for _, entry := range stored.entries {
-		if entry.Prior == prior {
-			return entry, true, stored.err
+	return stored.entries, stored.err
+}
+
+// Lookup returns the entry of the [Table] that has exactly the subject's texts.
+func Lookup(subject Subject) (entry Entry, found bool, err error) {
+	entries, err := Table()
+	for _, entry := range entries {
+		if entry.Subject == subject {
+			return entry, true, err
 		}
 	}
-	return Entry{}, false, stored.err
+	return Entry{}, false, err
 }
 
 // Float64 returns what float64 code must give for a value: +Inf if it is absent, and 0 below the normal range.
 func Float64(value twin.Decimal) float64 {
-	if x := value.Float64(); x >= 0x1p-1022 {
+	if x := value.Float64(); math.Abs(x) >= 0x1p-1022 {
 		return x
 	}
 	return 0
-}
-
-// Recipe says what to compute for one prior. Its numbers are decimals, taken exactly.
-type Recipe struct {
-	Prior, Regime string
-	SNRs, Deltas  []string
-}
-
-// Compute runs the twin on the recipe.
-func (r Recipe) Compute(ctx context.Context, digits int) (Entry, error) {
-	s, err := spec.Parse(r.Prior)
-	if err != nil {
-		return Entry{}, err
-	}
-	entry := Entry{Prior: r.Prior, Regime: r.Regime}
-	if entry.Thresholds, err = twin.Thresholds(ctx, s, digits); err != nil {
-		return Entry{}, err
-	}
-	err = forEachDecimal(r.SNRs, func(text twin.Decimal, snr *big.Rat) error {
-		values, err := twin.Channel(ctx, s, snr, digits)
-		entry.Channel = append(entry.Channel, ChannelRow{text, values})
-		return err
-	})
-	if err != nil {
-		return Entry{}, err
-	}
-	err = forEachDecimal(r.Deltas, func(text twin.Decimal, delta *big.Rat) error {
-		points, err := twin.StationaryPoints(ctx, s, delta, digits)
-		entry.Solutions = append(entry.Solutions, SolutionRow{text, points})
-		return err
-	})
-	return entry, err
-}
-
-func forEachDecimal(texts []string, use func(twin.Decimal, *big.Rat) error) error {
-	for _, text := range texts {
-		exact, valid := new(big.Rat).SetString(text)
-		if !valid {
-			return errs.Input("%.40q is not a number: write a decimal such as 0.25", text)
-		}
-		if err := use(twin.Decimal(text), exact); err != nil {
-			return fmt.Errorf("at %s: %w", text, err)
-		}
-	}
-	return nil
 }

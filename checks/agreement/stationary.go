@@ -19,12 +19,9 @@ const (
 	leastNormal = 0x1p-1022
 )
 
-// StationaryPoints has the twin evaluate the channel at each point's γ. That m(γ) = γΔ there is a
+// StationaryPoints has the twin evaluate the channel at each point's γ. That γ = g(m(γ)) there is a
 // backward error, which stays small beside a threshold, where the point itself is ill-conditioned.
 func StationaryPoints(ctx context.Context, t *checks.Trial) (checks.Comparisons, error) {
-	if !t.P0.Discrete {
-		return nil, checks.NotApplicable("the high-precision twin takes only discrete priors")
-	}
 	if t.Delta == 0 {
 		t.Delta = t.Curve.NoiseScale()
 	}
@@ -32,8 +29,9 @@ func StationaryPoints(ctx context.Context, t *checks.Trial) (checks.Comparisons,
 	if err != nil {
 		return nil, err
 	}
-	mmse, overlap, information := goldenChannel("mmse").Comparison, goldenChannel("overlap").Comparison, goldenChannel("information").Comparison
-	residual := goldenChannel("γΔ against the overlap at a stationary point").Comparison
+	mmse, overlap, information := toChannelAccuracy("mmse").Comparison, toChannelAccuracy("overlap").Comparison, toChannelAccuracy("information").Comparison
+	residual := toChannelAccuracy("γ against the g of its overlap, at a stationary point").Comparison
+	residual.Origin = "the accuracy of stationary points, 1e-10 relative"
 	residual.Key = true
 	for _, point := range solution.Stationary {
 		exact, err := twin.Channel(ctx, t.P0.Spec, new(big.Rat).SetFloat64(point.SNR), twinDigits)
@@ -50,7 +48,11 @@ func StationaryPoints(ctx context.Context, t *checks.Trial) (checks.Comparisons,
 		add(&mmse, point.MMSE, exact.MMSE, replica.Accuracy)
 		add(&overlap, point.Overlap, exact.Overlap, replica.Accuracy)
 		add(&information, t.Curve.Information(point.SNR), exact.Information, replica.Accuracy)
-		add(&residual, point.SNR*t.Delta, exact.Overlap, replica.ThresholdAccuracy)
+		gain, err := twin.Gain(ctx, t.P0.Spec, t.Curve.Model, new(big.Rat).SetFloat64(point.SNR), new(big.Rat).SetFloat64(t.Delta), twinDigits)
+		if err != nil {
+			return nil, err
+		}
+		add(&residual, point.SNR, gain, replica.ThresholdAccuracy)
 	}
 	return checks.Comparisons{mmse, overlap, information, residual}, nil
 }

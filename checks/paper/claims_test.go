@@ -43,6 +43,7 @@ func claimsWhere(keep func(*checks.Claim) bool) []*checks.Claim {
 func TestHeadline(t *testing.T) {
 	for _, claim := range claimsWhere(func(c *checks.Claim) bool { return c.Headline }) {
 		t.Run(claim.ID, func(t *testing.T) {
+			t.Run("golden", func(t *testing.T) { golden(t, claim.ID) })
 			t.Run("built-in", func(t *testing.T) { onBuiltInCases(t, claim) })
 			t.Run("property", func(t *testing.T) { asProperty(t, claim) })
 		})

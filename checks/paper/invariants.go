@@ -38,7 +38,7 @@ func invariants() []*checks.Claim {
 		},
 		{
 			About: evidence.About{ID: "twin-agreement", Statement: "The float64 stationary points at any Δ are those of the high-precision twin."},
-			Uses:  checks.Delta, Domain: checks.Domain{Costly: true}, Check: checks.Plain(agreement.StationaryPoints),
+			Uses:  checks.Delta, Domain: checks.Domain{Costly: true}, Models: inEveryModel("", ""), Check: checks.Plain(agreement.StationaryPoints),
 		},
 	}
 }

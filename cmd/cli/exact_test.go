@@ -58,7 +58,6 @@ func TestExactResultsRefuseBadInput(t *testing.T) {
 	refuses(t, map[string]string{
 		"thresholds --prior rademacher --digits 0":              "1 to 100",
 		"channel --prior rademacher --snr 1 --digits 101":       "1 to 100",
-		"channel --prior gaussian --snr 1 --digits 20":          "Gaussian part",
 		"thresholds --prior gauss-bernoulli:0.1 --certify":      "Gaussian part",
 		"channel --prior rademacher --snr 1e12 --digits 20":     "smaller ratio",
 		"channel --prior rademacher --snr 1e-99999 --digits 20": "nearer the prior's scale",

@@ -75,7 +75,7 @@ func TestCertificatesContainTheHardRowsOfTheGoldenTable(t *testing.T) {
 			"atoms:0=0.998999,1=0.001,6=1e-6", "atoms:0=0.9989999899999,1=0.001,40=1e-8,1e4=1e-13")
 	}
 	for _, prior := range priors {
-		entry, found, err := golden.Lookup(prior)
+		entry, found, err := golden.Lookup(golden.Subject{Prior: prior})
 		if !found {
 			t.Fatalf("%s is not in the table (%v)", prior, err)
 		}

@@ -31,9 +31,19 @@ func (v value) times(unit *big.Rat) value {
 	return v
 }
 
-// inverse returns the reciprocal of a value that has at most one part.
+// float returns a value that has exactly one part.
+func (v value) float(prec bigfloat.Precision) *big.Float {
+	if v.exact != nil {
+		return prec.Rat(v.exact)
+	}
+	return v.rest
+}
+
+// inverse returns the reciprocal of a value that has at most one part. That of 0 is absent.
 func (v value) inverse() value {
 	switch {
+	case v.exact != nil && v.exact.Sign() == 0:
+		return value{}
 	case v.exact != nil:
 		v.exact = new(big.Rat).Inv(v.exact)
 	case v.rest != nil:
@@ -42,12 +52,22 @@ func (v value) inverse() value {
 	return v
 }
 
+func checkDigits(digits int) error {
+	if digits < 1 || digits > MaxDigits {
+		return errs.Input("the number of digits is %d: give 1 to %d", digits, MaxDigits)
+	}
+	return nil
+}
+
 // firstBits is the precision of confirm's first run.
 func firstBits(digits int) int { return int(float64(digits)*math.Log2(10)) + 12 }
 
 // confirm repeats run, which aims at a relative error of 2^−bits, with ever more bits, until two runs in
 // a row leave no doubt about any rounded digit.
 func confirm(digits int, run func(bits int) ([]value, error)) ([]Decimal, error) {
+	if err := checkDigits(digits); err != nil {
+		return nil, err
+	}
 	bits := firstBits(digits)
 	coarse, err := run(bits)
 	if err != nil {
@@ -64,6 +84,18 @@ func confirm(digits int, run func(bits int) ([]value, error)) ([]Decimal, error)
 		coarse = fine
 	}
 	return nil, errs.Convergence("%d bits did not settle digit %d: ask for another number of digits", bits, digits)
+}
+
+// confirmOne is confirm for a single value.
+func confirmOne(digits int, run func(bits int) (value, error)) (Decimal, error) {
+	rounded, err := confirm(digits, func(bits int) ([]value, error) {
+		v, err := run(bits)
+		return []value{v}, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return rounded[0], nil
 }
 
 func roundAll(coarse, fine []value, bits, digits int) ([]Decimal, bool) {

@@ -34,8 +34,8 @@ func (p *prior) separation(k int, logGamma float64) float64 {
 	return min(math.Exp(logGamma/2+p.logGap[k]), 1e6)
 }
 
-// logMMSE estimates ln mmse, to within a few units, from the pair of atoms most costly to confuse.
-func (p *prior) logMMSE(logGamma float64) float64 {
+// logConfusion estimates ln mmse, to within a few units, from the pair of atoms most costly to confuse.
+func (p *prior) logConfusion(logGamma float64) float64 {
 	separations := make([]float64, len(p.logGap))
 	for k := range separations {
 		separations[k] = p.separation(k, logGamma)

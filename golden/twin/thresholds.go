@@ -8,6 +8,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/bigfloat"
 	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // ThresholdValues are the thresholds of a prior. One that is infinite or absent is empty.
@@ -22,20 +23,23 @@ type ThresholdValues struct {
 	Lambda        [4]Decimal `json:"-"`              // 1/Δ for the four thresholds, in the order above
 }
 
-// Thresholds computes every threshold of a discrete prior.
+// Thresholds is [Curve.Thresholds] for the paper's model.
 func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues, error) {
-	p, err := newPrior(s, digits)
+	c, err := Analyse(ctx, s, spike.Model{})
 	if err != nil {
 		return ThresholdValues{}, err
 	}
-	ctx, step := progress.Start(ctx, 3)
+	return c.Thresholds(ctx, digits)
+}
+
+// Thresholds computes every threshold.
+func (c *Curve) Thresholds(ctx context.Context, digits int) (ThresholdValues, error) {
+	if err := checkDigits(digits); err != nil {
+		return ThresholdValues{}, err
+	}
+	ctx, step := progress.Start(ctx, 2)
 	defer step()
-	c, err := newCurve(ctx, p)
-	if err != nil {
-		return ThresholdValues{}, err
-	}
-	step()
-	solver := &thresholdSolver{curve: c, crossings: map[[2]int]*crossing{}}
+	solver := &thresholdSolver{Curve: c, crossings: map[[2]int]*crossing{}}
 	// Cheap runs leave starting points from which a costly one needs a single Newton step.
 	for _, bits := range slices.Compact([]int{scanBits, max(scanBits, firstBits(digits)/2+8)}) {
 		if _, err := solver.run(ctx, bits); err != nil {
@@ -54,7 +58,7 @@ func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues,
 }
 
 type thresholdSolver struct {
-	*curve
+	*Curve
 	crossings map[[2]int]*crossing // by pair of stretches
 	jumpCount int
 }
@@ -70,11 +74,7 @@ func (t *thresholdSolver) run(ctx context.Context, bits int) ([]value, error) {
 	if err := t.refine(ctx, bits); err != nil {
 		return nil, err
 	}
-	spectral := value{exact: product(t.v, t.v)}
-	values := []value{{}, {}, {}, spectral}
-	if t.centred {
-		values[0], values[1] = spectral, spectral
-	}
+	values := []value{t.start(), t.start(), {}, t.model.spectral(t.precision)}
 	var jumps []value
 	final := 0 // the stretch on which the minimiser ends
 	if len(t.turns) > 0 {
@@ -91,10 +91,10 @@ func (t *thresholdSolver) run(ctx context.Context, bits int) ([]value, error) {
 	values, t.jumpCount = append(values, jumps...), len(jumps)
 	// A centred prior's minimiser may be left to slide down the first stretch to γ = 0.
 	if t.centred && final == 0 && (jumps == nil || jumps[len(jumps)-1].rest.Cmp(t.knots[0].delta) < 0) {
-		values = append(values, spectral)
+		values = append(values, t.start())
 	}
 	for i := range values {
-		values[i] = values[i].times(product(t.unit, t.unit))
+		values[i] = values[i].times(t.unit)
 	}
 	return slices.Insert(values, 4, values[0].inverse(), values[1].inverse(), values[2].inverse(), values[3].inverse()), nil
 }
@@ -107,7 +107,7 @@ func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) (jump
 		next := 0
 		for rival := current - 2; rival >= -1; rival -= 2 {
 			pair := [2]int{rival, current}
-			if t.crossings[pair] == nil { // Start high in the loop between them: from far below, Newton only doubles Δ.
+			if t.crossings[pair] == nil { // Start high in the loop between them, as most crossings lie there.
 				top := slices.MaxFunc(t.knots[rival+1:current+1], byDelta).delta
 				t.crossings[pair] = &crossing{delta: t.precision.Sub(top, t.precision.Shift(t.precision.Sub(top, low), -2))}
 			}
@@ -126,8 +126,8 @@ func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) (jump
 	return jumps, current, nil
 }
 
-// excess returns the least potential on the second stretch minus that on the first, and its slope in Δ.
-// Up to a term in Δ alone, the potential is γ²Δ/4 − Ψ(γ).
+// excess returns Δ times the difference of the least potentials, A − B/Δ, on the second stretch and on the first.
+// Its slope is that at fixed γ, which is exact where the potentials are equal.
 func (t *thresholdSolver) excess(ctx context.Context, pair [2]int, delta *big.Float) (value, slope *big.Float, err error) {
 	prec, gammas := t.precision, &t.crossings[pair].gammas
 	var ends [2]point
@@ -145,6 +145,6 @@ func (t *thresholdSolver) excess(ctx context.Context, pair [2]int, delta *big.Fl
 			return nil, nil, err
 		}
 	}
-	slope = prec.Shift(prec.Mul(prec.Sub(ends[1].gamma, ends[0].gamma), prec.Add(ends[1].gamma, ends[0].gamma)), -2)
-	return prec.Sub(prec.Mul(slope, delta), prec.Sub(ends[1].area, ends[0].area)), slope, nil
+	slope = prec.Sub(ends[1].area, ends[0].area)
+	return prec.Sub(prec.Mul(slope, delta), prec.Sub(ends[1].energy, ends[0].energy)), slope, nil
 }

@@ -21,12 +21,8 @@ const (
 	maxNats = 20_000
 )
 
-// integrals are averages over the output of the posterior's variance σ, third central moment M₃ and entropy.
-type integrals struct {
-	mmse        *big.Float // E σ
-	slope       *big.Float // m′ = E σ²
-	curvature   *big.Float // m″ = E[M₃² − 2σ³]
-	information *big.Float // H(P₀) − E H(posterior)
+func tooManyDigits(nats float64) error {
+	return errs.Limit("the integrals would need %.0f digits of work: give a signal-to-noise ratio nearer the prior's scale", nats/math.Ln10)
 }
 
 // block is the nodes of a window from number first on, up to blockNodes of them.
@@ -47,8 +43,9 @@ type trapezoid struct {
 	a, b, c, spare                       *big.Float
 }
 
-// integrate returns mmse at γ > 0, with m′ and m″ if derivatives is set, and the information if it has a tolerance.
-func (p *prior) integrate(ctx context.Context, gamma *big.Float, allowed tolerance, derivatives bool) (integrals, error) {
+// integrateAtoms is [prior.integrate] for a discrete prior. It sums only where two atoms compete, and so keeps the
+// digits of an exponentially small mmse.
+func (p *prior) integrateAtoms(ctx context.Context, gamma *big.Float, allowed tolerance, derivatives bool) (integrals, error) {
 	var blocks []block
 	nats := max(32, -allowed.information)
 	for _, w := range p.windows(bigfloat.LogAbs(gamma), allowed) {
@@ -61,7 +58,7 @@ func (p *prior) integrate(ctx context.Context, gamma *big.Float, allowed toleran
 		}
 	}
 	if nats > maxNats {
-		return integrals{}, errs.Limit("the integrals would need %.0f digits of work: give a signal-to-noise ratio nearer the prior's scale", nats/math.Ln10)
+		return integrals{}, tooManyDigits(nats)
 	}
 	prec := bigfloat.Precision(nats/math.Ln2) + guardBits
 	rootGamma := prec.Sqrt(gamma)

@@ -137,12 +137,13 @@ func TestBadInputGetsATypedError(t *testing.T) {
 	atoms, one := must(spec.Parse("rademacher")), big.NewRat(1, 1)
 	second := func(_ any, err error) error { return err }
 	for name, err := range map[string]error{
-		"Gaussian part": second(twin.Thresholds(t.Context(), must(spec.Parse("gauss-bernoulli:0.1")), 10)),
-		"no digits":     second(twin.Channel(t.Context(), atoms, one, 0)),
-		"101 digits":    second(twin.Channel(t.Context(), atoms, one, 101)),
-		"negative γ":    second(twin.Channel(t.Context(), atoms, big.NewRat(-1, 1), 10)),
-		"Δ = 0":         second(twin.StationaryPoints(t.Context(), atoms, new(big.Rat), 10)),
-		"E > v":         second(twin.Potential(t.Context(), atoms, big.NewRat(2, 1), one, 10)),
+		"I/n at n = 3": second(twin.FiniteInformation(t.Context(), atoms, 3, one, 10)),
+		"L = 2w":       second(curveOf(t, golden.Subject{Prior: "rademacher"}).CoupledThreshold(t.Context(), 2, 4, 10)),
+		"no digits":    second(twin.Channel(t.Context(), atoms, one, 0)),
+		"101 digits":   second(twin.Channel(t.Context(), atoms, one, 101)),
+		"negative γ":   second(twin.Channel(t.Context(), atoms, big.NewRat(-1, 1), 10)),
+		"Δ = 0":        second(twin.StationaryPoints(t.Context(), atoms, new(big.Rat), 10)),
+		"E > v":        second(twin.Potential(t.Context(), atoms, big.NewRat(2, 1), one, 10)),
 	} {
 		if _, typed := errors.AsType[*errs.InputError](err); !typed {
 			t.Errorf("%s: got %v", name, err)

@@ -19,16 +19,37 @@ func (p Precision) Float(x float64) *big.Float { return p.New().SetFloat64(x) }
 func (p Precision) Rat(x *big.Rat) *big.Float { return p.New().SetRat(x) }
 
 // Add returns x + y.
-func (p Precision) Add(x, y *big.Float) *big.Float { return p.New().Add(x, y) }
+func (p Precision) Add(x, y *big.Float) *big.Float {
+	return p.New().Add(p.beside(x, y), p.beside(y, x))
+}
 
 // Sub returns x − y.
-func (p Precision) Sub(x, y *big.Float) *big.Float { return p.New().Sub(x, y) }
+func (p Precision) Sub(x, y *big.Float) *big.Float {
+	return p.New().Sub(p.beside(x, y), p.beside(y, x))
+}
+
+// beside returns x, or 0 if x is far below the last bit of other. big.Float would align the two in full.
+func (p Precision) beside(x, other *big.Float) *big.Float {
+	if other.Sign() != 0 && negligible(x, other, 2*int(p)) {
+		return new(big.Float)
+	}
+	return x
+}
 
 // Mul returns x · y.
 func (p Precision) Mul(x, y *big.Float) *big.Float { return p.New().Mul(x, y) }
 
 // Quo returns x / y.
 func (p Precision) Quo(x, y *big.Float) *big.Float { return p.New().Quo(x, y) }
+
+// Pow returns xⁿ, for a small n ≥ 0.
+func (p Precision) Pow(x *big.Float, n int) *big.Float {
+	power := p.Float(1)
+	for range n {
+		power = p.Mul(power, x)
+	}
+	return power
+}
 
 // Shift returns x · 2^by.
 func (p Precision) Shift(x *big.Float, by int) *big.Float {

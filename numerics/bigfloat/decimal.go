@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Decimal is a number ≥ 0 written to a chosen count of significant digits, such as 0.0250 or
+// Decimal is a number written to a chosen count of significant digits, such as 0.0250 or
 // 2.82e-219. The empty Decimal stands for a value that is infinite or absent.
 type Decimal string
 
@@ -33,11 +33,14 @@ func RoundRat(x *big.Rat, digits int, mode big.RoundingMode) Decimal {
 	return roundScaled(x, 0, digits, mode)
 }
 
-// RoundFloat rounds x ≥ 0 to nearest, after a scaling whose error is far below x's last bit. Unlike
+// RoundFloat rounds x to nearest, after a scaling whose error is far below x's last bit. Unlike
 // big.Float.Text it is quick for an x such as 1e-100000000.
 func RoundFloat(x *big.Float, digits int) Decimal {
 	if x.Sign() == 0 {
 		return "0"
+	}
+	if x.Sign() < 0 {
+		return "-" + RoundFloat(new(big.Float).Neg(x), digits)
 	}
 	work := Precision(x.Prec() + 64)
 	scaled, power := work.New().Set(x), work.Float(10)

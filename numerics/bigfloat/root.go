@@ -1,6 +1,7 @@
 package bigfloat
 
 import (
+	"math"
 	"math/big"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
@@ -17,9 +18,11 @@ type Bracket struct {
 const maxRootSteps = 5000
 
 // Root returns the zero of f, which gives its value and slope, to about bits bits. It takes Newton
-// steps, and bisects when one would leave the bracket. The ends of the bracket are not evaluated.
+// steps, and bisects when one would leave the bracket or is over half the step before last. The ends of the
+// bracket are not evaluated.
 func (p Precision) Root(f func(x *big.Float) (value, slope *big.Float, err error), b Bracket, bits int) (*big.Float, error) {
 	x := b.Guess
+	lastStep, stepBefore := math.Inf(1), math.Inf(1) // the logarithms of their sizes
 	for range maxRootSteps {
 		if x == nil || x.Cmp(b.Low) <= 0 || x.Cmp(b.High) >= 0 {
 			x = p.middle(b.Low, b.High)
@@ -43,6 +46,10 @@ func (p Precision) Root(f func(x *big.Float) (value, slope *big.Float, err error
 		// The error after a Newton step is of the order of the step's square.
 		if x = p.Sub(x, step); negligible(step, x, bits/2+4) {
 			return x, nil
+		}
+		slow := LogAbs(step) > stepBefore-math.Ln2
+		if lastStep, stepBefore = LogAbs(step), lastStep; slow {
+			x, lastStep, stepBefore = nil, math.Inf(1), math.Inf(1)
 		}
 	}
 	return nil, errs.Convergence("no zero isolated between %.6g and %.6g in %d steps", b.Low, b.High, maxRootSteps)

@@ -24,7 +24,7 @@ func generate(ctx context.Context) error {
 	table, err := parallel.Map(ctx, len(recipes), func(i int) (golden.Entry, error) {
 		entry, err := recipes[i].Compute(ctx, golden.Digits)
 		if err != nil {
-			err = fmt.Errorf("%s: %w", recipes[i].Prior, err)
+			err = fmt.Errorf("%v: %w", recipes[i].Subject, err)
 		}
 		return entry, err
 	})
