@@ -13,7 +13,7 @@ import (
 )
 
 type digitsFlag struct {
-	Digits *int `help:"Print D correctly rounded digits, up to 100, for a discrete prior. JSON then gives them as strings." placeholder:"D"`
+	Digits *int `help:"Print D correctly rounded digits, up to 100. JSON then gives them as strings." placeholder:"D"`
 }
 
 func (f digitsFlag) wantsDigits() bool { return f.Digits != nil }
@@ -22,6 +22,9 @@ func (f digitsFlag) wantsDigits() bool { return f.Digits != nil }
 func exactReading(curve *replica.Curve) (reading priorReading, changes priorChanges) {
 	reading = readingOf(curve)
 	reading.Prior = changes.name(curve.Prior.Spec)
+	if columns := curve.Model.Columns; columns != nil {
+		reading.ColumnPrior = changes.name(columns.Spec)
+	}
 	return reading, changes
 }
 
@@ -74,14 +77,14 @@ func (c thresholdsCommand) runExact(s *session, curve *replica.Curve) error {
 	var exact exactThresholdsResult
 	exact.priorReading, exact.priorChanges = exactReading(curve)
 	if c.wantsDigits() {
-		values, err := twin.Thresholds(s.ctx, curve.Prior.Spec, *c.Digits)
+		values, err := exactThresholds(s, curve, *c.Digits)
 		if err != nil {
 			return err
 		}
 		exact.ThresholdValues, exact.A3 = values, values.TurningPoints <= 2
 	}
 	if c.Certify {
-		certificate, err := certify.Prove(s.ctx, curve.Prior.Spec)
+		certificate, err := certify.ProveModel(s.ctx, curve.Prior.Spec, curve.Model)
 		if err != nil {
 			return err
 		}
@@ -93,6 +96,17 @@ func (c thresholdsCommand) runExact(s *session, curve *replica.Curve) error {
 	certified := certifiedResult{thresholdsOf(curve), exact.priorChanges, exact.proof}
 	certified.priorReading = exact.priorReading
 	return c.print(s, certified)
+}
+
+func exactThresholds(s *session, curve *replica.Curve, digits int) (twin.ThresholdValues, error) {
+	if err := twin.CheckDigits(digits); err != nil {
+		return twin.ThresholdValues{}, err
+	}
+	exact, err := twin.Analyse(s.ctx, curve.Prior.Spec, curve.Model)
+	if err != nil {
+		return twin.ThresholdValues{}, err
+	}
+	return exact.Thresholds(s.ctx, digits)
 }
 
 func (r certifiedResult) table(w io.Writer) {

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/replica"
-	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 type thresholdsCommand struct {
@@ -63,9 +61,6 @@ func (c thresholdsCommand) Run(s *session) error {
 		return err
 	}
 	if c.wantsDigits() || c.Certify {
-		if curve.Model.Kind != spike.Wigner {
-			return errs.Input("--digits and --certify do not cover the model %s: drop them", curve.Model)
-		}
 		return c.runExact(s, curve)
 	}
 	return c.print(s, thresholdsOf(curve))

@@ -18,6 +18,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/interval"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // These tests try each inequality by itself, since a wrong constant could hide in a certificate's slack.
@@ -42,7 +43,7 @@ func drawProver(t *rapid.T) (*spec.Spec, *prover, float64) {
 		s, octaves = ladder(rapid.IntRange(10, 40).Draw(t, "atoms"), rapid.IntRange(0, 8).Draw(t, "power")), rapid.IntRange(30, 64)
 	}
 	gamma := math.Exp2(float64(octaves.Draw(t, "4·log₂ γ")) / 4)
-	return s, newProver(context.Background(), s, workBudget), gamma
+	return s, newProver(context.Background(), s, spike.Model{}, workBudget), gamma
 }
 
 func mustMeet(t rapid.TB, name string, a, b enclosure) {
@@ -100,7 +101,7 @@ func posteriorAt(p *prover, gamma, y float64) (density, variance, spread float64
 
 func TestTheSpreadAndTheGreatestVarianceFollowTheirDefinitions(t *testing.T) {
 	for _, s := range []*spec.Spec{ladder(2, 0), ladder(2, 20), ladder(12, 0), ladder(12, 6)} {
-		p := newProver(t.Context(), s, workBudget)
+		p := newProver(t.Context(), s, spike.Model{}, workBudget)
 		for _, gamma := range []float64{0, 0.5, 30, 900} {
 			const step = 1. / 128 // The rule's error is far below the sum's rounding, under 1e-11.
 			want, greatest := 0.0, 0.0
@@ -125,8 +126,8 @@ func TestEachBoundOnACellHoldsAtItsPoints(t *testing.T) {
 			if growth, splits := p.thirdByGrowth(a, b), p.thirdBySplits(a, b); !(at.spread.Lo <= min(growth, splits)) {
 				t.Fatalf("E Q² is %v at γ = %g, past the bound %g or %g", at.spread, at.gamma, growth, splits)
 			}
-			if greatest := p.greatestTurnFrom(a); !(at.turn.Lo <= greatest) {
-				t.Fatalf("G is %v at γ = %g, past the bound %g", at.turn, at.gamma, greatest)
+			if e, greatest := at.slope.Scale(at.gamma).Div(at.overlap), p.greatestElasticity(a); !(e.Lo <= greatest.Hi) {
+				t.Fatalf("γm′/m is %v at γ = %g, past the bound %v", e, at.gamma, greatest)
 			}
 			if least := leastSlope(a, b); !(least.Lo <= at.slope.Hi) {
 				t.Fatalf("m′ is %v at γ = %g, under the bound %v", at.slope, at.gamma, least)
@@ -137,9 +138,9 @@ func TestEachBoundOnACellHoldsAtItsPoints(t *testing.T) {
 
 func TestACellsEnclosuresReachTheExtremaInsideIt(t *testing.T) {
 	// Between them these cells hold an extremum of each of G, m′ and m″.
-	p := newProver(t.Context(), prior.MustParse("bernoulli:0.02").Spec, workBudget)
+	p := newProver(t.Context(), prior.MustParse("bernoulli:0.02").Spec, spike.Model{}, workBudget)
 	for gamma := 0.5; gamma < 30; gamma += 0.25 {
-		a, at, b := p.at(gamma-0.25, p.origin), p.at(gamma, p.origin), p.at(gamma+0.25, p.origin)
+		a, at, b := p.integrate(gamma-0.25, p.origin, false), p.integrate(gamma, p.origin, false), p.integrate(gamma+0.25, p.origin, false)
 		third := p.thirdDerivative(a, b)
 		mustMeet(t, "m″", at.curvature, curvatureBetween(a, b, third))
 		mustMeet(t, "m′", at.slope, interpolate(a, b, a.slope, b.slope, third))
@@ -147,32 +148,9 @@ func TestACellsEnclosuresReachTheExtremaInsideIt(t *testing.T) {
 	}
 }
 
-func TestALooseCellStillEnclosesTheDeltaOfItsTurningPoint(t *testing.T) {
-	p := newProver(t.Context(), prior.MustParse("bernoulli:0.02").Spec, workBudget)
-	for _, tight := range p.turningPoints() {
-		loose := p.encloseTurn(p.at(0.99*tight.before.gamma, p.origin), p.at(1.001*tight.after.gamma, p.origin))
-		mustMeet(t, "Δ", loose.delta, tight.delta)
-	}
-}
-
-func TestABranchWithLooseEndsStillEnclosesItsLeastPotential(t *testing.T) {
-	p := newProver(t.Context(), prior.MustParse("bernoulli:0.02").Spec, workBudget)
-	turns, far := p.turningPoints(), p.at(100, p.origin)
-	excess := func(looseness, delta float64) enclosure {
-		loose := func(t turn) turn {
-			return turn{before: p.at(t.before.gamma/looseness, p.origin), after: p.at(t.after.gamma*looseness, p.origin)}
-		}
-		x, _ := p.excess(&branch{start: turn{before: p.origin, after: p.origin}, end: loose(turns[0])}, &branch{start: loose(turns[1]), end: turn{before: far, after: far}}, delta)
-		return x
-	}
-	for _, delta := range []float64{0.0009, 0.00096, 0.00128, 0.0014} { // beside each end of the loop, and past it
-		mustMeet(t, "X", excess(1, delta), excess(1.2, delta))
-	}
-}
-
 func TestTheStepAndTheSightOfAGridErrWithinTheirBounds(t *testing.T) {
 	const gamma, radius = 900, 9
-	p := newProver(t.Context(), ladder(12, 2), workBudget)
+	p := newProver(t.Context(), ladder(12, 2), spike.Model{}, workBudget)
 	g, want := p.newGroup(0, len(p.atoms), exactly(gamma).Sqrt()), p.integrate(gamma, p.origin, false)
 	sum := func(mesh *grid) (at point) {
 		at.add(mesh.sumBlocks(0, mesh.blocks), exactly(mesh.step).Div(interval.Pi().Scale(2).Sqrt()))
@@ -204,18 +182,18 @@ func TestTheBoundOnTheThirdDerivativeCoversTaylorsRemainders(t *testing.T) {
 
 func TestTheBoundOnTheThirdDerivativeIsSharpForARareAtom(t *testing.T) {
 	// While the atom stays hidden, m = ρ² exp(γ).
-	p := newProver(t.Context(), prior.MustParse("bernoulli:1e-9").Spec, workBudget)
-	if ratio := p.thirdDerivative(p.at(1, p.origin), p.at(1.001, p.origin)) / (1e-18 * math.Exp(1.001)); !(1 <= ratio && ratio < 1.001) {
+	p := newProver(t.Context(), prior.MustParse("bernoulli:1e-9").Spec, spike.Model{}, workBudget)
+	if ratio := p.thirdDerivative(p.integrate(1, p.origin, false), p.integrate(1.001, p.origin, false)) / (1e-18 * math.Exp(1.001)); !(1 <= ratio && ratio < 1.001) {
 		t.Errorf("the bound is %g times the largest m‴", ratio)
 	}
 }
 
 func TestWorkPastTheBudgetIsLeftUndecided(t *testing.T) {
 	s := prior.MustParse("bernoulli:0.02").Spec
-	search := newProver(t.Context(), s, workBudget)
+	search := newProver(t.Context(), s, spike.Model{}, workBudget)
 	search.turningPoints()
 	for _, budget := range []float64{0, search.spent / 2, search.spent + 1} { // before, during and after the search
-		_, err := proveWithin(t.Context(), s, budget)
+		_, err := proveWithin(t.Context(), s, spike.Model{}, budget)
 		if _, undecided := errors.AsType[*errs.ConvergenceError](err); !undecided || !strings.Contains(err.Error(), "budget") {
 			t.Errorf("with %g terms: got %v", budget, err)
 		}
@@ -226,7 +204,7 @@ func TestAThousandAtomsWithAHeavyTailStayFarInsideTheBudget(t *testing.T) {
 	if testing.Short() {
 		t.Skip("a proof on the most atoms allowed")
 	}
-	if _, err := proveWithin(t.Context(), ladder(spec.MaxComponents, 1), workBudget/100); err != nil {
+	if _, err := proveWithin(t.Context(), ladder(spec.MaxComponents, 1), spike.Model{}, workBudget/100); err != nil {
 		t.Error(err)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spikecheck/spikecheck/golden/twin"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 func must[T any](value T, err error) T {
@@ -38,7 +39,12 @@ func ExampleProve() {
 // mustEnclose certifies the prior. Each enclosure must hold the value and be at most 1e-9 of it wide.
 func mustEnclose(t rapid.TB, prior string, want twin.ThresholdValues) {
 	t.Helper()
-	c, err := certify.Prove(context.Background(), must(spec.Parse(prior)))
+	mustEncloseIn(t, golden.Subject{Prior: prior}, want)
+}
+
+func mustEncloseIn(t rapid.TB, prior golden.Subject, want twin.ThresholdValues) {
+	t.Helper()
+	c, err := certify.ProveModel(context.Background(), must(spec.Parse(prior.Prior)), spike.MustParse(prior.Model, prior.ColumnPrior))
 	if err != nil || c.TurningPoints != want.TurningPoints {
 		t.Fatalf("%s: %d turning points (%v), want %d", prior, c.TurningPoints, err, want.TurningPoints)
 	}
@@ -48,7 +54,7 @@ func mustEnclose(t rapid.TB, prior string, want twin.ThresholdValues) {
 		if present != (proved != nil) {
 			t.Fatalf("%s: %v encloses %q", prior, proved, text)
 		}
-		if !present {
+		if !present || value.Sign() == 0 && proved.High.Sign() == 0 {
 			continue
 		}
 		// The value is itself rounded, at 32 digits or more, and an exact enclosure is a single point.
@@ -81,6 +87,25 @@ func TestCertificatesContainTheHardRowsOfTheGoldenTable(t *testing.T) {
 		}
 		mustEnclose(t, prior, entry.Thresholds)
 	}
+}
+
+func TestCertificatesContainTheGoldenThresholdsOfTheOtherModels(t *testing.T) {
+	for _, entry := range must(golden.Table()) {
+		if s, model, _ := entry.Parse(); entry.Model != "" && certify.Covers(s, model) {
+			mustEncloseIn(t, entry.Subject, entry.Thresholds)
+		}
+	}
+}
+
+func TestCertificatesContainTheTwinsValuesInGeneratedModels(t *testing.T) {
+	gen.Check(t, 10, func(t *rapid.T) {
+		subject := golden.Subject{Prior: sparsePrior(t), Model: fmt.Sprint("tensor:", rapid.IntRange(3, spike.MaxOrder).Draw(t, "p"))}
+		if rapid.Bool().Draw(t, "rectangular") {
+			subject.Model = fmt.Sprint("rectangular:3e", rapid.IntRange(-3, 2).Draw(t, "log₁₀ α/3"))
+			subject.ColumnPrior = rapid.SampledFrom([]string{"gaussian", "mixture:normal(0.1,2)=1", "rademacher", "community:0.1", "bernoulli:0.02"}).Draw(t, "columns")
+		}
+		mustEncloseIn(t, subject, must(golden.NewBuilder(context.Background(), subject, 32)).Thresholds)
+	})
 }
 
 func TestARareAtomBesideHeavyOnesLeavesTheIntervalsNarrow(t *testing.T) {

@@ -17,7 +17,7 @@ type member struct {
 }
 
 // newGroup takes the atoms from first up to, but without, end.
-func (p *prover) newGroup(first, end int, rootGamma enclosure) *group {
+func (p *channel) newGroup(first, end int, rootGamma enclosure) *group {
 	atoms, heaviest := p.atoms[first:end], 0
 	for k, a := range atoms {
 		if a.mass.Lo > atoms[heaviest].mass.Lo {

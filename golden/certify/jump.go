@@ -2,72 +2,103 @@ package certify
 
 import "github.com/spikecheck/spikecheck/numerics/roots"
 
+// leastCrossing is the share of the spinodal down to which a crossing is sought, where Δ_AMP is 0.
+const leastCrossing = 1e-6
+
 // branch is a stretch on which Δ(γ) falls, from one turning point to the next.
 type branch struct {
 	start, end turn
 	guess      float64 // the latest minimiser on it
 }
 
+// branches lists them by rising γ. The last ends past the fixed point of every Δ from least on. If the curve starts
+// by rising, the first is the single point γ = 0.
+func (p *prover) branches(turns []turn, least float64) (branches []*branch) {
+	last := turns[len(turns)-1]
+	far := p.at(2*max(p.strongest.Hi/least, last.after.gamma), last.after, false)
+	ends := append([]turn{{before: p.first, after: p.first}}, append(turns[:len(turns):len(turns)], turn{before: far, after: far})...)
+	if len(turns)%2 == 1 {
+		ends = append(ends[:1:1], ends...)
+	}
+	for i := 0; i < len(ends); i += 2 {
+		branches = append(branches, &branch{start: ends[i], end: ends[i+1]})
+	}
+	return branches
+}
+
 // firstJump encloses Δ_RS by (C13). Every crossing of two branches lies in bounds.
 func (p *prover) firstJump(turns []turn, bounds enclosure) enclosure {
-	origin := turn{before: p.origin, after: p.origin}
-	// Past v/Δ the potential only rises, so the last branch may end there.
-	last := turns[len(turns)-1]
-	far := p.integrate(2*max(p.v.Hi/bounds.Lo, last.after.gamma), last.after, false)
-	good := &branch{start: last, end: turn{before: far, after: far}}
-	// A centred prior whose curve starts by rising has the single point γ = 0 as its first branch.
-	ends := append([]turn{origin, origin}, turns...)
-	first := exactly(bounds.Hi)
-	for i := len(ends) - 2; i >= 1; i -= 2 {
-		first = first.Min(p.crossing(&branch{start: ends[i-1], end: ends[i]}, good, bounds))
+	search := bounds
+	if !(bounds.Lo > 0) {
+		search.Lo = leastCrossing * turns[len(turns)-1].delta.Lo
+	}
+	branches, first := p.branches(turns, search.Lo), exactly(bounds.Hi)
+	for _, rival := range branches[:len(branches)-1] {
+		first = first.Min(p.crossing(rival, branches[len(branches)-1], bounds, search))
 	}
 	return first
 }
 
-// crossing encloses the Δ at which two branches have the same least potential: (C14).
-func (p *prover) crossing(rival, good *branch, bounds enclosure) enclosure {
-	leastRise := exactly(good.start.before.gamma).Square().Sub(exactly(rival.end.after.gamma).Square()).Scale(0.25).Lo
-	if !(leastRise > 0) {
+// crossing encloses the Δ at which two branches have the same least potential, by trials within search: (C14).
+func (p *prover) crossing(rival, good *branch, bounds, search enclosure) enclosure {
+	leastRate := good.start.before.energy.Sub(rival.end.after.energy).Lo
+	if !(leastRate > 0) {
 		return bounds
 	}
 	// Each step of the search narrows the enclosure, so it does not matter how the search ends.
 	found := bounds
 	_, _ = roots.Newton(func(delta float64) (float64, float64) {
-		excess, slope := p.excess(rival, good, delta)
-		found = found.Intersect(exactly(delta).Sub(excess.Div(exactly(leastRise)).Hull(exactly(0))))
+		lambda := 1 / delta
+		excess, slope := p.excess(rival, good, lambda)
+		zero := exactly(lambda).Add(excess.Div(exactly(leastRate)).Hull(exactly(0)))
+		if found.Lo = max(found.Lo, exactly(1).Div(exactly(zero.Hi)).Lo); zero.Lo > 0 {
+			found.Hi = min(found.Hi, exactly(1).Div(exactly(zero.Lo)).Hi)
+		}
 		if excess.Sign() == 0 {
 			return 0, slope
 		}
-		return excess.Mid(), slope
-	}, roots.Bracket{A: bounds.Lo, B: bounds.Hi, FA: -3, FB: 1}, 1e-14) // Most crossings lie high in the loop.
+		return delta * excess.Mid(), slope
+	}, roots.Bracket{A: search.Lo, B: search.Hi, FA: -3, FB: 1}, 1e-14) // Most crossings lie high in the loop.
 	return found
 }
 
-// excess encloses X_B(Δ), the least Φ on the good branch minus the least on its rival, and estimates its slope.
-func (p *prover) excess(rival, good *branch, delta float64) (enclosure, float64) {
-	low, lowRest := p.minimiser(rival, delta)
-	high, highRest := p.minimiser(good, delta)
-	slope := exactly(high.gamma).Square().Sub(exactly(low.gamma).Square()).Scale(0.25)
-	area := p.integrate(high.gamma, high, true).area.Sub(p.integrate(low.gamma, low, true).area)
-	return slope.Scale(delta).Sub(area).Add(highRest).Sub(lowRest), slope.Mid()
+// excess encloses X_B, the least Φ on the good branch minus the least on its rival. It estimates the slope of Δ·X_B in Δ.
+func (p *prover) excess(rival, good *branch, lambda float64) (enclosure, float64) {
+	low, lowRest := p.minimiser(rival, lambda)
+	high, highRest := p.minimiser(good, lambda)
+	low, high = p.at(low.gamma, low, true), p.at(high.gamma, high, true)
+	gained := high.gained.Sub(low.gained)
+	return gained.Sub(high.energy.Sub(low.energy).Scale(lambda)).Add(highRest).Sub(lowRest), gained.Mid()
 }
 
-// minimiser returns a point just below the minimiser of Φ on a branch, and encloses the least Φ minus Φ there.
-func (p *prover) minimiser(b *branch, delta float64) (point, enclosure) {
-	gradient := func(at point) (enclosure, float64) { // 2 ∂Φ/∂γ
-		return exactly(at.gamma).Scale(delta).Sub(at.overlap), delta - at.slope.Mid()
+// fixedPoint returns two close places on a branch. The first is its start, or 1/Δ(γ) < λ is proved there. The second is
+// its end, or 1/Δ(γ) > λ is proved there.
+func (p *prover) fixedPoint(b *branch, lambda float64) (left, right place) {
+	gradient := probe[place]{p.work, func(gamma float64) place { return p.at(gamma, b.start.after, false) }, func(at place) (enclosure, float64) {
+		return at.lambda.Sub(exactly(lambda)), at.rise
+	}}
+	if b.end.before.gamma == 0 {
+		return p.first, p.first
 	}
-	left, right := p.pin(b.start.after, b.end.before, b.guess, gradient)
-	if value, _ := gradient(left); value.Sign() >= 0 {
-		left = b.start.before
-	}
-	if value, _ := gradient(right); value.Sign() <= 0 {
-		right = b.end.after
-	}
-	atLeft, _ := gradient(left)
-	atRight, _ := gradient(right)
-	bend := min(curvatureBetween(left, right, p.thirdDerivative(left, right)).Magnitude(), 1./16)
-	between := interpolate(left, right, atLeft, atRight, bend)
+	left, right = gradient.pin(b.start.after, b.end.before, b.guess)
 	b.guess = left.gamma
-	return left, between.Mul(halfWidth(left, right).Hull(exactly(0)))
+	return left, right
+}
+
+// minimiser returns a place just below the minimiser of Φ on a branch, and encloses the least Φ minus Φ there.
+func (p *prover) minimiser(b *branch, lambda float64) (place, enclosure) {
+	if b.end.after.gamma == 0 {
+		return p.first, exactly(0)
+	}
+	left, right := p.fixedPoint(b, lambda)
+	between := left.lambda.Hull(right.lambda) // 1/Δ(γ), which is monotone but for the turning points
+	if !(left.lambda.Hi < lambda) && b.start.after.gamma > 0 {
+		left = b.start.before
+		between = between.Hull(left.lambda).Hull(exactly(1).Div(b.start.delta))
+	}
+	if !(right.lambda.Lo > lambda) {
+		right = b.end.after
+		between = between.Hull(right.lambda).Hull(exactly(1).Div(b.end.delta))
+	}
+	return left, between.Sub(exactly(lambda)).Mul(right.energy.Sub(left.energy).Hull(exactly(0)))
 }

@@ -21,7 +21,7 @@ type point struct {
 	gamma                     float64
 	overlap, slope, curvature enclosure // m, m′ and m″
 	spread                    enclosure // E Q², which bounds |m‴|: (C7)
-	turn                      enclosure // G = γm′ − m, which has the sign of the slope of Δ(γ)
+	turn                      enclosure // G = γm′ − m
 	area                      enclosure // Ψ = ½∫m, from 0 to γ, where it was asked for
 }
 
@@ -47,9 +47,12 @@ func total(parts []point) point {
 
 // integrate encloses the channel. Its effort aims the proved errors at 1e-15 of a lower estimate of m, even
 // after γ or γ² multiplies them. The point below, at no greater γ, serves that estimate.
-func (p *prover) integrate(gamma float64, below point, withArea bool) point {
+func (p *channel) integrate(gamma float64, below point, withArea bool) point {
 	if gamma == 0 {
 		return p.origin
+	}
+	if p.atoms == nil {
+		return p.gaussian(gamma)
 	}
 	variance := p.variance.Mid()
 	least := max(p.origin.overlap.Mid()+variance*min(1, gamma*variance)/2, below.overlap.Lo)
@@ -58,12 +61,12 @@ func (p *prover) integrate(gamma float64, below point, withArea bool) point {
 
 // trapezoid encloses m, m′, m″, E Q² and Ψ, by groups of atoms that the noise hardly confuses. Its errors
 // are of order exp(−nats), for nats from 1 to maxNats.
-func (p *prover) trapezoid(gamma, nats float64, withArea bool) point {
+func (p *channel) trapezoid(gamma, nats float64, withArea bool) point {
 	if !(gamma <= math.MaxFloat64) {
 		p.giveUp(outOfRange)
 	}
 	if !p.spend(nodeTerms * float64(len(p.atoms))) {
-		return point{gamma, unknown(), unknown(), unknown(), unknown(), unknown(), unknown()}
+		return unknownAt(gamma)
 	}
 	radius, root := math.Sqrt(2*nats), exactly(gamma).Sqrt()
 	sum, slack := point{gamma: gamma}, tailError(radius)
@@ -100,7 +103,7 @@ func tailError(radius float64) enclosure {
 }
 
 // addGroup adds the trapezoid sums of one group, and returns the error (C5) of their step.
-func (p *prover) addGroup(sum *point, g *group, radius float64, withArea bool) enclosure {
+func (p *channel) addGroup(sum *point, g *group, radius float64, withArea bool) enclosure {
 	strip := min(radius, exactly(1).Div(exactly(g.greatestVariance()).Sqrt()).Lo)
 	step := 4 * math.Pi * strip / (radius*radius + strip*strip)
 	mesh := newGrid(g, step, radius, withArea)

@@ -35,12 +35,15 @@ func splitsOf(atoms []atom) []split {
 func halfWidth(a, b point) enclosure { return exactly(b.gamma).Sub(exactly(a.gamma)).Scale(0.5) }
 
 // thirdDerivative bounds |m‴| between a and b. The bound may be +Inf.
-func (p *prover) thirdDerivative(a, b point) float64 {
+func (p *channel) thirdDerivative(a, b point) float64 {
+	if p.atoms == nil { // A Gaussian's E Q² only falls.
+		return a.spread.Hi
+	}
 	return min(p.thirdByGrowth(a, b), p.thirdBySplits(a, b))
 }
 
 // thirdByGrowth is (C8): E Q² cannot grow fast. It suits any atoms, on a cell that is short beside 1 or γ.
-func (p *prover) thirdByGrowth(a, b point) float64 {
+func (p *channel) thirdByGrowth(a, b point) float64 {
 	start, spread := exactly(a.gamma), exactly(a.spread.Hi)
 	bound := halfWidth(a, b).Scale(12).Exp().Mul(spread).Hi
 	theta := halfWidth(a, b).Scale(8).Div(start).Hi
@@ -53,7 +56,7 @@ func (p *prover) thirdByGrowth(a, b point) float64 {
 }
 
 // thirdBySplits is (C9). It suits atoms that lie in narrow runs, which the noise hardly confuses.
-func (p *prover) thirdBySplits(a, b point) float64 {
+func (p *channel) thirdBySplits(a, b point) float64 {
 	rootSlope := a.slope.Hull(b.slope).Sqrt()
 	feedback := halfWidth(a, b).Mul(exactly(0.5).Sqrt())
 	best := math.Inf(1)

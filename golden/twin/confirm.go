@@ -52,7 +52,8 @@ func (v value) inverse() value {
 	return v
 }
 
-func checkDigits(digits int) error {
+// CheckDigits returns an error unless so many digits can be asked for.
+func CheckDigits(digits int) error {
 	if digits < 1 || digits > MaxDigits {
 		return errs.Input("the number of digits is %d: give 1 to %d", digits, MaxDigits)
 	}
@@ -65,7 +66,7 @@ func firstBits(digits int) int { return int(float64(digits)*math.Log2(10)) + 12 
 // confirm repeats run, which aims at a relative error of 2^−bits, with ever more bits, until two runs in
 // a row leave no doubt about any rounded digit.
 func confirm(digits int, run func(bits int) ([]value, error)) ([]Decimal, error) {
-	if err := checkDigits(digits); err != nil {
+	if err := CheckDigits(digits); err != nil {
 		return nil, err
 	}
 	bits := firstBits(digits)

@@ -46,7 +46,7 @@ func (c chain) entry(j int) int {
 // It starts from the definition: state evolution, iterated in float64, inside a bisection. The last profile at rest
 // is then carried, at full precision, to the fold where its branch ends.
 func (c *Curve) CoupledThreshold(ctx context.Context, window, length, digits int) (Decimal, error) {
-	if err := cmp.Or(checkDigits(digits), errs.AtLeast("the window w", window, 1)); err != nil {
+	if err := cmp.Or(CheckDigits(digits), errs.AtLeast("the window w", window, 1)); err != nil {
 		return "", err
 	}
 	ring := chain{window, length - 2*window}

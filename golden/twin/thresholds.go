@@ -34,7 +34,7 @@ func Thresholds(ctx context.Context, s *spec.Spec, digits int) (ThresholdValues,
 
 // Thresholds computes every threshold.
 func (c *Curve) Thresholds(ctx context.Context, digits int) (ThresholdValues, error) {
-	if err := checkDigits(digits); err != nil {
+	if err := CheckDigits(digits); err != nil {
 		return ThresholdValues{}, err
 	}
 	ctx, step := progress.Start(ctx, 2)

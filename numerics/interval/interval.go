@@ -74,6 +74,18 @@ func (x Interval) Square() Interval {
 	return Interval{max(down(float64(least*least)), 0), up(float64(most * most))}
 }
 
+// Pow encloses xⁿ, for a small n ≥ 0. It is tight unless x holds 0.
+func (x Interval) Pow(n int) Interval {
+	if n == 0 {
+		return Point(1)
+	}
+	power := x
+	for range n - 1 {
+		power = power.Mul(x)
+	}
+	return power
+}
+
 // Sqrt encloses the roots of the part of x that is not negative.
 func (x Interval) Sqrt() Interval {
 	return Interval{max(down(math.Sqrt(max(x.Lo, 0))), 0), up(math.Sqrt(x.Hi))}
