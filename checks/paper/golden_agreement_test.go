@@ -2,7 +2,6 @@ package paper_test
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"testing"
 
@@ -83,19 +82,6 @@ func golden(t *testing.T, claimID string) {
 	for _, topic := range goldenTopics[claimID] {
 		if compared[topic] == 0 {
 			t.Errorf("topic %d was never compared", topic)
-		}
-	}
-}
-
-func TestThresholdOrderCitesACertificateOrSaysWhyNot(t *testing.T) {
-	for prior, want := range map[string]string{
-		"bernoulli:0.02":                   "exactly 2 turning points",
-		"atoms:0=0.98999,1=0.01,8=0.00001": "so A3 fails",
-		"atoms:-1=1/2,0=1/3,3=1/6":         "no certificate",
-	} {
-		claim := verifyOnPrior(t, "threshold-order", prior)
-		if notes := claim.Cases[0].Notes; claim.Verdict != evidence.Holds || !slices.ContainsFunc(notes, func(note string) bool { return strings.Contains(note, want) }) {
-			t.Errorf("%s: %s (%s), with the notes %q", prior, claim.Verdict, claim.Reason, notes)
 		}
 	}
 }

@@ -29,7 +29,8 @@ func thresholdSaturation() *checks.Claim {
 			Formula:   `\lim_{w\to\infty}\,\lim_{L\to\infty} \Delta_{\mathrm{AMP},w,L} = \Delta_{\mathrm{RS}}`,
 			Method: "The coupled threshold comes from continuation along the stuck profiles, which never evaluates the potential. " +
 				"For each w, L is doubled until the threshold settles; then w is doubled until that limit settles. " +
-				"On one ring, plain iteration confirms the threshold from both sides, and stays stuck without the seed. With --window or --length, that is the ring.",
+				"On one ring, plain iteration confirms the threshold from both sides, and stays stuck without the seed. With --window or --length, that is the ring. " +
+				"For a discrete prior with A3, a certificate proves at that window that rings of every length pass below one Δ, and that long ones stick above another.",
 			Assumptions: []string{"A1"},
 		},
 		Uses:   checks.Coupling,
@@ -56,6 +57,10 @@ func checkThresholdSaturation(ctx context.Context, t *checks.Trial) (checks.Comp
 	if err != nil {
 		return nil, err
 	}
+	certified, err := citeSaturation(ctx, t, r, threshold)
+	if err != nil {
+		return nil, err
+	}
 	var grid *saturationGrid
 	if c.Jumps() && oneRing && t.Effort == checks.Quick {
 		t.LeaveOut("the limit against Δ_RS", "A quick search that is given a ring checks only that ring.")
@@ -69,7 +74,7 @@ func checkThresholdSaturation(ctx context.Context, t *checks.Trial) (checks.Comp
 		if grid != nil {
 			comparisons = append(comparisons, grid.falls, grid.against(version.limit(c.Thresholds), c.Thresholds.AMP))
 		}
-		return comparisons, err
+		return append(comparisons, certified...), err
 	}, nil
 }
 

@@ -15,8 +15,9 @@ import (
 type coupleCommand struct {
 	priorFlag
 	modelFlags
-	Window int `required:"" help:"Coupling window w." placeholder:"W"`
-	Length int `required:"" help:"Ring length L: the ring has L + 1 blocks." placeholder:"L"`
+	Window  int  `required:"" help:"Coupling window w." placeholder:"W"`
+	Length  *int `help:"Ring length L: the ring has L + 1 blocks. Required, unless --certify." placeholder:"L"`
+	Certify bool `help:"Prove an interval for the threshold of long rings, for a discrete prior with A3. Exits 3 otherwise."`
 	noiseFlags
 	Steps int `default:"1000000" help:"With --delta, the most steps to wait for the wave to rest."`
 	figureFlags
@@ -30,7 +31,8 @@ Examples:
 
 	spikecheck couple --prior bernoulli:0.02 --window 4 --length 128
 	spikecheck couple --prior bernoulli:0.02 --window 1 --length 16 --delta 0.0011
-	spikecheck couple --prior rademacher --model tensor:3 --window 8 --length 256`
+	spikecheck couple --prior rademacher --model tensor:3 --window 8 --length 256
+	spikecheck couple --prior bernoulli:0.02 --window 4 --certify`
 }
 
 type coupleResult struct {
@@ -54,7 +56,13 @@ type waveResult struct {
 }
 
 func (c coupleCommand) Run(s *session) error {
-	r, err := ring.New(c.Window, c.Length)
+	if c.Certify {
+		return c.runCertified(s)
+	}
+	if c.Length == nil {
+		return errs.Input("the ring has no length: give --length L, or --certify for the limit of long rings")
+	}
+	r, err := ring.New(c.Window, *c.Length)
 	if err != nil {
 		return err
 	}
@@ -74,7 +82,7 @@ func (c coupleCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	result := coupleResult{readingOf(curve), c.Window, c.Length, optional(threshold), valuesOf(curve.Thresholds), nil, curve, view}
+	result := coupleResult{readingOf(curve), c.Window, r.Length, optional(threshold), valuesOf(curve.Thresholds), nil, curve, view}
 	if delta == 0 {
 		return c.show(s, result)
 	}

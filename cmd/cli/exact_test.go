@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/spikecheck/spikecheck/golden/twin"
 )
 
 func TestChannelDigitsTakeTheSNRAsWritten(t *testing.T) {
@@ -83,4 +85,47 @@ func TestExactResultsNameThePriorThatTheyAreFor(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestDigitsAndCertificatesCoverEveryModel(t *testing.T) {
+	for subject, want := range map[string]string{
+		"rademacher --model tensor:3":            "0.28286847591357432224",
+		"community:0.05 --model rectangular:0.5": "0.80343657566",
+	} {
+		got := jsonOf[struct {
+			RS          string `json:"delta_rs"`
+			Certificate struct {
+				RS [2]float64 `json:"delta_rs"`
+			}
+		}](t, "thresholds --digits 20 --certify --prior "+subject)
+		if rs := twin.Decimal(got.RS).Float64(); !strings.HasPrefix(got.RS, want) || !(got.Certificate.RS[0] < rs && rs < got.Certificate.RS[1]) {
+			t.Errorf("%s: got %+v", subject, got)
+		}
+	}
+	got := jsonOf[map[string]any](t, "thresholds --digits 5 --prior rademacher --model rectangular:2 --column-prior atoms:0=0.3333,1=0.6666")
+	if got["column_prior"] != "atoms:0=1/3,1=2/3" || got["changed_priors"] == nil {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestCoupleCertifiesTheLimitOfLongRings(t *testing.T) {
+	got := jsonOf[struct {
+		Certificate struct {
+			Coupled [2]float64 `json:"delta_coupled"`
+		}
+	}](t, "couple --prior bernoulli:0.001 --window 1 --certify")
+	const atLength64 = 3.3130431593e-05
+	if c := got.Certificate.Coupled; !(c[0] < atLength64 && atLength64 < c[1] && c[1]/c[0] < 1+1e-5) {
+		t.Errorf("got %v", c)
+	}
+	for prior, want := range map[string]string{"gauss-bernoulli:0.1": "Gaussian part", "atoms:0=0.98999,1=0.01,8=0.00001": "needs A3"} {
+		if out, log, status := spikecheck(t, "couple --window 2 --certify --prior "+prior); status != exitInconclusive || out != "" || !strings.Contains(log, want) {
+			t.Errorf("%s: %v, output %q, message %q", prior, status, out, log)
+		}
+	}
+	refuses(t, map[string]string{
+		"couple --prior rademacher --window 2":                       "--length",
+		"couple --prior rademacher --window 2 --length 32 --certify": "drop --length",
+		"couple --prior rademacher --window 0 --certify":             "window",
+	})
 }
