@@ -70,7 +70,11 @@ func checkThresholdSaturation(ctx context.Context, t *checks.Trial) (checks.Comp
 		}
 	}
 	return func(version saturationVersion) (checks.Comparisons, error) {
-		comparisons, err := iterateRing(ctx, c, version.alter(r), threshold, checks.ByEffort(t.Effort, 1e-2, 1e-4, 1e-6))
+		altered := version.alter(r)
+		if !altered.Seeded && !c.Jumps() && !c.Centred() {
+			return nil, nil // With one fixed point, the ring reaches it with or without a seed.
+		}
+		comparisons, err := iterateRing(ctx, c, altered, threshold, checks.ByEffort(t.Effort, 1e-2, 1e-4, 1e-6))
 		if grid != nil {
 			comparisons = append(comparisons, grid.falls, grid.against(version.limit(c.Thresholds), c.Thresholds.AMP))
 		}

@@ -15,13 +15,14 @@ import (
 )
 
 const (
-	// maxFreeBlocks bounds the blocks outside the seed. On a longer ring the folds of the branch of stuck profiles, one
-	// for each block that the front passes, agree to more digits than the bisection can tell apart.
+	// maxFreeBlocks bounds the blocks outside the seed. On a longer ring the wave is too slow for a bisection.
 	maxFreeBlocks = 64
 	// The bisection ends at a relative width of bisected. The fold found from there must lie within foldReach of it.
 	bisected, foldReach = 1e-8, 1e-5
 	// tableNodes leaves an interpolated m an error well under foldReach.
 	tableNodes = 400
+	// rounding is how far a step may move a profile at rest, as a share of v.
+	rounding = 1e-15
 	// maxRoughSteps ends a wave that neither passes nor rests.
 	maxRoughSteps = 10_000_000
 )
@@ -141,7 +142,14 @@ func (c *Curve) bisectRing(ctx context.Context, ring chain) (*fold, error) {
 			low = middle
 		}
 	}
-	return newFold(c, ring, resting, high, pin), nil
+	// The branch has a fold for each block that the front passes. If the front also rests a block further on, that
+	// fold lies within the bisection's last interval too, and may be the lower.
+	further := append([]float64{resting[0]}, resting[:len(resting)-1]...)
+	moved := floats.Sum(further) - floats.Sum(resting)
+	if _, stuck, err = wave.settle(ctx, further, high*(1+bisected)); stuck && floats.Sum(further)-floats.Sum(resting) > moved/2 && len(resting) > 1 {
+		err = errs.Convergence("two folds of the stuck profiles are within %.0e of each other: take a shorter ring", bisected)
+	}
+	return newFold(c, ring, resting, high, pin), err
 }
 
 // settle iterates until the wave passes or rests. It returns the entry that moved most in the last step.
@@ -166,8 +174,8 @@ func (w roughWave) settle(ctx context.Context, profile []float64, delta float64)
 			return 0, false, nil
 		}
 		// At a relative distance ε past the fold, the front still moves by about ε of its height in each step.
-		if front = floats.MaxIdx(moves); moves[front] < bisected/100*(w.ceiling-floats.Min(profile)) {
-			return front, true, nil
+		if floats.Norm(moves, math.Inf(1)) < bisected/100*(w.ceiling-floats.Min(profile))+rounding*w.v {
+			return floats.MaxIdx(moves), true, nil
 		}
 	}
 	return 0, false, cmp.Or(ctx.Err(), errs.Convergence("the wave neither passed nor came to rest in %d steps: take a shorter ring", maxRoughSteps))

@@ -1,9 +1,11 @@
 package twin_test
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/golden"
 	"github.com/spikecheck/spikecheck/golden/twin"
+	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
@@ -125,6 +128,13 @@ func TestCoupledThresholdsAgreeWithTheReference(t *testing.T) {
 		if math.Abs(got.Float64()/twin.Decimal(row.DeltaCoupled).Float64()-1) > referenceAccuracy {
 			t.Errorf("%v: got %s", row, got)
 		}
+	}
+}
+
+func TestFoldsTooCloseToTellApartAreRefused(t *testing.T) {
+	_, err := curveOf(t, golden.Subject{Prior: "bernoulli:1e-6"}).CoupledThreshold(t.Context(), 1, 24, 20)
+	if _, undecided := errors.AsType[*errs.ConvergenceError](err); !undecided || !strings.Contains(err.Error(), "two folds") {
+		t.Errorf("got %v", err)
 	}
 }
 
