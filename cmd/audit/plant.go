@@ -47,14 +47,14 @@ func (c faultsCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	try := func(planted ...fault) (outcome string, caught bool, err error) {
+	try := func(catcher string, planted ...fault) (outcome string, caught bool, err error) {
 		binary, err := buildWith(ctx, root, dir, append(planted, withoutCertificates)...)
 		if err != nil {
 			return "", false, err
 		}
-		return firstViolation(ctx, binary)
+		return firstViolation(ctx, binary, catcher)
 	}
-	if outcome, violated, err := try(); err != nil || violated {
+	if outcome, violated, err := try(""); err != nil || violated {
 		return cmp.Or(err, fmt.Errorf("the tree %s without any fault, so every fault would seem caught: mend that first", outcome))
 	}
 	planted, missed := 0, 0
@@ -62,7 +62,7 @@ func (c faultsCommand) Run(ctx context.Context) error {
 		if !strings.Contains(f.name+" "+f.file, c.Only) {
 			continue
 		}
-		outcome, caught, err := try(f)
+		outcome, caught, err := try(catchers[f.name], f)
 		if err != nil {
 			return err
 		}
@@ -114,8 +114,9 @@ func writeOverlay(root, dir string, texts map[string]string) (flag string, err e
 	return "-overlay=" + path, os.WriteFile(path, overlay, 0o600)
 }
 
-// firstViolation runs every claim but the golden comparison, those that sample last, and stops at the first that is violated.
-func firstViolation(parent context.Context, binary string) (outcome string, caught bool, err error) {
+// firstViolation runs the catcher, or else every claim but the golden comparison, those that sample last. It stops at the
+// first that is violated.
+func firstViolation(parent context.Context, binary, catcher string) (outcome string, caught bool, err error) {
 	var ids []string
 	for _, samples := range []bool{false, true} {
 		for _, claim := range paper.Suite().Claims {
@@ -123,6 +124,9 @@ func firstViolation(parent context.Context, binary string) (outcome string, caug
 				ids = append(ids, claim.ID)
 			}
 		}
+	}
+	if catcher != "" {
+		ids = []string{catcher}
 	}
 	ctx, stop := context.WithTimeout(parent, 5*time.Minute)
 	defer stop()
