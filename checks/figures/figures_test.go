@@ -113,6 +113,16 @@ func TestSeveralPotentialsEachRestOnZeroAndTheTitleNamesTheModel(t *testing.T) {
 	}
 }
 
+func TestPotentialsOfVeryDifferentHeightsAreEachScaledToOne(t *testing.T) {
+	c := curveOf("", "bernoulli:1e-6")
+	figure := figures.View{}.Potential(c, must(c.Sweep(t.Context(), []float64{2e-12, 2e-8}))...)
+	for _, line := range figure.Series[:2] {
+		if slices.Max(line.Y) != 1 || !strings.Contains(figure.Y.Label, "max") {
+			t.Errorf("%s of %s reaches %v", figure.Y.Label, line.Name, slices.Max(line.Y))
+		}
+	}
+}
+
 func TestADiagramShadesEachPointAsSolveNamesIt(t *testing.T) {
 	for name, rhos := range map[string][]float64{
 		"bernoulli": {0.02, 0.05}, "community": {0.3, 0.05}, "sparse-rademacher": {0.05, 0.093, 0.2},

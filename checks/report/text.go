@@ -33,11 +33,11 @@ func setProse(text string) template.HTML {
 	done := 0
 	for _, at := range inlineTeX(text) {
 		if formula, err := mathml.Set(text[at[0]:at[1]], mathml.Inline); err == nil {
-			set += markScripts(withPowersOfTen(text[done:at[0]])) + template.HTML(formula)
+			set += markScripts(notation.PowersOfTen(text[done:at[0]])) + template.HTML(formula)
 			done = at[1]
 		}
 	}
-	return set + markScripts(withPowersOfTen(text[done:]))
+	return set + markScripts(notation.PowersOfTen(text[done:]))
 }
 
 // setFormula shows as code what is an expression, or TeX that cannot be set.
@@ -98,24 +98,6 @@ func unbroken(number, script string) template.HTML {
 		class = "number long"
 	}
 	return template.HTML(`<span class="` + class + `">` + number + script + "</span>")
-}
-
-// scientific leaves out a number after a colon or an equals sign, which is part of a prior.
-var scientific = regexp.MustCompile(`(^|[ (\[])([+−-]?\d(?:\.\d{1,15})?)e(?:\+|(-))0*(\d+)\b`)
-
-// withPowersOfTen turns 2.5e-07 into 2.5×10^−7.
-func withPowersOfTen(text string) string {
-	if !strings.Contains(text, "e-") && !strings.Contains(text, "e+") {
-		return text
-	}
-	return scientific.ReplaceAllStringFunc(text, func(number string) string {
-		part := scientific.FindStringSubmatch(number)
-		mantissa := part[2] + "×"
-		if part[2] == "1" {
-			mantissa = ""
-		}
-		return part[1] + strings.ReplaceAll(mantissa+"10^"+part[3]+part[4], "-", "−")
-	})
 }
 
 // deviationText has two digits, or as many as it takes to show on which side of 1 a deviation lies.

@@ -102,7 +102,7 @@ func printable(label string) string {
 func wrap(label string, length vg.Length, mostLines int) string {
 	const tiedEquals = "\u00a0=\u00a0"
 	var lines []string
-	label = strings.ReplaceAll(printable(label), " = ", tiedEquals)
+	label = strings.ReplaceAll(notation.PowersOfTen(printable(label)), " = ", tiedEquals)
 	for rest := []rune(strings.TrimSpace(label)); len(rest) > 0; {
 		end := len(rest)
 		for textWidth(string(rest[:end])) > length {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // Level is where a run of text stands.
@@ -27,16 +26,14 @@ type Run struct {
 
 // A subscript hangs on a single letter, so that delta_amp stays as it is. Each kind of script has a
 // bracketed form and a bare one.
-var script = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^\pL_]|[Δλγ])\pL(_)(?:\{([^{}]{1,20})\}|([\pL\d]+(?:,[A-Za-z\d]\b)*))` +
-		`|[\pL\d)\]](\^)(?:[({]([^(){}]{1,20})[)}]|([−+-]?(?:\d+(?:\.\d+)?|[½¼]|\pL)))`)
-})
+var script = regexp.MustCompile(`(?:^|[^\pL_]|[Δλγ])\pL(_)(?:\{([^{}]{1,20})\}|([\pL\d]+(?:,[A-Za-z\d]\b)*))` +
+	`|[\pL\d)\]](\^)(?:[({]([^(){}]{1,20})[)}]|([−+-]?(?:\d+(?:\.\d+)?|[½¼]|\pL)))`)
 
 // Runs splits text such as "Δ_AMP" or "n^−½" by level, and drops the marks.
 func Runs(text string) []Run {
 	var runs []Run
 	for strings.ContainsAny(text, "_^") {
-		match := script().FindStringSubmatchIndex(text)
+		match := script.FindStringSubmatchIndex(text)
 		if match == nil {
 			break
 		}
@@ -69,4 +66,22 @@ func Number(x float64, digits int) string {
 		text = strings.TrimPrefix(" "+mantissa+"×10^"+strconv.Itoa(power), " 1×")
 	}
 	return strings.ReplaceAll(strings.TrimSpace(text), "-", "−")
+}
+
+// scientific leaves out a number after a colon or an equals sign, which is part of a prior.
+var scientific = regexp.MustCompile(`(^|[ (\[])([+−-]?\d(?:\.\d{1,15})?)e(?:\+|(-))0*(\d+)\b`)
+
+// PowersOfTen turns 2.5e-07 into 2.5×10^−7.
+func PowersOfTen(text string) string {
+	if !strings.Contains(text, "e-") && !strings.Contains(text, "e+") {
+		return text
+	}
+	return scientific.ReplaceAllStringFunc(text, func(number string) string {
+		part := scientific.FindStringSubmatch(number)
+		mantissa := part[2] + "×"
+		if part[2] == "1" {
+			mantissa = ""
+		}
+		return part[1] + strings.ReplaceAll(mantissa+"10^"+part[3]+part[4], "-", "−")
+	})
 }
