@@ -260,6 +260,9 @@ func TestALongPriorStandsOnce(t *testing.T) {
 }
 
 func TestAJobArrayStaysUnderTwoMegabytesAndShowsItsOneViolation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("sets megabytes of text")
+	}
 	var runs []report.Run
 	for seed := range uint64(50) {
 		run := runOf(seed, 1)

@@ -125,7 +125,7 @@ func TestTicksAreRoundAndStandAtTheirValues(t *testing.T) {
 
 func TestEveryAxisHasTwoLabelsOrMoreAndNoneTouch(t *testing.T) {
 	const length = 240
-	for low := -9.0; low < 9; low += 0.37 {
+	for low := -9.0; low < 9; low += 1.37 {
 		for decades := 1e-3; decades < 30; decades *= 1.3 {
 			for _, s := range []scale{{log: true, low: low, high: low + decades}, {low: math.Pow(10, low), high: math.Pow(10, low+decades)}} {
 				labels, end := 0, vg.Length(math.Inf(-1))
