@@ -67,6 +67,9 @@ func mustEncloseIn(t rapid.TB, prior golden.Subject, want twin.ThresholdValues) 
 }
 
 func TestCertificatesContainTheValuesOfFLINT(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many proofs")
+	}
 	for _, row := range must(golden.LoadReference()).Thresholds {
 		mustEnclose(t, row.Prior, twin.ThresholdValues{
 			AMP: twin.Decimal(row.AMP), RS: twin.Decimal(row.RS), Spinodal: twin.Decimal(row.Spinodal), TurningPoints: row.TurningPoints,
@@ -90,6 +93,9 @@ func TestCertificatesContainTheHardRowsOfTheGoldenTable(t *testing.T) {
 }
 
 func TestCertificatesContainTheGoldenThresholdsOfTheOtherModels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many proofs")
+	}
 	for _, entry := range must(golden.Table()) {
 		if s, model, _ := entry.Parse(); entry.Model != "" && certify.Covers(s, model) {
 			mustEncloseIn(t, entry.Subject, entry.Thresholds)
@@ -98,6 +104,9 @@ func TestCertificatesContainTheGoldenThresholdsOfTheOtherModels(t *testing.T) {
 }
 
 func TestCertificatesContainTheTwinsValuesInGeneratedModels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the twin")
+	}
 	gen.Check(t, 10, func(t *rapid.T) {
 		subject := golden.Subject{Prior: sparsePrior(t), Model: fmt.Sprint("tensor:", rapid.IntRange(3, spike.MaxOrder).Draw(t, "p"))}
 		if rapid.Bool().Draw(t, "rectangular") {
@@ -109,12 +118,18 @@ func TestCertificatesContainTheTwinsValuesInGeneratedModels(t *testing.T) {
 }
 
 func TestARareAtomBesideHeavyOnesLeavesTheIntervalsNarrow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the twin")
+	}
 	// The jump concerns 1e-7 of the mass, while the heavy atoms carry nearly all the entropy.
 	const prior = "atoms:-5=6e-5,0=0.73993994,0.08=0.26,145=6e-8"
 	mustEnclose(t, prior, must(twin.Thresholds(t.Context(), must(spec.Parse(prior)), 32)))
 }
 
 func TestANearlyCentredPriorLeavesTheIntervalsNarrow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the twin")
+	}
 	// Δ(γ) has its minimum at a γ so small that the two terms of G cancel.
 	const prior = "atoms:-0.5269524986280733=0.99795,256.52304750137193=0.00205"
 	mustEnclose(t, prior, must(twin.Thresholds(t.Context(), must(spec.Parse(prior)), 32)))
@@ -155,6 +170,9 @@ func sparsePrior(t *rapid.T) string {
 }
 
 func TestCertificatesContainTheFiftyDigitValuesOfGeneratedPriors(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the twin")
+	}
 	gen.Check(t, 12, func(t *rapid.T) {
 		prior := sparsePrior(t)
 		mustEnclose(t, prior, must(twin.Thresholds(context.Background(), must(spec.Parse(prior)), golden.Digits)))

@@ -16,6 +16,9 @@ func inEachModel(t *testing.T, test func(*testing.T, *prover)) {
 		{"sparse-rademacher:0.03", "rectangular:2", "mixture:normal(0,3)=1"}, {"bernoulli:0.01", "rectangular:3", "bernoulli:0.02"},
 	} {
 		t.Run(c[1], func(t *testing.T) {
+			if testing.Short() && c[2] != "" {
+				t.Skip("two channels")
+			}
 			test(t, newProver(t.Context(), prior.MustParse(c[0]).Spec, spike.MustParse(c[1], c[2]), workBudget))
 		})
 	}

@@ -60,13 +60,17 @@ func mustSaturate(t rapid.TB, subject golden.Subject, window int) {
 }
 
 func TestSaturationIsProvedTo1e5ForThePapersExamples(t *testing.T) {
-	mustSaturate(t, golden.Subject{Prior: "bernoulli:0.02"}, 2)
-	if !testing.Short() {
-		mustSaturate(t, golden.Subject{Prior: "community:0.05"}, 4)
+	if testing.Short() {
+		t.Skip("long waves")
 	}
+	mustSaturate(t, golden.Subject{Prior: "bernoulli:0.02"}, 2)
+	mustSaturate(t, golden.Subject{Prior: "community:0.05"}, 4)
 }
 
 func TestGeneratedCoupledThresholdsLieOnTheRightSideOfTheCertificate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long waves")
+	}
 	gen.Check(t, 6, func(t *rapid.T) {
 		model := rapid.SampledFrom([]string{"", "", "tensor:3", "tensor:6", "rectangular:0.5"}).Draw(t, "model")
 		mustSaturate(t, golden.Subject{Prior: sparsePrior(t), Model: model}, rapid.IntRange(1, 3).Draw(t, "w"))

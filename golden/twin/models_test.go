@@ -58,6 +58,9 @@ func TestEveryModelsStationaryPointsAgreeWithFLINT(t *testing.T) {
 }
 
 func TestSwappingRowsAndColumnsDividesEachThresholdByAlpha(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many integrals")
+	}
 	const rows, columns = "atoms:0=0.999,2=0.001", "mixture:-1=0.5,normal(1,0.5)=0.5"
 	wide := must(curveOf(t, golden.Subject{Prior: rows, Model: "rectangular:10", ColumnPrior: columns}).Thresholds(t.Context(), 12))
 	tall := must(curveOf(t, golden.Subject{Prior: columns, Model: "rectangular:0.1", ColumnPrior: rows}).Thresholds(t.Context(), 12))
@@ -99,6 +102,9 @@ func TestGaussianPartsHaveAll25DigitsOfAnotherQuadrature(t *testing.T) {
 }
 
 func TestVeryNarrowGaussiansHaveTheThresholdsOfAtoms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many integrals")
+	}
 	narrow := must(twin.Thresholds(t.Context(), must(spec.Parse("mixture:0=0.98,normal(1,1e-40)=0.02")), 20))
 	if diff := cmp.Diff(must(twin.Thresholds(t.Context(), must(spec.Parse("bernoulli:0.02")), 20)), narrow); diff != "" {
 		t.Error(diff)
@@ -119,9 +125,12 @@ func TestAGaussianSignalEvolvesByItsClosedForm(t *testing.T) {
 }
 
 func TestCoupledThresholdsAgreeWithTheReference(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many integrals")
+	}
 	const referenceAccuracy = 1e-9
 	for _, row := range must(golden.LoadReference()).Coupled {
-		if row.L > 16 && (testing.Short() || row.L > 32 || row.W < 4) { // The golden table holds more, which the float64 code must match.
+		if row.L > 16 && (row.L > 32 || row.W < 4) { // The golden table holds more, which the float64 code must match.
 			continue
 		}
 		got := must(curveOf(t, golden.Subject{Prior: row.Prior}).CoupledThreshold(t.Context(), row.W, row.L, 12))
@@ -132,6 +141,9 @@ func TestCoupledThresholdsAgreeWithTheReference(t *testing.T) {
 }
 
 func TestFoldsTooCloseToTellApartAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many integrals")
+	}
 	_, err := curveOf(t, golden.Subject{Prior: "bernoulli:1e-6"}).CoupledThreshold(t.Context(), 1, 24, 20)
 	if _, undecided := errors.AsType[*errs.ConvergenceError](err); !undecided || !strings.Contains(err.Error(), "two folds") {
 		t.Errorf("got %v", err)

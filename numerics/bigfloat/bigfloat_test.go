@@ -86,3 +86,33 @@ func TestRootReachesAZeroFarBelowItsBracket(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestSolvePivotsAndKnowsASingularMatrix(t *testing.T) {
+	const p = bigfloat.Precision(100)
+	row := func(values ...float64) (numbers []*big.Float) {
+		for _, x := range values {
+			numbers = append(numbers, p.Float(x))
+		}
+		return numbers
+	}
+	first, second := row(7, 3, 10), row(1, 0, 0)
+	if !p.Solve([][]*big.Float{row(0, 2, 1), row(1, 1, 0), row(4, 0, 2)}, first, second) || fmt.Sprintf("%.20g", append(first, second...)) != "[1 2 3 -0.25 0.25 0.5]" {
+		t.Errorf("got %.20g and %.20g", first, second)
+	}
+	if p.Solve([][]*big.Float{row(1, 2), row(2, 4)}, row(1, 1)) {
+		t.Error("a singular matrix was solved")
+	}
+}
+
+func TestRootBisectsWhereNewtonCrawls(t *testing.T) {
+	const p = bigfloat.Precision(100)
+	calls := 0
+	// From above, Newton's method takes only 1/40 off x in each step on x⁴⁰ − 1.
+	x, err := p.Root(func(x *big.Float) (value, slope *big.Float, err error) {
+		calls++
+		return p.Sub(p.Pow(x, 40), p.Float(1)), p.Mul(p.Float(40), p.Pow(x, 39)), nil
+	}, bigfloat.Bracket{Low: p.New(), High: p.Float(1000), Rising: true}, 60)
+	if err != nil || x.Text('g', 17) != "1" || calls > 60 {
+		t.Errorf("got %v (%v) after %d calls", x, err, calls)
+	}
+}
