@@ -16,6 +16,7 @@ import (
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/ring"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 func must[T any](value T, err error) T {
@@ -106,6 +107,9 @@ func TestASeedGivesTheSameBitsOnAnyNumberOfCores(t *testing.T) {
 		results = append(results, []any{
 			must(amp.Experiment{Prior: p, Delta: 0.1, N: 40_001, Steps: 3, Runs: 2}.Run(t.Context())),
 			must(amp.Experiment{Prior: p, Delta: 0.1, N: 1501, Steps: 3, Runs: 2, Stored: true}.Run(t.Context())),
+			must(amp.Experiment{Model: spike.MustParse("rectangular:1/2", ""), Prior: p, Delta: 0.1, N: 40_001, Steps: 3, Runs: 1}.Run(t.Context())),
+			must(amp.Experiment{Model: spike.MustParse("rectangular:8", ""), Prior: p, Delta: 0.1, N: 301, Steps: 3, Runs: 1, Stored: true}.Run(t.Context())),
+			must(amp.Experiment{Model: spike.MustParse("tensor:3", ""), Prior: p, Delta: 0.1, N: 40_001, Steps: 3, Runs: 1, FromSignal: true}.Run(t.Context())),
 			must(amp.CoupledExperiment{Prior: p, Ring: must(ring.New(1, 5)), Delta: 0.5, N: 20_001, Steps: 2, Runs: 2}.Run(t.Context())),
 		})
 	}

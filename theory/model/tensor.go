@@ -92,13 +92,13 @@ func (t *tensorLaw) correction(ctx context.Context, l *link) ([]float64, error) 
 // drawInner returns u_j·G(x) for the newest anchor x and every direction, given u_j·g_k by k and then j.
 func (t *tensorLaw) drawInner(ctx context.Context, overlaps [][]float64) ([]float64, error) {
 	x := t.anchors[len(t.anchors)-1]
+	held := float64(len(t.pivots) + len(x))
+	if err := memory.Require(8*held*(held+float64(len(x)*len(t.anchors)/2)), "the lazy tensor", "lower the number of steps"); err != nil {
+		return nil, err
+	}
 	numbers := make([]*inner, len(x))
 	for j := range numbers {
 		numbers[j] = t.newInner(j)
-	}
-	bytes := 8 * float64(len(t.pivots)) * float64(len(t.pivots)+len(numbers[0].onOuter))
-	if err := memory.Require(bytes, "the lazy tensor", "lower the number of steps"); err != nil {
-		return nil, err
 	}
 	for _, pivot := range t.pivots {
 		if err := ctx.Err(); err != nil {
