@@ -52,7 +52,7 @@ func (e Experiment) Run(ctx context.Context) ([][]Measurement, error) {
 		if err := cmp.Or(v.check(), checkSteps(v.Steps, e.Steps)); err != nil {
 			return nil, err
 		}
-		bytes = max(bytes, v.Bytes())
+		bytes = max(bytes, v.bytes())
 	}
 	remedy := "lower n, the steps or the runs"
 	if e.Stored && e.Channel == nil {
@@ -112,8 +112,8 @@ func (e Experiment) spectrum() spectrum {
 	return newSpectrum(e.Prior, e.others(), e.Delta, e.N, e.columns())
 }
 
-// Bytes is the memory of one run.
-func (e Experiment) Bytes() float64 {
+// bytes is the memory of one run.
+func (e Experiment) bytes() float64 {
 	start, columns := e.StartProducts, e.columns()
 	if e.isSpectral() && e.spectrum().hasOutlier() {
 		start = max(start, e.TopSteps())

@@ -122,13 +122,3 @@ func (s spectrum) steps() int {
 	distance := math.Log(math.Sqrt(float64(s.n)) / s.search(0).Tolerance)
 	return 3 + int(min(7*math.Cbrt(float64(s.n)), distance/math.Log(s.gain())))
 }
-
-// SpectralSearch returns the options with which [State.Top] calls Lanczos on a symmetric matrix.
-func SpectralSearch(p *prior.Prior, delta float64, n int, seed random.Seed) lanczos.Options {
-	return newSpectrum(p, p, delta, n, 0).search(seed)
-}
-
-// SpectralSteps estimates the products that [SpectralSearch] takes.
-func SpectralSteps(p *prior.Prior, delta float64, n int) int {
-	return newSpectrum(p, p, delta, n, 0).steps()
-}
