@@ -19,7 +19,7 @@ func TestBothFormsOfAGridSumMatchTheMomentsNodeByNode(t *testing.T) {
 			law[k] = odds(k, node)
 		}
 		mean, variance, third := stat.Mean(values, law), stat.Moment(2, values, law), stat.Moment(3, values, law)
-		floats.AddScaled(want[:4], weight*floats.Sum(law), []float64{mean * mean, variance, variance * variance, third*third - 2*math.Pow(variance, 3)})
+		floats.AddScaled(want[:4], weight*floats.Sum(law), []float64{mean * mean, variance, variance * variance, third*third - 2*variance*variance*variance})
 		want = append(want, floats.Sum(law))
 	}
 	for name, sum := range map[string]func(Grid, []float64, []float64) GridSums{Name(): Grid.Sum, "twin": Grid.sumInGo} {

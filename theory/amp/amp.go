@@ -42,6 +42,7 @@ type State struct {
 	// Columns is the other half of AMP on a rectangular matrix, whose rows this State holds. Otherwise it is nil.
 	Columns *State
 
+	isSet     bool    // by New or Reset: a State built by hand would lack its Onsager term
 	rows      *State  // of which this State is the Columns
 	answered  bool    // the columns' estimate was made from the rows' current one
 	imbalance float64 // see steady
@@ -82,7 +83,7 @@ func (s *State) reset(n int, p *prior.Prior, delta float64) {
 	}
 	s.Prior, s.Delta, s.Damping, s.Onsager, s.Precision = p, delta, 0, 0, 0
 	s.OnsagerWeight, s.SideField, s.SidePrecision = 1, nil, 0
-	s.Columns, s.rows, s.answered, s.imbalance = nil, nil, false, 0
+	s.isSet, s.Columns, s.rows, s.answered, s.imbalance = true, nil, nil, false, 0
 }
 
 // orderOf is the number of indices of an observation.

@@ -134,3 +134,10 @@ func TestBadExperimentsAreInputErrorsThatNameTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAStateBuiltByHandIsRefused(t *testing.T) {
+	var input *errs.InputError
+	if err := new(amp.State).Step(t.Context()); !errors.As(err, &input) {
+		t.Error(err)
+	}
+}

@@ -23,6 +23,9 @@ func (s *State) Step(ctx context.Context) error {
 // Gather is the first half of a step: it sets Field and Precision. If the Columns have not stepped since the rows'
 // last Denoise, they do so first.
 func (s *State) Gather(ctx context.Context) error {
+	if !s.isSet {
+		return errs.Input("the state of AMP was built by hand: make it with New, NewRectangular or Reset")
+	}
 	if s.rows != nil {
 		s.Delta, s.OnsagerWeight = s.rows.Delta, s.rows.OnsagerWeight
 	}

@@ -85,7 +85,8 @@ func scaled(factor float64, x []float64) []float64 {
 func spikeError(x, y, u, v []float64) (sum float64) {
 	for i := range x {
 		for j := range y {
-			sum += math.Pow(x[i]*y[j]-u[i]*v[j], 2) / float64(len(x)*len(y))
+			miss := x[i]*y[j] - u[i]*v[j]
+			sum += miss * miss / float64(len(x)*len(y))
 		}
 	}
 	return sum

@@ -88,7 +88,8 @@ func TestALazyTensorStaysAGradientAlongAConvergingPath(t *testing.T) {
 			// by that share of the gradient, which has norm √n.
 			p := float64(order)
 			change, integral := (floats.Dot(y, h)-floats.Dot(x, g))/p/n, (floats.Dot(stride, g)+floats.Dot(stride, h))/2/n
-			if tolerance := math.Pow(2*p*length, 3)*math.Sqrt(n)/12 + 3e-3; math.Abs(change-integral) > tolerance {
+			reach := 2 * p * length
+			if tolerance := reach*reach*reach*math.Sqrt(n)/12 + 3e-3; math.Abs(change-integral) > tolerance {
 				t.Fatalf("order %d, step %d: H changes by %v, and G integrates to %v", order, k, change, integral)
 			}
 			x, g = y, h
