@@ -1,14 +1,12 @@
 package paper
 
 import (
-	"cmp"
 	"context"
 	"math"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
-	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
@@ -34,7 +32,7 @@ func areaBound() *checks.Claim {
 		},
 		Uses: checks.Delta | checks.N | checks.Runs | checks.Coupling,
 		Fixed: []evidence.Setting{
-			{Prior: "bernoulli:0.3", Delta: 0.04}, {Prior: communityPrior, Delta: 1.2},
+			{Prior: "bernoulli:0.3", Delta: 0.1}, {Prior: communityPrior, Delta: 1.2},
 			{Prior: communityPrior, Delta: 1.2, Window: closingWindow, Length: closingLength},
 		},
 		Plan:   bracketCases,
@@ -58,14 +56,18 @@ func areaBound() *checks.Claim {
 	}
 }
 
-// bracketCases takes one Δ where the bracket closes. Where it stays open, it takes one for each side to be tight,
-// and the ring in the hard phase.
+// bracketCases takes one Δ where the bracket closes. Its width is the same at any, and the noise is least where one
+// side has it all. Where it stays open, there is one Δ for each side to be tight, and the ring in the hard phase.
 func bracketCases(c *replica.Curve) []evidence.Setting {
-	settings := []evidence.Setting{{Delta: easyNoise(c)}}
-	if !c.Jumps() {
-		return settings
+	settings := []evidence.Setting{{Delta: easyNoise(c)}, {Delta: weakNoise(c)}}
+	switch {
+	case c.Jumps(): // near Δ_AMP a finite instance may not escape, which would loosen the lower side
+		settings[0].Delta = sampling.ShortDecimal(0.55*settings[0].Delta, 0.65*settings[0].Delta)
+	case sampling.ReachesEntropy(c):
+		return settings[1:]
+	default:
+		return settings[:1]
 	}
-	settings = append(settings, evidence.Setting{Delta: weakNoise(c)})
 	const sparsestOnRing = 60 // the rarity up to which a ring's blocks can be large enough
 	if delta, hard := hardNoise(c); hard && hasRingBracket(c) && sampling.Rarity(c.Prior) <= sparsestOnRing {
 		settings = append(settings, evidence.Setting{Delta: delta, Window: closingWindow, Length: closingLength})
@@ -74,16 +76,6 @@ func bracketCases(c *replica.Curve) []evidence.Setting {
 }
 
 func hasRingBracket(c *replica.Curve) bool { return c.Prior.Discrete && c.Model.Kind == spike.Wigner }
-
-// A bracket is the two integrals, and what is predicted of them.
-type bracket struct {
-	upper, lower sampling.Integral
-	// least returns the least potential at a Δ.
-	least func(delta float64) (float64, error)
-	// width is predicted within widthError.
-	width, widthError float64
-	widthOrigin       string
-}
 
 func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracketVersion], error) {
 	planDelta(t, bracketCases)
@@ -96,110 +88,49 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 		return nil, err
 	}
 	least, err := b.least(t.Delta)
-	if err = cmp.Or(err, b.upper.CheckSize(t, b.upper.Value), b.lower.CheckSize(t, b.upper.Value)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	b.describe(t)
 	figure, err := bracketFigure(t, b)
 	t.Figures = append(t.Figures, figure)
-	// The lower side is a difference from the entropy, so its noise does not fall with the information.
+	// Each side is a bound at any n. Only the width needs the limit to have set in.
+	ledBySize := b.upper.LedBySize() || b.lower.LedBySize()
+	if ledBySize {
+		t.LeaveOut("the width of the bracket", "The finite-size term leads in it.")
+	}
+	return func(version bracketVersion) (checks.Comparisons, error) {
+		predicted, err := b.least(version.noise * t.Delta)
+		if gross := version.scale * predicted; version.scale != 1 && b.lower.Evolved <= gross && gross <= b.upper.Evolved {
+			return nil, err // a bracket that is predicted to be so wide does not speak against it
+		}
+		comparisons := checks.Comparisons{
+			{Name: "upper side of the bracket", Relation: evidence.AtLeast, Resolution: sideResolution(t, b.upper, least)},
+			{Name: "lower side of the bracket", Relation: evidence.AtMost, Resolution: sideResolution(t, b.lower, least)},
+		}
+		for k, side := range []sampling.Integral{b.upper, b.lower} {
+			comparisons[k].Axis, comparisons[k].Origin, comparisons[k].Key = "Δ", sampling.IntegralOrigin, true
+			comparisons[k].AddEstimate(t.Delta, side.AtSize, version.scale*predicted, b.allowances()[k])
+		}
+		width := evidence.Comparison{Name: "width of the bracket", Relation: evidence.Equal, Axis: "Δ", Origin: sampling.IntegralOrigin + ", and " + b.widthOrigin}
+		if !ledBySize {
+			width.AddEstimate(t.Delta, sampling.Difference(b.upper.Estimate, b.lower.Estimate), version.opening*b.width,
+				b.upper.Allowance+b.lower.Allowance+b.widthError)
+		}
+		return append(comparisons, width), err
+	}, err
+}
+
+// sideResolution asks for no precision of a side that is expected to lie far off. A side that starts from the entropy
+// has a noise that does not fall with the information.
+func sideResolution(t *checks.Trial, side sampling.Integral, least float64) evidence.Number {
 	scale := least
 	if sampling.ReachesEntropy(t.Curve) {
 		scale = t.P0.Entropy()
 	}
-	resolution := evidence.Number(checks.ByEffort(t.Effort, 0.3, 0.1, 0.05) * scale)
-	return func(version bracketVersion) (checks.Comparisons, error) {
-		predicted, err := b.least(version.noise * t.Delta)
-		comparisons := checks.Comparisons{
-			{Name: "upper side of the bracket", Relation: evidence.AtLeast, Axis: "Δ", Origin: sampling.IntegralOrigin, Key: true, Resolution: resolution},
-			{Name: "lower side of the bracket", Relation: evidence.AtMost, Axis: "Δ", Origin: sampling.IntegralOrigin, Key: true, Resolution: resolution},
-			{Name: "width of the bracket", Relation: evidence.Equal, Axis: "Δ", Origin: sampling.IntegralOrigin + ", and " + b.widthOrigin},
-		}
-		comparisons[0].AddEstimate(t.Delta, b.upper.Estimate, version.scale*predicted, b.upper.Allowance)
-		comparisons[1].AddEstimate(t.Delta, b.lower.Estimate, version.scale*predicted, b.lower.Allowance)
-		comparisons[2].AddEstimate(t.Delta, sampling.Difference(b.upper.Estimate, b.lower.Estimate), version.opening*b.width,
-			b.upper.Allowance+b.lower.Allowance+b.widthError)
-		return comparisons, err
-	}, err
-}
-
-func plainBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
-	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.08e9, 2.2e9, 60e9), Runs: checks.ByEffort(t.Effort, 32, 64, 512)}
-	if t.Curve.Jumps() { // a bracket that stays open needs no sharp sides
-		spending = sampling.Spending{Work: checks.ByEffort(t.Effort, 0.12e9, 0.7e9, 10e9), Runs: checks.ByEffort(t.Effort, 24, 32, 64)}
+	resolution := checks.ByEffort(t.Effort, 0.3, 0.1, 0.05) * scale
+	if math.Abs(side.Evolved-least) > resolution {
+		return 0
 	}
-	sides, err := sampling.Integrate(ctx, t, spending, sampling.UpperBound(t.Curve, t.Delta), sampling.LowerBound(t.Curve, t.Delta))
-	if err != nil {
-		return bracket{}, err
-	}
-	b := evolvedBracket(sides, func(delta float64) (float64, error) {
-		solution, err := t.Curve.Solve(delta)
-		return solution.Best.Potential, err
-	})
-	if sampling.ReachesEntropy(t.Curve) {
-		b.widthError += b.upper.Lag + b.lower.Lag
-		b.widthOrigin = "what stopping AMP, starting it by a faint side channel and ending the integral add to it"
-		b.width, err = potentialDrops(t.Curve)
-	}
-	return b, err
-}
-
-// evolvedBracket predicts the width by state evolution, at the steps where AMP was stopped.
-func evolvedBracket(sides []sampling.Integral, least func(float64) (float64, error)) bracket {
-	upper, lower := sides[0], sides[1]
-	return bracket{
-		upper: upper, lower: lower, least: least,
-		width: upper.Evolved - lower.Evolved, widthError: upper.Quadrature + lower.Quadrature, widthOrigin: "the quadrature of state evolution",
-	}
-}
-
-// potentialDrops adds up what the potential at AMP's fixed point loses wherever that point jumps. Along the rest of
-// the way it grows by the integral of AMP's error, from 0 to H. So the whole integral exceeds H by this sum.
-func potentialDrops(c *replica.Curve) (total float64, err error) {
-	for _, edge := range c.Edges() {
-		above, errAbove := c.Solve(edge * (1 + closestApproach))
-		below, errBelow := c.Solve(edge * (1 - closestApproach))
-		if err = cmp.Or(errAbove, errBelow); err != nil {
-			return 0, err
-		}
-		total += max(0, above.AMP.Potential-below.AMP.Potential)
-	}
-	return total, nil
-}
-
-func ringBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
-	if !hasRingBracket(t.Curve) {
-		return bracket{}, checks.NotApplicable("on a ring the bracket needs a discrete prior and the paper's model: leave out --window and --length")
-	}
-	r, err := ringOf(t, closingWindow, closingLength)
-	if err != nil {
-		return bracket{}, err
-	}
-	upper, lower := sampling.RingBounds(t.Curve, r, t.Delta)
-	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.3e9, 3e9, 60e9), Runs: checks.ByEffort(t.Effort, 16, 32, 96)}
-	sides, err := sampling.Integrate(ctx, t, spending, upper, lower)
-	if err != nil {
-		return bracket{}, err
-	}
-	threshold, err := coupled.Threshold(ctx, t.Curve, r)
-	if math.IsInf(threshold, 1) {
-		t.Notef("The wave never sticks on this ring, so that it closes the bracket says nothing of threshold saturation.")
-	} else {
-		t.Notef("The wave sticks on this ring from Δ = %.5g on. The prediction is the least coupled potential with the seed pinned.", threshold)
-	}
-	return evolvedBracket(sides, func(delta float64) (float64, error) { return coupled.LeastPotential(ctx, t.Curve, r, delta) }), err
-}
-
-func (b bracket) describe(t *checks.Trial) {
-	t.Notef("At n = %d itself, I/n lies between %.5g and %.5g. AMP took up to %d steps.", t.N, b.lower.AtSize, b.upper.AtSize, max(b.upper.Steps, b.lower.Steps))
-	if nudge := max(b.upper.Nudge, b.lower.Nudge); nudge > 0 {
-		t.Notef("A side channel of precision %.2g stands for a vanishing bias, and the bracket is widened by all that it tells.", nudge)
-	}
-	whole, name := b.upper.Value, "its upper side"
-	if sampling.ReachesEntropy(t.Curve) {
-		whole, name = t.P0.Entropy(), "H"
-	}
-	width := b.upper.Value - b.lower.Value
-	t.Notef("The bracket's width is %.2f%% of %s, and about %.2f%% with the tolerances of its sides.",
-		100*width/whole, name, 100*(width+b.upper.Reach()+b.lower.Reach())/whole)
+	return evidence.Number(resolution)
 }

@@ -15,7 +15,7 @@ import (
 func bracketFigure(t *checks.Trial, b bracket) (evidence.Figure, error) {
 	lambdas, uppers := slices.Clone(b.upper.Edges), []float64{}
 	for _, partial := range b.upper.Partial {
-		uppers = append(uppers, b.upper.AtSize-b.upper.Partial[len(b.upper.Partial)-1]+partial)
+		uppers = append(uppers, b.upper.AtSize.Value-b.upper.Partial[len(b.upper.Partial)-1]+partial)
 	}
 	inLambda := sampling.ReachesEntropy(t.Curve)
 	if inLambda {
@@ -23,13 +23,13 @@ func bracketFigure(t *checks.Trial, b bracket) (evidence.Figure, error) {
 		const invisible = 0.003
 		whole := -b.lower.Partial[len(b.lower.Partial)-1]
 		for k := 1; k < len(b.lower.Edges) && whole+b.lower.Partial[k-1] > invisible*t.P0.Entropy(); k++ {
-			lambdas, uppers = append(lambdas, b.lower.Edges[k]), append(uppers, b.upper.AtSize-b.lower.Partial[k])
+			lambdas, uppers = append(lambdas, b.lower.Edges[k]), append(uppers, b.upper.AtSize.Value-b.lower.Partial[k])
 		}
 	}
 	upper := evidence.Series{Name: "upper bound, from AMP's error", Style: evidence.Dashed}
 	lower := evidence.Series{Name: "lower bound, from AMP's error", Style: evidence.Dashed}
 	least := evidence.Series{Name: "min i_RS", Style: evidence.Line}
-	between := evidence.Region{Name: "bracket"}
+	between := evidence.Region{Name: "bracket", Band: true}
 	for k, lambda := range lambdas {
 		predicted := 0.0
 		if lambda > 0 {
@@ -41,7 +41,7 @@ func bracketFigure(t *checks.Trial, b bracket) (evidence.Figure, error) {
 		least.Add(lambda, predicted)
 		upper.Add(lambda, uppers[k])
 		if inLambda {
-			below := max(0, uppers[k]-(b.upper.AtSize-b.lower.AtSize))
+			below := max(0, uppers[k]-(b.upper.AtSize.Value-b.lower.AtSize.Value))
 			lower.Add(lambda, below)
 			between.Add(lambda, below, uppers[k])
 		}
@@ -55,7 +55,7 @@ func bracketFigure(t *checks.Trial, b bracket) (evidence.Figure, error) {
 		figure.Regions = []evidence.Region{between}
 	} else {
 		lower.Style = evidence.Points
-		sampling.AddMeasured(&lower, 1/t.Delta, b.lower.Estimate)
+		sampling.AddMeasured(&lower, 1/t.Delta, b.lower.AtSize)
 	}
 	figure.Series = []evidence.Series{least, upper, lower}
 	if t.Window != 0 {

@@ -92,7 +92,7 @@ func measureRing(ctx context.Context, t *checks.Trial, scale float64) (checks.Co
 		return nil, err
 	}
 	lesser := branches.Lesser()
-	if err := lesser.CheckSize(t, lesser.Value); err != nil {
+	if err := lesser.CheckSize(t); err != nil {
 		return nil, err
 	}
 	return func(version ringVersion) (checks.Comparisons, error) {

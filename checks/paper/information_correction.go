@@ -69,29 +69,35 @@ func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Co
 		return nil, err
 	}
 	limit := solution.Best.Potential
-	t.Figures = append(t.Figures, correctionFigure(t, sums, limit, correction.Kappa))
 	kappa, allowance, err := sums.Constant(t, limit)
+	t.Figures = append(t.Figures, correctionFigure(t, sums, limit, kappa, correction.Kappa))
 	// The terms may cancel, so agreement is weighed against the largest of κ and those that cannot.
 	scale := max(math.Abs(correction.Kappa), math.Abs(correction.LogMu1)+math.Abs(correction.LogMu2))
 	return func(formula correctionFormula) (checks.Comparisons, error) {
 		comparison := evidence.Comparison{
-			Name: "I − n·min i_RS by exact sums, extrapolated", Relation: evidence.Equal, Axis: "Δ", Key: true, Origin: sampling.ExpansionOrigin,
+			Name: "I − n·min i_RS by exact sums, extrapolated", Relation: evidence.Equal, Axis: "1/n", Key: true, Origin: sampling.ExpansionOrigin,
 			Resolution: evidence.Number(checks.ByEffort(t.Effort, 1, 0.5, 0.25) * scale),
 		}
-		comparison.AddEstimate(t.Delta, kappa, formula(correction), allowance)
+		comparison.AddEstimate(0, kappa, formula(correction), allowance)
 		return checks.Comparisons{comparison}, nil
 	}, err
 }
 
-func correctionFigure(t *checks.Trial, sums sampling.Expansion, limit, kappa float64) evidence.Figure {
-	measured := evidence.Series{Name: "exact sums", Style: evidence.Points}
+func correctionFigure(t *checks.Trial, sums sampling.Expansion, limit float64, extrapolated evidence.Estimate, kappa float64) evidence.Figure {
+	measured := evidence.Series{Name: "exact sums", Style: evidence.Points, Group: "sums"}
 	for k, n := range sums.Sizes {
 		sampling.AddMeasured(&measured, 1/float64(n), sums.Excess(k, limit))
+	}
+	carried := evidence.Series{Name: "carried to 1/n = 0", Style: evidence.Points}
+	sampling.AddMeasured(&carried, 0, extrapolated)
+	line := evidence.Series{
+		Name: "line through the two largest sizes", Style: evidence.Dashed, Group: "sums",
+		X: evidence.Numbers{0, measured.X[2]}, Y: evidence.Numbers{extrapolated.Value, measured.Y[2]},
 	}
 	predicted := evidence.Series{Name: "κ", Style: evidence.Line, X: evidence.Numbers{0, measured.X[0]}, Y: evidence.Numbers{kappa, kappa}}
 	return evidence.Figure{
 		Name: "correction-against-size", Title: fmt.Sprintf("The next term for %s at Δ = %v", t.Prior, t.Delta),
 		Caption: "What the information exceeds n times the least potential by, at four sizes, and the constant that is predicted at 1/n = 0.",
-		X:       evidence.Axis{Label: "1/n"}, Y: evidence.Axis{Label: "I − n·min i_RS (nats)"}, Series: []evidence.Series{measured, predicted},
+		X:       evidence.Axis{Label: "1/n"}, Y: evidence.Axis{Label: "I − n·min i_RS (nats)"}, Series: []evidence.Series{measured, line, carried, predicted},
 	}
 }

@@ -17,7 +17,7 @@ type boundVersion struct{ scale, diagonal float64 }
 func replicaBound() *checks.Claim {
 	return &checks.Claim{
 		About: evidence.About{
-			ID: "replica-bound", Source: "(16)",
+			ID: "replica-bound", Source: "Equation (16)",
 			Title:     "The replica formula bounds the information at every size",
 			Statement: "At every n, the information per variable is at most the least potential plus c_n = (2 E S⁴ − v²)/(4Δn).",
 			Formula:   `\frac{I(S; W)}{n} \le \min_E i_{\mathrm{RS}}(E; \Delta) + \frac{2\, \mathbb{E} S^4 - v^2}{4 \Delta n}`,

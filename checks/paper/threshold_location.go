@@ -60,7 +60,7 @@ func checkThresholdLocation(ctx context.Context, t *checks.Trial) (checks.Compar
 		return nil, err
 	}
 	signal, prior := branches.ByStart[posterior.FromSignal], branches.ByStart[posterior.FromPrior]
-	if err := cmp.Or(signal.CheckSize(t, signal.Value), prior.CheckSize(t, prior.Value)); err != nil {
+	if err := cmp.Or(signal.CheckSize(t), prior.CheckSize(t)); err != nil {
 		return nil, err
 	}
 	slope, err := slopeOfGap(ctx, t, delta)
@@ -117,12 +117,13 @@ func crossingFigure(t *checks.Trial, delta float64, gap evidence.Estimate, slope
 		predicted.Add(at, solution.Good.Potential-solution.AMP.Potential)
 		tangent.Add(at, gap.Value+slope*(at-delta))
 	}
+	level := evidence.Series{Name: "no difference", Style: evidence.Dashed, X: evidence.Numbers{delta - reach, delta + reach}, Y: evidence.Numbers{0, 0}}
 	measured := evidence.Series{Name: "measured difference", Style: evidence.Points, Group: "measured"}
 	sampling.AddMeasured(&measured, delta, gap)
 	return evidence.Figure{
 		Name: "crossing", Title: "Crossing of the two branches of " + figures.Subject(t.Curve),
 		Caption: "The information from the signal less that from the prior. Δ_opt is where it is zero.",
-		X:       evidence.Axis{Label: "Δ"}, Y: evidence.Axis{Label: "difference in I/n (nats)"}, Series: []evidence.Series{predicted, measured, tangent},
+		X:       evidence.Axis{Label: "Δ"}, Y: evidence.Axis{Label: "difference in I/n (nats)"}, Series: []evidence.Series{predicted, measured, tangent, level},
 		Marks: []evidence.Mark{{Name: "Δ_RS", X: evidence.Number(thresholds.RS)}, {Name: "Δ_opt", X: evidence.Number(delta - gap.Value/slope)}},
 	}, nil
 }

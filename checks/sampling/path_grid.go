@@ -23,6 +23,7 @@ type cell struct {
 	// State evolution at the cell's low end, middle and high end.
 	evolved [3][]reading
 	steps   int
+	spread  float64
 	share   float64 // the probability that a node falls here
 }
 
@@ -93,15 +94,17 @@ func (g grid) parabola(c cell, t float64) float64 {
 	return y[0]*(1-t)*(1-2*t) + 4*y[1]*t*(1-t) + y[2]*t*(2*t-1)
 }
 
-// spread estimates what one variable adds to the standard deviation of the integral over a cell. An error E at
+// spreadOf estimates what one variable adds to the standard deviation of the integral over a cell. An error E at
 // signal-to-noise ratio γ is made of terms of size 1/γ, so its variance is about E/γ, and likewise for what AMP has
 // gained on its start. Besides, each instance feels a γ that is off by √(rarity/n). That counts where the integrand
-// is steep, but can do no more than swap its values across the cell.
-func (g grid) spread(c cell) float64 {
+// is steep, but can do no more than swap its values across the cell. And where AMP is slow, a small instance may be far slower.
+func (g grid) spreadOf(c cell) float64 {
 	area, y := g.area(c, c.steps), g.values(c, c.steps)
 	moved := min(math.Abs(area), math.Abs(area-g.area(c, g.startStep)))
 	sway := min(c.high*math.Sqrt(g.rarity-1)/4, (c.high-c.low)*math.Sqrt(float64(g.size.N))/2)
-	return math.Sqrt(moved*math.Log1p((c.high-c.low)/(c.low+g.scale))) + math.Abs(y[2]-y[0])*sway
+	const slower = 4
+	delayed := math.Abs(area-g.area(c, c.steps/slower)) * min(1, LeastEffectiveN*g.rarity/float64(g.size.N)) * math.Sqrt(float64(g.size.N))
+	return math.Sqrt(moved*math.Log1p((c.high-c.low)/(c.low+g.scale))) + math.Abs(y[2]-y[0])*sway + delayed
 }
 
 // spreadNodes gives each cell a share of the nodes in proportion to its spread, and a little for its area and for
@@ -109,11 +112,14 @@ func (g grid) spread(c cell) float64 {
 func (g grid) spreadNodes() {
 	const byArea, even = 0.1, 0.02
 	magnitude := func(c cell) float64 { return math.Abs(g.area(c, c.steps)) }
-	spread, area := g.sum(g.spread), g.sum(magnitude)
+	for k, c := range g.cells {
+		g.cells[k].spread = g.spreadOf(c)
+	}
+	spread, area := g.spread(), g.sum(magnitude)
 	for k, c := range g.cells {
 		g.cells[k].share = even / gridCells
 		if spread > 0 {
-			g.cells[k].share += g.spread(c) / spread
+			g.cells[k].share += c.spread / spread
 		}
 		if area > 0 {
 			g.cells[k].share += byArea * magnitude(c) / area
@@ -144,6 +150,8 @@ func (g grid) sum(term func(cell) float64) (total float64) {
 	}
 	return total
 }
+
+func (g grid) spread() float64 { return g.sum(func(c cell) float64 { return c.spread }) }
 
 func (g grid) longest() int {
 	return slices.MaxFunc(g.cells, func(a, b cell) int { return cmp.Compare(a.steps, b.steps) }).steps

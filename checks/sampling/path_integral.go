@@ -25,10 +25,11 @@ type Integral struct {
 	// biased by more than 1/n only within n^−½ of a threshold, so that is the order of an integral's bias.
 	evidence.Estimate
 	FiniteSize float64
-	// AtSize is the mean at the larger size itself.
-	AtSize float64
 	// Allowance bounds the bias that is left, as against AMP at n = ∞. It counts the whole of FiniteSize once more.
 	Allowance float64
+	// AtSize is the mean at the larger size itself, and AllowanceAtSize bounds its bias as against AMP at that size.
+	AtSize          evidence.Estimate
+	AllowanceAtSize float64
 
 	// Evolved is what state evolution gives for the same integral, within Quadrature. Resting is the same if AMP
 	// were never stopped and the bound never widened.
@@ -45,20 +46,30 @@ type Integral struct {
 // Reach is how far the true value may lie from the estimate: about the tolerance that the runner will set.
 func (i Integral) Reach() float64 { return i.Allowance + usualQuantile*i.StandardError }
 
-// CheckSize returns a ConvergenceError if the finite-size term leads: it exceeds the noise, and is not negligible
-// beside the scale, so that its order in n cannot be trusted.
-func (i Integral) CheckSize(t *checks.Trial, scale float64) error {
-	const negligible, growth = 0.002, 4
-	if math.Abs(i.FiniteSize) > max(usualQuantile*i.StandardError, negligible*scale) {
+// LedBySize reports whether the finite-size term leads: it exceeds the noise, and is not negligible either, so that
+// its order in n cannot be trusted.
+func (i Integral) LedBySize() bool {
+	const noise, negligible = 1.5, 0.002
+	return math.Abs(i.FiniteSize) > max(noise*i.StandardError, negligible*math.Abs(i.Value))
+}
+
+// CheckSize returns a ConvergenceError if the finite-size term leads.
+func (i Integral) CheckSize(t *checks.Trial) error {
+	const growth = 4
+	if i.LedBySize() {
 		return errs.Convergence("the finite-size term leads, at %.2g nats: check this claim with --n %d --runs %d", i.FiniteSize, growth*t.N, t.Runs)
 	}
 	return nil
 }
 
-// Spending is the work that a case may spend on its integrals, in the unit of [Budget], and the runs to split it into.
-type Spending struct {
-	Work float64
-	Runs int
+// Difference returns a − b for independent estimates, with the degrees of freedom of Welch and Satterthwaite.
+func Difference(a, b evidence.Estimate) evidence.Estimate {
+	difference := Combine([]float64{1, -1}, a, b)
+	if difference.StandardError > 0 {
+		shareA, shareB := math.Pow(a.StandardError/difference.StandardError, 2), math.Pow(b.StandardError/difference.StandardError, 2)
+		difference.DegreesOfFreedom = 1 / (shareA*shareA/a.DegreesOfFreedom + shareB*shareB/b.DegreesOfFreedom)
+	}
+	return difference
 }
 
 // Integrate fills in the trial's n and runs, and measures each route. The noisiest takes all those runs, and the
@@ -66,6 +77,12 @@ type Spending struct {
 func Integrate(ctx context.Context, t *checks.Trial, spending Spending, routes ...Route) ([]Integral, error) {
 	if err := checkDigits(t.Curve, routes[0].delta); err != nil {
 		return nil, err
+	}
+	if spending.Enough > 0 && t.N == 0 && t.Runs == 0 {
+		var err error
+		if spending.Work, err = enoughWork(ctx, t, spending, routes); err != nil {
+			return nil, err
+		}
 	}
 	sizes, err := chooseSizes(ctx, t, spending, routes)
 	if err != nil {
@@ -86,84 +103,6 @@ func integrateAt(ctx context.Context, routes []Route, sizes Sizes, seed random.S
 		}
 	}
 	return integrals, nil
-}
-
-// checkDigits fails where rounding would swamp AMP's noise, or the spread of a prior far from zero.
-func checkDigits(c *replica.Curve, delta float64) error {
-	const leastNoise, leastSpread = 1e-12, 1e-8
-	if least := leastNoise * c.NoiseScale(); delta < least {
-		return errs.Convergence("at so small a Δ, rounding would swamp the noise in AMP's field: give a Δ above %.3g", 2*least)
-	}
-	if c.Prior.Variance < leastSpread*c.Prior.V {
-		return errs.Convergence("the prior's mean is %.2g times its spread, which rounding would swamp: move it nearer to zero", math.Sqrt(c.Prior.V/c.Prior.Variance))
-	}
-	return nil
-}
-
-// modelRarity is [Rarity] for the rows and the columns together.
-func modelRarity(c *replica.Curve) float64 {
-	if columns := c.Model.Columns; columns != nil {
-		return max(Rarity(c.Prior), Rarity(columns)/c.Model.Alpha)
-	}
-	return Rarity(c.Prior)
-}
-
-func leastSmallN(c *replica.Curve) float64 { return LeastEffectiveN * modelRarity(c) }
-
-// SizesOf returns the two sizes that [Integrate] took for a trial, for another experiment on the same case.
-func SizesOf(t *checks.Trial) Sizes { return withSmaller(t.Curve, Size{t.N, t.Runs}) }
-
-func withSmaller(c *replica.Curve, size Size) Sizes {
-	return Budget{LeastN: leastSmallN(c)}.sizes(size)
-}
-
-// Difference returns a − b for independent estimates, with the degrees of freedom of Welch and Satterthwaite.
-func Difference(a, b evidence.Estimate) evidence.Estimate {
-	difference := Combine([]float64{1, -1}, a, b)
-	if difference.StandardError > 0 {
-		shareA, shareB := math.Pow(a.StandardError/difference.StandardError, 2), math.Pow(b.StandardError/difference.StandardError, 2)
-		difference.DegreesOfFreedom = 1 / (shareA*shareA/a.DegreesOfFreedom + shareB*shareB/b.DegreesOfFreedom)
-	}
-	return difference
-}
-
-// chooseSizes prices the routes at a size that is about right, since their steps hardly depend on it.
-func chooseSizes(ctx context.Context, t *checks.Trial, spending Spending, routes []Route) (Sizes, error) {
-	const usualWork = 200 // for each variable
-	leastN := leastSmallN(t.Curve)
-	guess := Size{int(min(math.MaxInt32, max(leastRatio*leastN, spending.Work/usualWork/float64(spending.Runs)))), spending.Runs}
-	grids, shares, err := planRoutes(ctx, routes, guess)
-	if err != nil {
-		return Sizes{}, err
-	}
-	var work, bytes float64
-	for k, route := range routes {
-		work += shares[k] * route.meanWork(grids[k]) * (1 + 1.0/ampleRatio)
-		bytes = max(bytes, route.system.bytes(grids[k].longest()))
-	}
-	return Budget{
-		Work: spending.Work, Runs: spending.Runs, LeastN: leastN, Easier: "take a prior that is less sparse",
-		Cost: func(n float64) float64 { return work * n }, Bytes: func(n float64) float64 { return bytes * n },
-	}.Choose(t)
-}
-
-// planRoutes returns each route's grid, and its share of the runs: its spread over the square root of its work.
-func planRoutes(ctx context.Context, routes []Route, size Size) (grids []grid, shares []float64, err error) {
-	for _, route := range routes {
-		p, err := route.lay(ctx, size)
-		if err != nil {
-			return nil, nil, err
-		}
-		g := newGrid(p, route.system, size, modelRarity(route.curve))
-		grids, shares = append(grids, g), append(shares, g.sum(g.spread)/math.Sqrt(route.meanWork(g)))
-	}
-	const leastShare = 0.5 // fewer runs would raise Student's quantile by more than they save
-	largest := max(slices.Max(shares), math.SmallestNonzeroFloat64)
-	return grids, Column(shares, func(share float64) float64 { return max(leastShare, share/largest) }), ctx.Err()
-}
-
-func (r Route) meanWork(g grid) float64 {
-	return g.sum(func(c cell) float64 { return c.share * r.system.work(c.steps) })
 }
 
 // integrate treats the nodes as independent runs, which overstates the error of a stratified sample, if anything.
@@ -194,15 +133,17 @@ func (r Route) integrate(ctx context.Context, g grid, sizes Sizes, seed random.S
 	}
 	anchor := g.anchor(large) + onward*(g.anchor(large)-g.anchor(small)) - doubt
 	result := Integral{
-		Estimate: evidence.MeanOf(carried), AtSize: g.anchor(large) - doubt + planned + stat.Mean(bySize[0], nil),
+		Estimate: evidence.MeanOf(carried), AtSize: evidence.MeanOf(bySize[0]),
 		Evolved: anchor + planned, Resting: anchor + g.sum(func(c cell) float64 { return g.area(c, restingSteps) }),
 		Quadrature: g.sum(func(c cell) float64 { return g.bend(c, c.steps) }),
 		Steps:      g.longest(), Nudge: 2 * g.slack / r.curve.Prior.Variance,
 	}
-	skew := skewTerm(carried, result.Estimate)
+	floor := g.floor + unseenInformation(r.curve, sizes.Large, math.Abs(planned))
+	result.Allowance, result.AllowanceAtSize = floor+skewTerm(carried, result.Estimate), floor+skewTerm(bySize[0], result.AtSize)
 	result.Value += result.Evolved
-	result.FiniteSize, result.Lag = result.Value-result.AtSize, math.Abs(result.Evolved-result.Resting)+g.slack+doubt
-	result.Allowance = math.Abs(result.FiniteSize) + skew + g.floor + unseenInformation(r.curve, sizes.Large, math.Abs(planned))
+	result.AtSize.Value += g.anchor(large) - doubt + planned
+	result.FiniteSize, result.Lag = result.Value-result.AtSize.Value, math.Abs(result.Evolved-result.Resting)+g.slack+doubt
+	result.Allowance += math.Abs(result.FiniteSize)
 	result.Edges, result.Partial = g.partial(draws, bySize[0])
 	return result, err
 }

@@ -40,8 +40,8 @@ func TestAnIntegralIsThatOfTheMeasuredErrorWhateverIsPredicted(t *testing.T) {
 	if math.Abs(got.Value-want) > 1e-3*want || math.Abs(got.FiniteSize+bias) > 1e-3*bias || got.Allowance < bias {
 		t.Errorf("got %v with a finite-size term of %v, want %v and %v", got.Value, got.FiniteSize, want, -bias)
 	}
-	if whole := got.Partial[len(got.Partial)-1]; math.Abs(whole-got.AtSize) > 1e-12 {
-		t.Errorf("the partial integrals end at %v, and the whole is %v", whole, got.AtSize)
+	if whole := got.Partial[len(got.Partial)-1]; math.Abs(whole-got.AtSize.Value) > 1e-12 {
+		t.Errorf("the partial integrals end at %v, and the whole is %v", whole, got.AtSize.Value)
 	}
 }
 

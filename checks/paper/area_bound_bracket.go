@@ -1,0 +1,121 @@
+package paper
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/theory/coupled"
+	"github.com/spikecheck/spikecheck/theory/replica"
+)
+
+// sideQuantile is about the number of standard errors that the runner allows each side.
+const sideQuantile = 5
+
+// A bracket is the two integrals, and what is predicted of them.
+type bracket struct {
+	upper, lower sampling.Integral
+	// least returns the least potential at a Δ.
+	least func(delta float64) (float64, error)
+	// width is predicted within widthError.
+	width, widthError float64
+	widthOrigin       string
+}
+
+// allowances are those of the upper and the lower side at their own n. A finite size that widens the bracket needs
+// none. One that narrows it is allowed for twice, as in any integral.
+func (b bracket) allowances() [2]float64 {
+	return [2]float64{b.upper.AllowanceAtSize + 2*max(0, b.upper.FiniteSize), b.lower.AllowanceAtSize + 2*max(0, -b.lower.FiniteSize)}
+}
+
+// bracketSpending aims at a closed bracket of 0.5% of H, or of 0.1% when thorough. One that stays open needs no sharp sides.
+func bracketSpending(t *checks.Trial) sampling.Spending {
+	if t.Curve.Jumps() || !sampling.ReachesEntropy(t.Curve) || t.Effort == checks.Quick {
+		return sampling.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 0.8e9, 12e9), Runs: checks.ByEffort(t.Effort, 24, 32, 64)}
+	}
+	const noiseShare = 0.62 // of the width; the rest is for lag, allowances and the noise in the width itself
+	width := checks.ByEffort(t.Effort, 0, 0.005, 0.001) * t.P0.Entropy()
+	return sampling.Spending{
+		Work: checks.ByEffort(t.Effort, 0, 9e9, 250e9), Runs: checks.ByEffort(t.Effort, 0, 96, 768), Enough: noiseShare * width / sideQuantile,
+	}
+}
+
+func plainBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
+	sides, err := sampling.Integrate(ctx, t, bracketSpending(t), sampling.UpperBound(t.Curve, t.Delta), sampling.LowerBound(t.Curve, t.Delta))
+	if err != nil {
+		return bracket{}, err
+	}
+	b := evolvedBracket(sides, func(delta float64) (float64, error) {
+		solution, err := t.Curve.Solve(delta)
+		return solution.Best.Potential, err
+	})
+	if sampling.ReachesEntropy(t.Curve) {
+		b.widthError += b.upper.Lag + b.lower.Lag
+		b.widthOrigin = "what stopping AMP, starting it by a faint side channel and ending the integral add to it"
+		b.width, err = potentialDrops(t.Curve)
+	}
+	return b, err
+}
+
+// evolvedBracket predicts the width by state evolution, at the steps where AMP was stopped.
+func evolvedBracket(sides []sampling.Integral, least func(float64) (float64, error)) bracket {
+	upper, lower := sides[0], sides[1]
+	return bracket{
+		upper: upper, lower: lower, least: least,
+		width: upper.Evolved - lower.Evolved, widthError: upper.Quadrature + lower.Quadrature, widthOrigin: "the quadrature of state evolution",
+	}
+}
+
+// potentialDrops adds up what the potential at AMP's fixed point loses wherever that point jumps. Along the rest of
+// the way it grows by the integral of AMP's error, from 0 to H. So the whole integral exceeds H by this sum.
+func potentialDrops(c *replica.Curve) (total float64, err error) {
+	for _, edge := range c.Edges() {
+		above, errAbove := c.Solve(edge * (1 + closestApproach))
+		below, errBelow := c.Solve(edge * (1 - closestApproach))
+		if err = cmp.Or(errAbove, errBelow); err != nil {
+			return 0, err
+		}
+		total += max(0, above.AMP.Potential-below.AMP.Potential)
+	}
+	return total, nil
+}
+
+func ringBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
+	if !hasRingBracket(t.Curve) {
+		return bracket{}, checks.NotApplicable("on a ring the bracket needs a discrete prior and the paper's model: leave out --window and --length")
+	}
+	r, err := ringOf(t, closingWindow, closingLength)
+	if err != nil {
+		return bracket{}, err
+	}
+	upper, lower := sampling.RingBounds(t.Curve, r, t.Delta)
+	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.3e9, 3e9, 60e9), Runs: checks.ByEffort(t.Effort, 16, 32, 96)}
+	sides, err := sampling.Integrate(ctx, t, spending, upper, lower)
+	if err != nil {
+		return bracket{}, err
+	}
+	threshold, err := coupled.Threshold(ctx, t.Curve, r)
+	if math.IsInf(threshold, 1) {
+		t.Notef("The wave never sticks on this ring, so that it closes the bracket says nothing of threshold saturation.")
+	} else {
+		t.Notef("The wave sticks on this ring from Δ = %.5g on. The prediction is the least coupled potential with the seed pinned.", threshold)
+	}
+	return evolvedBracket(sides, func(delta float64) (float64, error) { return coupled.LeastPotential(ctx, t.Curve, r, delta) }), err
+}
+
+func (b bracket) describe(t *checks.Trial) {
+	upper, lower := b.upper.AtSize, b.lower.AtSize
+	t.Notef("At n = %d, I/n lies between %.5g and %.5g. AMP took up to %d steps.", t.N, lower.Value, upper.Value, max(b.upper.Steps, b.lower.Steps))
+	if nudge := max(b.upper.Nudge, b.lower.Nudge); nudge > 0 {
+		t.Notef("A side channel of precision %.2g stands for a vanishing bias, and the bracket is widened by all that it tells.", nudge)
+	}
+	whole, name := upper.Value, "its upper side"
+	if sampling.ReachesEntropy(t.Curve) {
+		whole, name = t.P0.Entropy(), "H"
+	}
+	width, allowances := upper.Value-lower.Value, b.allowances()
+	tolerances := allowances[0] + allowances[1] + sideQuantile*(upper.StandardError+lower.StandardError)
+	t.Notef("The bracket's width is %.2f%% of %s, and about %.2f%% with the tolerances of its sides.", 100*width/whole, name, 100*(width+tolerances)/whole)
+}
