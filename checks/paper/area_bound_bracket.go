@@ -52,9 +52,12 @@ func plainBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
 		return solution.Best.Potential, err
 	})
 	if sampling.ReachesEntropy(t.Curve) {
-		b.widthError += b.upper.Lag + b.lower.Lag
-		b.widthOrigin = "what stopping AMP, starting it by a faint side channel and ending the integral add to it"
 		b.width, err = potentialDrops(t.Curve)
+		b.widthError += b.upper.Lag + b.lower.Lag
+		if b.lower.Nudge > 0 { // it also lets AMP escape a little earlier
+			b.widthError += max(0, b.width-(b.upper.Resting-b.lower.Resting))
+		}
+		b.widthOrigin = "what it changes to stop AMP, to start it by a faint side channel and to end the integral"
 	}
 	return b, err
 }

@@ -48,7 +48,7 @@ func finiteIdentities() *checks.Claim {
 }
 
 func checkFiniteIdentities(ctx context.Context, t *checks.Trial) (checks.Compare[identityVersion], error) {
-	if err := sampling.PlanExactSums(t, 10, checks.ByEffort(t.Effort, 1000, 8000, 80_000)); err != nil {
+	if err := sampling.PlanExactSums(t, 10, checks.ByEffort(t.Effort, 2000, 8000, 80_000)); err != nil {
 		return nil, err
 	}
 	estimators, err := compareEstimators(ctx, t)

@@ -30,7 +30,8 @@ func informationCorrection() *checks.Claim {
 		},
 		Uses: checks.Delta | checks.N | checks.Runs,
 		Fixed: []evidence.Setting{
-			{Prior: "bernoulli:0.5", Delta: 1}, {Prior: "atoms:0=0.4,1=0.3,2=0.3", Delta: 16}, {Prior: "rademacher", Delta: 4}, {Prior: "rademacher", Delta: 0.06},
+			{Prior: "bernoulli:0.5", Delta: 1, N: 12}, {Prior: "atoms:0=0.4,1=0.3,2=0.3", Delta: 40},
+			{Prior: "rademacher", Delta: 4, N: 12}, {Prior: "rademacher", Delta: 0.06, N: 12},
 		},
 		Plan:   func(c *replica.Curve) []evidence.Setting { return []evidence.Setting{{Delta: sampling.SeriesNoise(c)}} },
 		Domain: checks.Domain{Noise: checks.PlannedNoise},
@@ -49,7 +50,10 @@ func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Co
 	if t.Delta == 0 {
 		t.Delta = sampling.SeriesNoise(t.Curve)
 	}
-	const bits = 12
+	bits := 12.0
+	if t.Delta < sampling.SeriesNoise(t.Curve) && t.N == 0 { // the expansion sets in later
+		bits = 16
+	}
 	if t.N == 0 && t.P0.Discrete {
 		t.N = max(sampling.LeastExpandedN, posterior.LargestN(t.P0, bits))
 	}

@@ -3,7 +3,6 @@ package sampling
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks"
@@ -62,7 +61,7 @@ func lesserOf(integrals []Integral, err error) (Branches, error) {
 		b.Start = posterior.FromPrior
 	}
 	lesser, greater := b.ByStart[b.Start], b.ByStart[b.other()]
-	b.Apart = greater.Value-lesser.Value > lesser.Allowance+greater.Allowance+usualQuantile*math.Hypot(lesser.StandardError, greater.StandardError)
+	b.Apart = greater.Value-lesser.Value > lesser.Allowance+greater.Allowance+noiseReach(Difference(greater.Estimate, lesser.Estimate))
 	if !b.Apart && greater.Reach()+greater.Lag < lesser.Reach()+lesser.Lag {
 		b.Start = b.other()
 	}

@@ -141,6 +141,6 @@ func (e Expansion) Limit(t *checks.Trial, kappa float64) (limit evidence.Estimat
 
 // SeriesNoise returns a Δ at which the expansion has set in on any discrete prior, even among a few variables.
 func SeriesNoise(c *replica.Curve) float64 {
-	delta := max(math.Pow(posterior.ProductRange(c.Prior), 2), 6*c.NoiseScale())
+	delta := max(2*math.Pow(posterior.ProductRange(c.Prior), 2), 12*c.NoiseScale())
 	return ShortDecimal(delta, 1.2*delta)
 }

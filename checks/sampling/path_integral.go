@@ -12,6 +12,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/numerics/stats"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -43,8 +44,12 @@ type Integral struct {
 	Edges, Partial []float64
 }
 
-// Reach is how far the true value may lie from the estimate: about the tolerance that the runner will set.
-func (i Integral) Reach() float64 { return i.Allowance + usualQuantile*i.StandardError }
+// Reach is how far the true value may lie from the estimate: the tolerance that the runner would set on it alone.
+func (i Integral) Reach() float64 { return i.Allowance + noiseReach(i.Estimate) }
+
+func noiseReach(e evidence.Estimate) float64 {
+	return stats.StudentQuantile(checks.FalseAlarmRate/checks.MaxSampledCases/2, e.DegreesOfFreedom) * e.StandardError
+}
 
 // LedBySize reports whether the finite-size term leads: it exceeds the noise, and is not negligible either, so that
 // its order in n cannot be trusted.
