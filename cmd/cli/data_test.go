@@ -75,6 +75,9 @@ func TestAPriorFileIsItsListOfAtoms(t *testing.T) {
 	if file.RS != named.RS || file.Prior != "atoms:0=98/100,1=2/100" || jsonOf[thresholds](t, "thresholds --prior gaussian").Prior != "gaussian" {
 		t.Error(file, named)
 	}
+	if _, log, _ := spikecheck(t, "thresholds --prior p.csv"); !strings.Contains(log, `p.csv: line 1, "value,count", was taken for a header`) {
+		t.Errorf("the header is not noted: %q", log)
+	}
 	if out, _, _ := spikecheck(t, "verify --claim threshold-order --prior p.csv --json"); strings.Contains(out, "p.csv") || !strings.Contains(out, file.Prior) {
 		t.Errorf("the evidence depends on the file: %.500s", out)
 	}

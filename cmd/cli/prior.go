@@ -37,11 +37,17 @@ func (a priorArgument) isFile() bool {
 	return err != nil // a file that happens to be called gaussian does not hide the prior of that name
 }
 
-// load replaces the path of a table by the list of its atoms.
+// load replaces the path of a table by the list of its atoms, and says on standard error what it skipped.
 func (a *priorArgument) load(s *session) error {
-	text, err := datafile.ReadPrior(s.ctx, string(*a))
+	text, notes, err := datafile.ReadPrior(s.ctx, string(*a))
+	if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		fmt.Fprintf(s.log, "note: %s: %s\n", *a, note)
+	}
 	*a = priorArgument(text)
-	return err
+	return nil
 }
 
 // isExtension tells the end of prior.csv from that of a mistyped bernoulli0.1.

@@ -30,6 +30,9 @@ type DataOptions struct {
 
 func (o DataOptions) isAuto() bool { return o.Kind == Auto || o.Kind == "" }
 
+// wantsTable reports whether numbers of a known shape are samples by features.
+func (o DataOptions) wantsTable(square bool) bool { return o.Kind == AsTable || o.isAuto() && !square }
+
 // Data is one of a symmetric matrix, a table of samples by features, and a graph.
 type Data struct {
 	Matrix *model.Symmetric

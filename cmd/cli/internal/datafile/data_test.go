@@ -51,7 +51,7 @@ func TestAMatrixIsReadHoweverItWasSaved(t *testing.T) {
 	const entries = " 1.5 -2 0 0.5 3 4"
 	read.reads(t, "0|1|2|"+entries, "1.5,-2,0\n-2,0.5,3\n0,3,4\n", "# W\n 1.5\t-2  0\n-2 5e-1 3\n\n1e-9 3.000001 4", "1,5;-2;0;\r\n-2;0,5;3;\r\n0;3;4;\r\n",
 		"a,b,c\n1.5,-2,0\n-2,0.5,3\n0,3,4\n", "0,1,2\n1.5,-2,0\n-2,0.5,3\n0,3,4\n", ",0,1,2\n0,1.5,-2,0\n1,-2,0.5,3\n2,0,3,4\n",
-		array([]float64{1.5, -2, 0, -2, 0.5, 3, 0, 3, 4}, 3, 3))
+		npyOf([]float64{1.5, -2, 0, -2, 0.5, 3, 0, 3, 4}, 3, 3))
 	read.reads(t, "a|b, c|d|"+entries, "gene,a,\"b, c\",d\na,1.5,-2,0\n\"b, c\",-2,0.5,3\nd,0,3,4\n")
 	read.reads(t, "1|2|3|"+entries, banner+"array real general\n%c\n3 3\n1.5\n-2\n0\n-2\n0.5\n3\n0\n3\n4\n", banner+"array real symmetric\n3 3\n1.5\n-2\n0\n0.5\n3\n4\n",
 		banner+"coordinate real symmetric\n3 3 6\n1 1 1.5\n2 1 -2\n3 1 0\n2 2 .5\n3 2 3\n3 3 4\n", "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 0\n\"2\" -2 0.5 3\n\"3\" 0 3 4\n")
@@ -70,9 +70,9 @@ func TestABadMatrixIsRefusedWithItsPlace(t *testing.T) {
 		",2.5,3.5,1\n2.5,1,0,1\n3.5,0,1,1\n1,1,1,1\n":               "line 1, column 1",
 		"1.5,2\n1e300,1\n":                                          "row 2, column 1 is 1e+300",
 		"1.5,2\n2,1e30\n":                                           "row 2, column 2",
-		array([]float64{1, math.Inf(1), 1, 1}, 2, 2):                "row 1, column 2 is +Inf",
-		array([]float64{1, 2}, 2):                                   "shape [2]",
-		array([]float64{1, 2}, 1e9, 1e9):                            "cannot hold",
+		npyOf([]float64{1, math.Inf(1), 1, 1}, 2, 2):                "row 1, column 2 is +Inf",
+		npyOf([]float64{1, 2}, 2):                                   "a vector",
+		npyOf([]float64{1, 2}, 1e9, 1e9):                            "cannot hold",
 		banner + "array real general\n2 2\n1\n2\n2\n":               "promises 4 entries, and the file ends after 3",
 		banner + "array real general\n900000 900000\n1\n":           "cannot hold",
 		banner + "array complex general\n1 1\n1 0\n":                "the banner",
@@ -93,7 +93,7 @@ func TestAHugeFirstEntryDoesNotTurnTheOthersIntoZeros(t *testing.T) {
 	const cause = "would be lost"
 	dataReader(t, DataOptions{}).refuses(t, map[string]string{
 		"1.5,1e36,3\n1e36,1,2\n3,2,1\n":                                       cause,
-		array([]float64{-1e36, 2, 3, 2, 1, 2, 3, 2, 1}, 3, 3):                 cause,
+		npyOf([]float64{-1e36, 2, 3, 2, 1, 2, 3, 2, 1}, 3, 3):                 cause,
 		banner + "array real symmetric\n2 2\n1e36\n2\n3\n":                    cause,
 		banner + "coordinate real symmetric\n2 2 3\n1 1 1\n2 1 2\n2 2 1e60\n": cause,
 	})
@@ -107,6 +107,9 @@ func TestAGraphIsReadHoweverItWasSaved(t *testing.T) {
 	read.reads(t, "1|2|Ann Lee|007|#go| 3 edges", "1,2\n2,Ann Lee\n007,#go\n", "from,to\n1,2\n2,\"Ann\u00a0Lee\"\n007,#go\n", "1 2\n2 \"Ann Lee\"\n007 #go\n")
 	read.reads(t, "250|250.0|V1| 3 edges", "250,250.0\n250.0,V1\nV1,250\n")
 	read.reads(t, "1000|1e3|1E3| 3 edges", "1000 1e3\n1e3 1E3\n1E3 1000\n")
+	read.reads(t, "a|b|1|2| 4 edges", "a b\nb 1\n1 2\n2 b\n", "Friends of a\n\na b\nb 1\n1 2\n2 b\n")
+	read.reads(t, "4194303|x|4194304|0|00| 4 edges", "4194303 x\nx 4194304\n4194304 4194303\n0 00\n")
+	read.reads(t, "ZA|NA|BW| 3 edges", "from,to\nZA,NA\nNA,BW\nBW,ZA\n", "ZA,NA\nNA,BW\nBW,ZA\n", "ZA NA\nNA BW\nBW ZA\n")
 	read.reads(t, "u|v|w| 3 edges", "u v\nv w\nw u\n")
 	read.reads(t, "99999999|5|12345678901| 2 edges", "99999999 5\n5 12345678901\n5 5\n")
 	read.reads(t, "1|2|3|4| 2 edges", banner+"coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n", banner+"coordinate integer general\n4 4 4\n2 1 1\n1 2 1\n3 2 1\n4 4 7\n")
@@ -119,6 +122,7 @@ func TestAGraphIsReadHoweverItWasSaved(t *testing.T) {
 func TestABadGraphIsRefusedWithItsPlace(t *testing.T) {
 	dataReader(t, DataOptions{}).refuses(t, map[string]string{
 		"0 1 1\n1 2 1\n2 3 1\n3 4 2\n":               "line 4 has the weight 2",
+		"0 1 1 7\n1 2 1 8\n2 3 2 9\n":                "line 3 has the weight 2",
 		"0 1\n1 2\n2 3\n3 4 2\n":                     "line 4 has the weight 2",
 		"a b -1\nb c -1\n":                           "line 1 has the weight -1",
 		"0 1 {'weight': 4}\n1 2 {'weight': 5}\n":     "--ignore-weights",
@@ -127,6 +131,8 @@ func TestABadGraphIsRefusedWithItsPlace(t *testing.T) {
 		"0 1\n1\n2 3\n3 4\n":                         "line 2, column 2",
 		"a b\nb c\nc New York\nc a\n":                "line 3, column 3",
 		"a,b\nb,d\n\"b,d\na,d\nc,d\nd,e\n":           "line 3 has a quotation mark",
+		"from,to\n1,2\n2,NA\n3,1\n":                  `"NA" marks a missing one`,
+		"a,b,c,d,e\n":                                "no row holds numbers",
 		"source,target\n":                            "no row holds an edge",
 	})
 }
@@ -232,7 +238,7 @@ func TestOneAsymmetricEntryIsFoundAnywhere(t *testing.T) {
 	for _, place := range [][2]int{{1, 0}, {32, 31}, {208, 207}, {209, 208}, {249, 0}, {249, 248}, {230, 215}, {160, 130}} {
 		values := slices.Repeat([]float64{0.5}, n*n)
 		values[place[0]*n+place[1]] = 0.51
-		dataReader(t, DataOptions{}).refuses(t, map[string]string{array(values, n, n): fmt.Sprintf("row %d, column %d is 0.51", place[0]+1, place[1]+1)})
+		dataReader(t, DataOptions{}).refuses(t, map[string]string{npyOf(values, n, n): fmt.Sprintf("row %d, column %d is 0.51", place[0]+1, place[1]+1)})
 	}
 }
 

@@ -23,7 +23,7 @@ func file(t testing.TB, text string) string {
 	return path
 }
 
-func array(values []float64, shape ...int) string {
+func npyOf(values []float64, shape ...int) string {
 	return string(npy.Append(npy.AppendHeader(nil, 8, shape...), 8, values))
 }
 
@@ -57,11 +57,14 @@ func ExampleReadPrior() {
 	_ = os.WriteFile(path, []byte("value,count\n0,90\n2.5,10\n"), 0o600)
 	defer func() { _ = os.Remove(path) }()
 	fmt.Println(ReadPrior(context.Background(), path))
-	// Output: atoms:0=90/100,2.5=10/100 <nil>
+	// Output: atoms:0=90/100,2.5=10/100 [line 1, "value,count", was taken for a header] <nil>
 }
 
 func priorReader(t *testing.T) reader {
-	return func(path string) (string, error) { return ReadPrior(t.Context(), path) }
+	return func(path string) (string, error) {
+		text, _, err := ReadPrior(t.Context(), path)
+		return text, err
+	}
 }
 
 func TestAPriorIsReadHoweverItWasSaved(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 func (l edgeList) read(ctx context.Context, options DataOptions) (*Data, error) {
 	b := newGraphBuilder(options, "line")
-	widest := 0
+	widest, firstComesAgain := 0, false
 	for row, err := range l.Rows() {
 		if err != nil {
 			return nil, err
@@ -25,8 +25,15 @@ func (l edgeList) read(ctx context.Context, options DataOptions) (*Data, error) 
 			return nil, err
 		}
 		widest = max(widest, len(row.Cells))
+		if first := l.Head[0]; !firstComesAgain && row.Line > first.Line {
+			firstComesAgain = table.ComesAgain([]table.Row{row}, first.Cells[:2]...)
+		}
 	}
-	doubt := l.doubt(b)
+	// Among names NA is one more, but among numbers it would join all the edges that have lost a node.
+	isName := func(node string) bool { return !table.IsDigits(node) && !l.IsNumber(node) }
+	if i := slices.IndexFunc(b.names, table.IsMissing); i >= 0 && !slices.ContainsFunc(b.names, isName) {
+		return nil, errs.Input("the nodes are numbers, and %.40q marks a missing one: fill it in, or delete its rows", b.names[i])
+	}
 	data, err := b.data(ctx)
 	if err != nil {
 		return nil, err
@@ -35,7 +42,7 @@ func (l edgeList) read(ctx context.Context, options DataOptions) (*Data, error) 
 	if l.weight >= 0 && l.weight < widest {
 		unused--
 	}
-	data.Notes = slices.Concat(appendCount(l.Notes(), "skipped %s beside the nodes and the weight", max(0, unused), "column"), doubt, data.Notes)
+	data.Notes = slices.Concat(appendCount(l.Notes(), "skipped %s beside the nodes and the weight", max(0, unused), "column"), l.doubt(firstComesAgain), data.Notes)
 	return data, nil
 }
 
@@ -70,25 +77,14 @@ func (l edgeList) check(row table.Row) (weight float64, err error) {
 }
 
 // doubt returns a note if the first edge may have been a header.
-func (l edgeList) doubt(b *graphBuilder) []string {
-	if l.Header() != nil || b.listed < 2 {
-		return nil
-	}
-	first := l.Head[0]
-	if l.StartsByCounting() && !l.SeparatedByBlanks() {
+func (l edgeList) doubt(firstComesAgain bool) []string {
+	switch first := l.Head[0]; {
+	case l.Header() != nil || len(l.Head) < 2:
+	case l.StartsByCounting() && !l.SeparatedByBlanks():
 		return []string{fmt.Sprintf("line %d was read as an edge from 0 to 1, but it may be the header that pandas writes: if so, change it to source,target", first.Line)}
+	case !firstComesAgain && !l.IsNumber(first.Cells[0]):
+		return []string{fmt.Sprintf("%.40q and %.40q, in line %d, occur nowhere else and were read as nodes: if they are a header, call them source and target",
+			first.Cells[0], first.Cells[1], first.Line)}
 	}
-	touching := 0 // nodes 0 and 1, which are the first row's
-	for _, list := range b.lists {
-		for _, edge := range list {
-			if min(edge[0], edge[1]) < 2 {
-				touching++
-			}
-		}
-	}
-	if touching > 1 || l.IsNumber(first.Cells[0]) {
-		return nil
-	}
-	return []string{fmt.Sprintf("%.40q and %.40q, in line %d, occur nowhere else and were read as nodes: if they are a header, call them source and target",
-		first.Cells[0], first.Cells[1], first.Line)}
+	return nil
 }

@@ -26,17 +26,17 @@ func integers(values []byte, shape ...int) string {
 
 func TestAnEdgeListIsReadAsPandasRAndNetworkXWriteIt(t *testing.T) {
 	read := dataReader(t, DataOptions{})
-	read.reads(t, "3|4|5|9| 3 edges", ",0,1\n0,3,4\n1,4,5\n2,5,9\n", ",0,1\n7,3,4\n2,4,5\n0,5,9\n", "\"\",\"V1\",\"V2\"\n\"1\",3,4\n\"2\",4,5\n\"3\",5,9\n",
+	read.reads(t, "3|4|5|9| 3 edges", ",0,1\n0,3,4\n1,4,5\n2,5,9\n", ",0,1\n7,3,4\n2,4,5\n0,5,9\n", " 0 1\n0 3 4\n1 4 5\n2 5 9\n", "\"\",\"V1\",\"V2\"\n\"1\",3,4\n\"2\",4,5\n\"3\",5,9\n",
 		"\"V1\" \"V2\"\n\"1\" 3 4\n\"2\" 4 5\n\"3\" 5 9\n", "\"to\" \"from\"\n\"1\" 3 4\n\"2\" 4 5\n\"3\" 5 9\n", "0,1,2\n3,4,1\n4,5,1\n5,9,1\n4,3,1\n",
 		"3 4 {'weight': 1, 'color': 'red'}\n4 5 {'color': 'a, b', 'weight': np.float64(1.0)}\n5 9 {}\n", "% sym\n3 4 1 1200\n4 5 1 1201\n5 9 1 1202\n",
 		"3,4.0\n4,5.0\n5,9.0\n", packed("3 4\n4 5\n5 9\n"), integers([]byte{3, 4, 4, 5, 5, 9}, 3, 2),
-		array([]float64{3, 4, 4, 5, 5, 9}, 3, 2), ",Unnamed: 0,a,b\n0,0,3,4\n1,1,4,5\n2,2,5,9\n",
+		npyOf([]float64{3, 4, 4, 5, 5, 9}, 3, 2), ",Unnamed: 0,a,b\n0,0,3,4\n1,1,4,5\n2,2,5,9\n",
 		"edge,a,b\n1,3,4\n2,4,5\n3,5,9\n4,4,3\n5,5,4\n6,9,5\n7,3,3\n8,4,4\n", integers([]byte{3, 4, 5, 4, 4, 5, 9, 3}, 2, 4))
 	read.reads(t, "a;1|#_b|c| 3 edges", "\"source\",\"target\"\n\"a;1\",\"#_b\"\n\"#_b\",\"c\"\n\"c\",\"a;1\"\n", "0,1\n\"a;1\",#_b\n#_b,c\nc,\"a;1\"\n",
 		"\"V1\",\"V2\"\n\"a;1\",\"#_b\"\n\"#_b\",\"c\"\n\"c\",\"a;1\"\n")
 	read.reads(t, "0|1|2|3|4| 2 edges", "7,3,12,5,9\n0,1,0,0,0\n1,0,0,0,0\n0,0,0,1,0\n0,0,1,0,0\n0,0,0,0,0\n")
 	read.reads(t, "1|2|3| 1 edges", banner+"coordinate pattern general\n%a,b\n%c,d\n%e,\"f\n3 3 1\n2 1\n")
-	dataReader(t, DataOptions{Kind: AsGraph}).reads(t, "3|4|5| 2 edges", array([]float64{3, 4, 1, 4, 5, 1}, 2, 3))
+	dataReader(t, DataOptions{Kind: AsGraph}).reads(t, "3|4|5| 2 edges", npyOf([]float64{3, 4, 1, 4, 5, 1}, 2, 3))
 }
 
 const (
@@ -87,22 +87,22 @@ func TestAFormatThatIsNotReadIsNamed(t *testing.T) {
 func TestNumbersThatAreNotSquareAreATable(t *testing.T) {
 	read := dataReader(t, DataOptions{})
 	const entries = " 0: 1.5 2.5 1: 2 -1 2: 3 4"
-	byColumns := strings.Replace(array([]float64{1.5, 2.5, 2, -1, 3, 4}, 2, 3), "False, 'shape': (2,3,), }", "True, 'shape': (2,3,), } ", 1)
+	byColumns := strings.Replace(npyOf([]float64{1.5, 2.5, 2, -1, 3, 4}, 2, 3), "False, 'shape': (2,3,), }", "True, 'shape': (2,3,), } ", 1)
 	read.reads(t, "0|1|"+entries, "1.5,2,3\n2.5,-1,4\n", "0,1,2\n1.5,2,3\n2.5,-1,4\n", ",0,1,2\n0,1.5,2,3\n1,2.5,-1,4\n", packed("1.5 2 3\n2.5 -1 4\n"),
-		array([]float64{1.5, 2, 3, 2.5, -1, 4}, 2, 3), byColumns)
+		npyOf([]float64{1.5, 2, 3, 2.5, -1, 4}, 2, 3), byColumns)
 	read.reads(t, "x|y|z| a: 1.5 2.5 3.5 b: 2.5 1.5 0.5", "sample,a,b\nx,1.5,2.5\ny,2.5,1.5\nz,3.5,0.5\n", "\"a\" \"b\"\n\"x\" 1.5 2.5\n\"y\" 2.5 1.5\n\"z\" 3.5 0.5\n")
 	read.reads(t, "1|2| 1: 1.5 0 2: 0 0 3: 0 4", banner+"coordinate real general\n2 3 2\n2 3 4\n1 1 1.5\n", banner+"array real general\n2 3\n1.5\n0\n0\n0\n0\n4\n")
 	read.reads(t, "0|1|2| u: 1.5 2.5 3.5 v: 1 2 3", "u,v\n1.5,1\n2.5,2\n3.5,3\n")
 	read.reads(t, "x|y|z| a: 1.5 2.5 3.5 b: 2.5 1.5 0.5", ",Unnamed: 0,a,b\n0,x,1.5,2.5\n1,y,2.5,1.5\n2,z,3.5,0.5\n")
 	read.reads(t, "2|3|4|5|6|7|8|9| a: 0.5 0 0 0 0 0 0 0 b: 1 1 1 1 1 1 1 2", "sample,a,b\n2,0.5,1\n3,0,1\n4,0,1\n5,0,1\n6,0,1\n7,0,1\n8,0,1\n9,0,2\n")
-	dataReader(t, DataOptions{Kind: AsTable}).reads(t, "0|1| 0: 5 3 1: 2 4", "5,2\n3,4\n", array([]float64{5, 2, 3, 4}, 2, 2))
-	read.refuses(t, map[string]string{"1.5\n2.5\n3.5\n": "at least two", "a,1.5,2\nb,2.5,1\nTotal,4,3\n": "totals", "1.5,2,3\n2.5,NaN,4\n": "row 2, column 2", "1.5,2\n3,4\n": "--as table"})
+	dataReader(t, DataOptions{Kind: AsTable}).reads(t, "0|1| 0: 5 3 1: 2 4", "5,2\n3,4\n", npyOf([]float64{5, 2, 3, 4}, 2, 2))
+	read.refuses(t, map[string]string{"1.5\n2.5\n3.5\n": "at least two", ",0\na,1\nb,-1\nc,1\n": "at least two", "a,1.5,2\nb,2.5,1\nTotal,4,3\n": "totals", "1.5,2,3\n2.5,NaN,4\n": "row 2, column 2", "1.5,2\n3,4\n": "--as table"})
 }
 
 func TestALargeMeanCostsNoDigits(t *testing.T) {
 	const mean = 1e9
 	values := []float64{mean + 0.25, mean + 1, mean + 2, mean + 1, mean - 3, mean + 0.5, mean + 2, mean + 0.5, mean}
-	for _, text := range []string{array(values, 3, 3), array(values[:6], 2, 3), banner + "array real general\n3 3\n" + strings.NewReplacer(" ", "\n", "[", "", "]", "").Replace(fmt.Sprint(values))} {
+	for _, text := range []string{npyOf(values, 3, 3), npyOf(values[:6], 2, 3), banner + "array real general\n3 3\n" + strings.NewReplacer(" ", "\n", "[", "", "]", "").Replace(fmt.Sprint(values))} {
 		data, err := ReadData(t.Context(), file(t, text), DataOptions{})
 		if err != nil {
 			t.Fatal(err)

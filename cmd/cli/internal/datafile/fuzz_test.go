@@ -114,7 +114,7 @@ func FuzzTextMatrix(f *testing.F) {
 
 func FuzzPriorTable(f *testing.F) {
 	fuzzReader(f, func(t *testing.T, path string) {
-		if text, err := datafile.ReadPrior(t.Context(), path); !refused(t, err) {
+		if text, _, err := datafile.ReadPrior(t.Context(), path); !refused(t, err) {
 			_, err = prior.Parse(text)
 			refused(t, err)
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spikecheck/spikecheck/cmd/cli/internal/table"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/estimate"
 )
@@ -15,6 +16,8 @@ import (
 const (
 	// mostNumbers bounds the numbers of nodes. A larger one is a name.
 	mostNumbers = 100_000_000
+	// indexedNumbers bounds the numbers of nodes that index a slice, which is far quicker than a map, to 16 MB.
+	indexedNumbers = 1 << 22
 	// listEdges is the length of the lists in which edges are gathered, so that none is ever copied.
 	listEdges = 1 << 14
 )
@@ -22,8 +25,10 @@ const (
 // graphBuilder gathers the edges of any format, and counts those that it drops.
 type graphBuilder struct {
 	names []string
-	nodes map[string]int32
-	lists [][]estimate.Edge
+	// A node's place in names, from 1, is kept under its number if that is small and plain, and else under its name.
+	byNumber []int32
+	byName   map[string]int32
+	lists    [][]estimate.Edge
 
 	listed, loops, weightless int
 
@@ -34,18 +39,32 @@ type graphBuilder struct {
 }
 
 func newGraphBuilder(options DataOptions, placeName string) *graphBuilder {
-	return &graphBuilder{nodes: map[string]int32{}, ignoreWeights: options.IgnoreWeights, placeName: placeName}
+	return &graphBuilder{byName: map[string]int32{}, ignoreWeights: options.IgnoreWeights, placeName: placeName}
 }
 
 // node numbers the names in the order in which they first come.
 func (b *graphBuilder) node(name string) int32 {
-	name = strings.ReplaceAll(name, "\u00a0", " ") // it comes with names pasted from a web page, and looks like a space
-	node, known := b.nodes[name]
-	if !known {
-		name, node = strings.Clone(name), int32(len(b.names))
-		b.names, b.nodes[name] = append(b.names, name), node
+	if table.IsDigits(name) && (name[0] != '0' || name == "0") {
+		if number, err := strconv.Atoi(name); err == nil && number < indexedNumbers {
+			b.byNumber = append(b.byNumber, make([]int32, max(0, number+1-len(b.byNumber)))...)
+			if b.byNumber[number] == 0 {
+				b.byNumber[number] = b.newNode(name)
+			}
+			return b.byNumber[number] - 1
+		}
 	}
-	return node
+	name = strings.ReplaceAll(name, "\u00a0", " ") // it comes with names pasted from a web page, and looks like a space
+	place := b.byName[name]
+	if place == 0 {
+		place = b.newNode(name)
+		b.byName[b.names[place-1]] = place
+	}
+	return place - 1
+}
+
+func (b *graphBuilder) newNode(name string) (place int32) {
+	b.names = append(b.names, strings.Clone(name)) // a cell shares the memory of its row
+	return int32(len(b.names))
 }
 
 func (b *graphBuilder) link(from, to string, weight float64, place int) error {
@@ -87,7 +106,7 @@ func (b *graphBuilder) data(ctx context.Context) (*Data, error) {
 	if len(b.names) == 0 {
 		return nil, errs.Input("no row holds an edge: give two nodes a row")
 	}
-	b.nodes = nil
+	b.byNumber, b.byName = nil, nil
 	numbers := make([]int32, len(b.names))
 	for i, name := range b.names {
 		var isNumber bool

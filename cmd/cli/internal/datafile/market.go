@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"context"
 	"errors"
 	"io"
 	"math"
@@ -20,28 +21,35 @@ type market struct {
 	rows, columns                  int
 	promised                       float64 // entries
 	sizeLine                       int
+	start                          []byte // of the file, from which to find the entries' scale
 }
 
 // denseShare is the share of the places from which a list of values is a matrix, and below which it is a graph.
 const denseShare = 0.9
 
-func (s source) market(options DataOptions) (*Data, error) {
-	m := &market{lines: table.NewLines(s)}
+func (s source) market(options DataOptions) (data *Data, err error) {
+	m := &market{lines: table.NewLines(s), start: slices.Clone(s.start())}
 	if err := m.readHeader(); err != nil {
 		return nil, err
 	}
 	if 2*m.promised > s.mostBytes { // an entry takes a digit and a line end at least
 		return nil, errs.Input("line %d promises %.0f entries, which a file of %.0f bytes cannot hold: save it again", m.sizeLine, m.promised, s.mostBytes)
 	}
-	data := &Data{IDs: IDs{first: 1}, ColumnIDs: IDs{first: 1}}
+	data = &Data{IDs: IDs{first: 1}, ColumnIDs: IDs{first: 1}}
 	switch square, dense := m.rows == m.columns, !m.pattern && m.promised >= denseShare*m.places(); {
-	case options.Kind == AsTable || options.isAuto() && !square:
-		return data, m.table(data)
+	case options.wantsTable(square):
+		data.Table, err = m.table()
 	case !square:
-		return nil, notSquare(m.rows, m.columns)
+		err = notSquare(m.rows, m.columns)
 	case !m.coordinate || options.Kind == AsMatrix || options.isAuto() && dense:
-		return data, m.matrix(data)
+		data.Matrix, err = m.matrix()
+	default:
+		return m.graph(s.ctx, options)
 	}
+	return data, err
+}
+
+func (m *market) graph(ctx context.Context, options DataOptions) (*Data, error) {
 	if err := estimate.CheckGraphSize(float64(m.rows), m.promised); err != nil {
 		return nil, err
 	}
@@ -52,7 +60,7 @@ func (s source) market(options DataOptions) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.graph(s.ctx, m.rows, data.IDs)
+	return b.graph(ctx, m.rows, IDs{first: 1})
 }
 
 func (m *market) readHeader() error {

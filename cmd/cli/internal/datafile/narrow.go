@@ -23,19 +23,27 @@ const (
 // A narrower turns entries of any scale into float32, as entry = offset + unit·stored.
 type narrower struct {
 	offset, unit float64
-	started      bool
 	shifted      []float64
 	losses       int // in a sample of the entries that are not 0, how many more were flushed than kept
 }
 
 // chooseOffset takes the mean of the first entries, which must be off any diagonal, if it dwarfs their spread.
 func (w *narrower) chooseOffset(entries []float64) {
-	if !w.started && len(entries) > 1 && slices.Min(entries) < slices.Max(entries) {
+	if len(entries) > 1 && slices.Min(entries) < slices.Max(entries) {
 		if mean, spread := stat.MeanStdDev(entries, nil); math.Abs(mean) > offsetRatio*spread {
 			w.offset = mean
 		}
 	}
-	w.started = true
+}
+
+// chooseUnit takes the unit from the largest of some entries, unless there is one already or all are the offset.
+func (w *narrower) chooseUnit(entries []float64) {
+	if w.unit != 0 || len(entries) == 0 {
+		return
+	}
+	if size := max(slices.Max(entries)-w.offset, w.offset-slices.Min(entries)); size > 1e-290 && size < 1e300 {
+		w.unit = math.Exp2(math.Floor(math.Log2(size))) / firstStored // a power of two changes no digit
+	}
 }
 
 // scale returns the unit, which is 1 for as long as every entry is 0.
@@ -54,11 +62,7 @@ func (w *narrower) narrow(dst []float32, entries []float64, place func(k int) (r
 		floats.AddConst(-w.offset, w.shifted)
 		shifted = w.shifted
 	}
-	if w.unit == 0 {
-		if size := floats.Norm(shifted, math.Inf(1)); size > 1e-290 && size < 1e300 {
-			w.unit = math.Exp2(math.Floor(math.Log2(size))) / firstStored // a power of two changes no digit
-		}
-	}
+	w.chooseUnit(entries)
 	if kernel.Rescale(dst, shifted, 1/w.scale()) <= mostStored {
 		w.countLosses(dst, shifted)
 		return nil

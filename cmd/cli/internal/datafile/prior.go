@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -25,31 +26,39 @@ const (
 // maxPriorCells leaves room for repeated values and for notes beside the most atoms that a prior may have.
 const maxPriorCells = 20 * spec.MaxComponents
 
-// ReadPrior turns a table of values with masses or counts into the text of the prior, digit for digit.
-func ReadPrior(ctx context.Context, path string) (string, error) {
-	return read(ctx, path, func(s source) (string, error) {
-		t, err := s.table()
-		if err != nil {
-			return "", err
+// ReadPrior turns a table of values with masses or counts into the text of the prior, digit for digit. The notes
+// say what was skipped.
+func ReadPrior(ctx context.Context, path string) (text string, notes []string, err error) {
+	p, err := read(ctx, path, func(s source) (priorFile, error) { return s.prior() })
+	return p.text, p.notes, err
+}
+
+type priorFile struct {
+	text  string
+	notes []string
+}
+
+func (s source) prior() (priorFile, error) {
+	t, err := s.table()
+	if err != nil {
+		return priorFile{}, err
+	}
+	t.FindHeader()
+	sheet, err := readCells(t, maxPriorCells)
+	if err != nil {
+		return priorFile{}, err
+	}
+	p := priorTable{t.Notation, sheet.Lines, sheet.Columns}
+	text, err := p.text()
+	if t.StartsByCounting() && t.Width == 2 {
+		switch headless, headlessErr := p.withoutFirstRow().text(); {
+		case headlessErr == nil && err == nil:
+			return priorFile{}, ambiguousHeader(p.lines[0])
+		case headlessErr == nil:
+			return priorFile{headless, append(sheet.Notes, fmt.Sprintf("line %d, \"0,1\", was taken for a header", p.lines[0]))}, nil
 		}
-		t.FindHeader()
-		sheet, err := readCells(t, maxPriorCells)
-		if err != nil {
-			return "", err
-		}
-		p := priorTable{t.Notation, sheet.Lines, sheet.Columns}
-		text, err := p.text()
-		if !t.StartsByCounting() || t.Width != 2 {
-			return text, err
-		}
-		headless, headlessErr := p.withoutFirstRow().text()
-		if err != nil && headlessErr == nil {
-			text, err = headless, nil
-		} else if err == nil && headlessErr == nil {
-			err = ambiguousHeader(p.lines[0])
-		}
-		return text, err
-	})
+	}
+	return priorFile{text, sheet.Notes}, err
 }
 
 func ambiguousHeader(line int) error {
@@ -196,10 +205,6 @@ func plain(x *big.Rat) string {
 	rounded, _ := x.Float64()
 	if x.IsInt() && math.Abs(rounded) < 1e15 {
 		return x.RatString()
-	}
-	short := strconv.FormatFloat(rounded, 'g', -1, 64)
-	if same, _ := new(big.Rat).SetString(short); same != nil && same.Cmp(x) == 0 {
-		return short
 	}
 	if places, finite := x.FloatPrec(); finite {
 		digits := len(strings.Trim(x.FloatString(places), "-0."))

@@ -55,7 +55,7 @@ func (s source) sheet(mostCells int, isHeader func(*table.Table) bool) (*Sheet, 
 		return nil, err
 	}
 	if t.FindHeader(); t.StartsByCounting() && isHeader(t) {
-		t.SetAside(1)
+		t.SetHeader(0)
 	}
 	sheet, err := readCells(t, mostCells)
 	if err != nil {

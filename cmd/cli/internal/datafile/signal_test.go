@@ -20,7 +20,7 @@ func signalReader(t *testing.T, dataText string, read func(context.Context, stri
 
 func TestASignalFollowsTheNodesThatHaveEdges(t *testing.T) {
 	read := signalReader(t, "0 1\n1 3\n3 0\n", ReadSignal)
-	read.reads(t, "[5 6 8]", "5\n6\n7\n8\n", "5,6,8\n", "id,s\n0,5\n1,6\n3,8\n", "3 8\n0 5\n1.0 6\n", "s,node\n8,3\n5,0\n6,1\n", array([]float64{5, 6, 7, 8, 9}, 5))
+	read.reads(t, "[5 6 8]", "5\n6\n7\n8\n", "5,6,8\n", "id,s\n0,5\n1,6\n3,8\n", "3 8\n0 5\n1.0 6\n", "s,node\n8,3\n5,0\n6,1\n", npyOf([]float64{5, 6, 7, 8, 9}, 5))
 	read.reads(t, "[0 6 8]", "0\n6\n7\n8\n", "0\n0.0\n6.0\n7.0\n8.0\n")
 	read.refuses(t, map[string]string{"0\n0\n6\n7\n8\n": "ambiguous", "5\n6\n": "2 entries", "5\nNaN\n8\n": "entry 2", "1,2,3\n3,4,5\n5,6,7\n": "3 columns", "1,2\n3,4\n5,6\n": `label "0"`})
 }

@@ -11,77 +11,83 @@ import (
 	"github.com/spikecheck/spikecheck/theory/model"
 )
 
-const (
-	// bandRows is two cache lines of float32, so that reading the stored triangle by columns wastes none of what it fetches.
-	bandRows = 32
-	// asymmetry is the largest difference between W_ij and W_ji that counts as rounding, as a share of the entries'
-	// size. It passes a last digit in four, and as noise it adds a millionth to Δ.
-	asymmetry = 1e-3
-)
+// asymmetry is the largest difference between W_ij and W_ji that counts as rounding, as a share of the entries'
+// size. It passes a last digit in four, and as noise it adds a millionth to Δ.
+const asymmetry = 1e-3
 
-// symmetricFiller takes the rows of a square matrix in order, stores the upper triangle and checks the lower against it.
-type symmetricFiller struct {
-	narrower
-	matrix     *model.Symmetric
-	transposed bool // the file runs column by column
-	rows       int
-	stored     []float32 // the current row
-	mirror     []float32 // the current band's rows, as the rows above them have given them
-	tick       func()
-}
-
-func newSymmetricFiller(ctx context.Context, n int, transposed bool) (*symmetricFiller, error) {
-	m, err := model.NewSymmetric(n)
-	if err != nil {
-		return nil, err
-	}
-	f := &symmetricFiller{matrix: m, transposed: transposed, stored: make([]float32, n)}
-	f.mirror = make([]float32, bandRows*f.stride())
-	_, f.tick = progress.Start(ctx, n)
-	return f, nil
-}
-
-// stride keeps the mirror's rows out of each other's cache sets.
-func (f *symmetricFiller) stride() int { return len(f.stored) | 16 }
-
-func (f *symmetricFiller) add(row []float64) error {
-	i := f.rows
-	place := func(j int) (int, int) {
-		if f.transposed {
-			return j, i
+// matrix stores the upper triangle of a square array, and checks the lower against it. Any other fault is
+// reported only once the array is known to be square.
+func (a array) matrix(ctx context.Context) (*model.Symmetric, error) {
+	var w narrower
+	n, i := a.length, 0
+	m, fault := model.NewSymmetric(n)
+	stored, storedRow := make([]float32, n), bandedRows(m)
+	_, tick := progress.Start(ctx, n)
+	add := func(line []float64) error {
+		if i == 0 {
+			w.chooseOffset(line[1:])
 		}
-		return i, j
-	}
-	f.chooseOffset(row[1:])
-	if err := f.narrow(f.stored, row, place); err != nil {
-		return err
-	}
-	copy(f.matrix.Upper(i), f.stored[i:])
-	top := i - i%bandRows
-	if i == top && top > 0 {
-		f.matrix.Tile(f.mirror, f.stride(), top, min(len(row), top+bandRows), 0, top)
-	}
-	mirror := f.mirror[(i-top)*f.stride():][:i]
-	for j := top; j < i; j++ {
-		mirror[j] = f.matrix.Upper(j)[i-j]
-	}
-	if size := sizeAfter(row, i); float64(kernel.LargestGap(f.stored[:i], mirror))*f.scale() > asymmetry*size {
-		for j, stored := range mirror {
-			if !isRounding(row[j], f.entry(stored), size) {
-				r, c := place(j)
-				return asymmetric(len(row), r, c, row[j], f.entry(stored))
+		if err := w.narrow(stored, line, func(j int) (int, int) { return a.place(i, j) }); err != nil {
+			return err
+		}
+		copy(m.Upper(i), stored[i:])
+		mirror, size := storedRow(i)[:i], sizeAfter(line, i)
+		if float64(kernel.LargestGap(stored[:i], mirror))*w.scale() <= asymmetry*size {
+			return nil
+		}
+		for j := range mirror {
+			if mirrored := w.entry(mirror[j]); !isRounding(line[j], mirrored, size) {
+				row, column := a.place(i, j)
+				return asymmetric(n, row, column, line[j], mirrored)
 			}
 		}
+		return nil
 	}
-	f.rows++
-	f.tick()
-	return nil
+	for line, err := range a.lines {
+		switch {
+		case err != nil:
+			return nil, err
+		case i == n:
+			return nil, notSquare(fmt.Sprint("over ", n), n)
+		case fault == nil:
+			fault = add(line)
+		}
+		if fault != nil && a.count == n {
+			return nil, fault
+		}
+		i++
+		tick()
+	}
+	if i < n {
+		return nil, notSquare(i, n)
+	}
+	if fault == nil {
+		m.Offset, m.Unit, fault = w.finish()
+	}
+	return m, fault
 }
 
-func (f *symmetricFiller) fill(data *Data) (err error) {
-	data.Matrix = f.matrix
-	f.matrix.Offset, f.matrix.Unit, err = f.finish()
-	return err
+// bandedRows returns what gives the whole stored rows of a matrix, to be asked in order. Later rows may still
+// be empty. The part below the diagonal is fetched a band at a time, which is far quicker.
+func bandedRows(m *model.Symmetric) func(i int) []float32 {
+	const bandRows = 32 // two cache lines of float32
+	var band []float32
+	return func(i int) []float32 {
+		n, top := m.Dim(), i-i%bandRows
+		stride := n | 16 // keeps the rows out of each other's cache sets
+		switch i {
+		case 0:
+			band = make([]float32, bandRows*stride)
+		case top:
+			m.Tile(band, stride, top, min(n, top+bandRows), 0, top)
+		}
+		row := band[(i-top)*stride:][:n]
+		for j := top; j < i; j++ {
+			row[j] = m.Upper(j)[i-j]
+		}
+		copy(row[i:], m.Upper(i))
+		return row
+	}
 }
 
 // sizeAfter returns the mean size of some entries that follow the diagonal, round the end of the row.
@@ -112,8 +118,8 @@ type notSquareError struct{ error }
 
 func (e *notSquareError) Unwrap() error { return e.error }
 
-// notSquare is given the count of rows in words.
+// notSquare may be given the count of rows in words.
 func notSquare(rows any, columns int) error {
-	return &notSquareError{errs.Input("the matrix is not square: it has %s rows and %d columns: give --as table for samples by features, or --as graph for a list of edges",
-		fmt.Sprint(rows), columns)}
+	return &notSquareError{errs.Input("the matrix is not square: it has %v rows and %d columns: give --as table for samples by features, or --as graph for a list of edges",
+		rows, columns)}
 }

@@ -1,8 +1,7 @@
 package datafile
 
 import (
-	"cmp"
-	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -19,35 +18,38 @@ func (s source) textData(options DataOptions) (*Data, error) {
 	if list := findEdgeList(*t); options.Kind != AsMatrix && options.Kind != AsTable && list.isLikely(options.Kind) {
 		return list.read(s.ctx, options)
 	}
-	if findArrayHeader(t); len(t.Head) == 0 {
+	if findArrayHeader(t); !slices.ContainsFunc(t.Head, t.HasNumber) {
 		return nil, errs.Input("no row holds numbers: give a matrix, a table, or two nodes a row")
 	}
 	if len(t.Head[0].Cells) <= t.IndexColumns {
 		return nil, errs.Input("line %d has a label and no numbers: give every row the same number", t.Head[0].Line)
 	}
-	data := new(Data)
-	if options.Kind == AsTable {
-		f := new(tableFiller)
-		if err = eachRow(t, data, f.add); err == nil {
-			err = f.fill(data)
-		}
-	} else {
-		err = s.textMatrix(t, data)
+	data, n := new(Data), len(t.Head[0].Cells)-t.IndexColumns
+	switch a := (array{length: n, lines: numberRows(t, &data.IDs)}); {
+	case options.Kind == AsTable:
+		data.Table, err = a.table()
+	case float64(n)*float64(n) > s.mostBytes:
+		err = notSquare("too few", n)
+	default:
+		data.Matrix, err = a.matrix(s.ctx)
 	}
-	if names := t.Header(); names != nil && len(names) == len(t.Head[0].Cells) {
-		data.ColumnIDs.names = names[t.IndexColumns:]
+	if err != nil {
+		return nil, err
 	}
-	if labels := data.IDs.names; err == nil && data.Table != nil && labels != nil && table.IsNamed(labels[len(labels)-1], totalNames) {
+	if labels := data.IDs.names; data.Table != nil && labels != nil && table.IsNamed(labels[len(labels)-1], totalNames) {
 		return nil, errs.Input("the last row is labelled %.40q, and totals are no sample: delete that row", labels[len(labels)-1])
 	}
+	if names := t.Header(); len(names) == t.IndexColumns+n {
+		data.ColumnIDs.names = names[t.IndexColumns:]
+	}
 	data.Notes = t.Notes()
-	return data, err
+	return data, nil
 }
 
 // findArrayHeader finds the header and the index of an array.
 func findArrayHeader(t *table.Table) {
 	if t.FindHeader(); t.Header() == nil && len(t.Head) > 1 && namesColumnsByNumber(t.Head[0].Cells, t.Head[1:]) {
-		t.SetAside(1)
+		t.SetHeader(0)
 	}
 	if t.FindIndex(true); t.IndexColumns == 0 && t.NumbersItsRows() && t.Head[0].Cell(1) != t.Head[1].Cells[0] {
 		t.IndexColumns = 1
@@ -68,58 +70,32 @@ func namesColumnsByNumber(top []string, below []table.Row) bool {
 	return table.Counts(top, 0) || table.Counts(top, 1) || len(top) >= leastColumns && table.AreLabels(top) && !slices.ContainsFunc(below, isLikeTop)
 }
 
-// eachRow hands add the numbers of each row, and keeps its label.
-func eachRow(t *table.Table, data *Data, add func([]float64) error) error {
+// numberRows yields the numbers of each row, and adds its label to ids.
+func numberRows(t *table.Table, ids *IDs) iter.Seq2[[]float64, error] {
 	first, labels := t.Head[0], t.IndexColumns
 	entries := make([]float64, len(first.Cells)-labels)
-	for row, err := range t.Rows() {
-		if err != nil {
-			return err
-		}
+	parse := func(row table.Row) (err error) {
 		if len(row.Cells) != len(first.Cells) {
 			return errs.Input("line %d has %d numbers, and line %d has %d: give every row the same number", row.Line, len(row.Cells)-labels, first.Line, len(entries))
 		}
 		if labels > 0 {
-			data.IDs.names = append(data.IDs.names, strings.Clone(row.Cells[labels-1])) // a cell shares the memory of its row
+			ids.names = append(ids.names, strings.Clone(row.Cells[labels-1])) // a cell shares the memory of its row
 		}
-		for j := range entries {
-			if entries[j], err = t.Number(row.Cells[labels+j]); err != nil {
+		for j, cell := range row.Cells[labels:] {
+			if entries[j], err = t.Number(cell); err != nil {
 				return table.At(row.Line, labels+j, err)
 			}
 		}
-		if err := add(entries); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// textMatrix reads a symmetric matrix. What keeps it from being one is reported only if it turns out to be square.
-func (s source) textMatrix(t *table.Table, data *Data) error {
-	var (
-		n, rows = len(t.Head[0].Cells) - t.IndexColumns, 0
-		f       *symmetricFiller
-		fault   error
-	)
-	if float64(n)*float64(n) > s.mostBytes {
-		fault = notSquare("too few", n)
-	} else {
-		f, fault = newSymmetricFiller(s.ctx, n, false)
-	}
-	err := eachRow(t, data, func(row []float64) error {
-		if rows++; rows > n {
-			return notSquare(fmt.Sprint("over ", n), n)
-		}
-		if fault == nil {
-			fault = f.add(row)
-		}
 		return nil
-	})
-	if err == nil && rows < n {
-		err = notSquare(rows, n)
 	}
-	if err = cmp.Or(err, fault); err != nil {
-		return err
+	return func(yield func([]float64, error) bool) {
+		for row, err := range t.Rows() {
+			if err == nil {
+				err = parse(row)
+			}
+			if !yield(entries, err) {
+				return
+			}
+		}
 	}
-	return f.fill(data)
 }

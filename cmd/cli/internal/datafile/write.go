@@ -65,14 +65,7 @@ func (f Format) WriteMatrix(ctx context.Context, w io.Writer, m *model.Symmetric
 	if err := f.header(w, m.Unit, n, n); err != nil {
 		return err
 	}
-	stride := n | 16 // keeps the rows out of each other's cache sets
-	band := make([]float32, bandRows*stride)
-	return f.writeStored(ctx, w, n, m.Offset, m.Unit, func(i int) []float32 {
-		if i%bandRows == 0 {
-			m.Tile(band, stride, i, min(n, i+bandRows), 0, n)
-		}
-		return band[i%bandRows*stride:][:n]
-	})
+	return f.writeStored(ctx, w, n, m.Offset, m.Unit, bandedRows(m))
 }
 
 // WriteTable writes a rectangular matrix.

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
+	"unsafe"
 
 	npyio "codeberg.org/sbinet/npyio/npy"
+	"golang.org/x/sys/cpu"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
@@ -29,10 +30,10 @@ type Reader struct {
 	Fortran bool // stored column by column
 	Size    int  // bytes an entry
 
-	kind      byte // f, i, u or b
-	bigEndian bool
-	source    io.Reader
-	raw       []byte
+	swapped bool // the bytes are not in this machine's order
+	convert func(dst []float64, raw []byte)
+	source  io.Reader
+	raw     []byte
 }
 
 // NewReader reads up to the first entry.
@@ -43,12 +44,12 @@ func NewReader(source io.Reader) (*Reader, error) {
 	}
 	dtype := strings.Trim(header.Descr.Type, "'")
 	kind := strings.TrimLeft(dtype, "<>|=")
-	if !slices.Contains(strings.Fields("f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1"), kind) {
+	if converters[kind] == nil {
 		return nil, errs.Input("the array's dtype is %.20q: save it as float32 or float64", dtype)
 	}
 	return &Reader{
 		Shape: header.Descr.Shape, Fortran: header.Descr.Fortran, Size: int(kind[1] - '0'),
-		kind: kind[0], bigEndian: dtype[0] == '>', source: source,
+		swapped: (dtype[0] == '>') != cpu.IsBigEndian, convert: converters[kind], source: source,
 	}, nil
 }
 
@@ -72,48 +73,26 @@ func (r *Reader) Read(dst []float64) error {
 	if _, err := io.ReadFull(r.source, r.raw); err != nil {
 		return errs.Input("the header promises shape %v, and the file ends sooner: save it again", r.Shape)
 	}
-	switch raw, native := r.raw, r.kind == 'f' && !r.bigEndian; {
-	case native && r.Size == 4:
-		for i := range dst {
-			dst[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i : 4*i+4])))
-		}
-	case native:
-		for i := range dst {
-			dst[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i : 8*i+8]))
-		}
-	default:
-		for i := range dst {
-			dst[i] = r.entry(raw[r.Size*i:])
+	if r.swapped {
+		for entry := range slices.Chunk(r.raw, r.Size) {
+			slices.Reverse(entry)
 		}
 	}
+	r.convert(dst, r.raw)
 	return nil
 }
 
-func (r *Reader) entry(raw []byte) float64 {
-	var word uint64
-	switch r.Size {
-	case 1:
-		word = uint64(raw[0])
-	case 2:
-		word = uint64(binary.LittleEndian.Uint16(raw))
-	case 4:
-		word = uint64(binary.LittleEndian.Uint32(raw))
-	default:
-		word = binary.LittleEndian.Uint64(raw)
-	}
-	spare := uint(64-8*r.Size) & 63
-	if r.bigEndian {
-		word = bits.ReverseBytes64(word) >> spare
-	}
-	switch {
-	case r.kind == 'i':
-		return float64(int64(word<<spare) >> spare)
-	case r.kind != 'f':
-		return float64(word)
-	case r.Size == 4:
-		return float64(math.Float32frombits(uint32(word)))
-	default:
-		return math.Float64frombits(word)
+// converters are by dtype, without its byte order.
+var converters = map[string]func(dst []float64, raw []byte){
+	"f4": convert[float32], "f8": convert[float64], "b1": convert[uint8],
+	"i1": convert[int8], "i2": convert[int16], "i4": convert[int32], "i8": convert[int64],
+	"u1": convert[uint8], "u2": convert[uint16], "u4": convert[uint32], "u8": convert[uint64],
+}
+
+// convert takes raw for len(dst) entries of type T, in this machine's byte order.
+func convert[T float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](dst []float64, raw []byte) {
+	for i, entry := range unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(raw))), len(dst)) {
+		dst[i] = float64(entry)
 	}
 }
 

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,25 +20,42 @@ func IsNamed(name, names string) bool {
 	return slices.Contains(strings.Fields(names), strings.Join(words, ""))
 }
 
-// SetAside takes rows from the top of the head, as titles, names or units.
-func (t *Table) SetAside(rows int) {
+// setAside takes rows from the top of the head, as titles, names or units.
+func (t *Table) setAside(rows int) {
 	t.above, t.Head = append(t.above, t.Head[:rows]...), t.Head[rows:]
 }
 
-// FindHeader sets aside the rows above a table of numbers. A row with one bad cell stays among the numbers, so that
-// it is reported and not lost. A header that is all numbers is the caller's to decide: see [Table.StartsByCounting].
+// SetHeader takes a row of the head for the header, and those above it for titles.
+func (t *Table) SetHeader(k int) {
+	if !t.lacksCorner(t.Head[k], t.Head[k+1:]) {
+		t.Width = len(t.Head[k].Cells)
+	}
+	t.setAside(k + 1)
+}
+
+// FindHeader sets aside the titles, and the rows of words above a table that has numbers. A row with one bad cell
+// stays among the data, so that it is reported and not lost. A header of words above words, or of nothing but
+// numbers, is the caller's to decide: see [Table.StartsByCounting].
 func (t *Table) FindHeader() {
+	numeric := t.hasNumericColumn()
 	labelled := !slices.ContainsFunc(firstCells(t.Late()), t.IsNumber)
 	isData := func(k int) bool {
-		cells, first := t.Head[k].Cells, t.Head[k].Cells[0]
-		if labelled && len(cells) == t.Width && slices.ContainsFunc(cells, t.IsNumber) {
+		switch row, first := t.Head[k], t.Head[k].Cells[0]; {
+		case t.IsNumber(first):
 			return true
+		case t.Width == 1:
+			return spoiltNumber.MatchString(strings.Join(row.Cells, " ")) || first == "" && k == 0
+		case len(row.Cells) != t.Width:
+			return false
+		case t.HasNumber(row):
+			return labelled
+		default: // two words that come again are the nodes of an edge
+			return !numeric || t.Width == 2 && first != "" && ComesAgain(t.Head[k+1:], row.Cells...)
 		}
-		return t.IsNumber(first) || t.Width == 1 && (isSpoiltNumber(cells) || first == "" && k == 0)
 	}
 	start := 0
 	for k := 0; k < len(t.Head) && !isData(k); k++ {
-		if !slices.ContainsFunc(t.Head[k].Cells, t.IsNumber) {
+		if !t.HasNumber(t.Head[k]) {
 			start = k + 1
 		}
 	}
@@ -47,20 +65,30 @@ func (t *Table) FindHeader() {
 			start++
 		}
 	}
-	if t.SetAside(start); len(t.Head) > 1 && t.numbersAfterCorner() {
-		t.SetAside(1)
+	if t.setAside(start); len(t.Head) > 1 && t.numbersAfterCorner() {
+		t.setAside(1)
 	}
 }
 
-// isSpoiltNumber tells a row such as "about 0.16" or "~0.16" from the header of a single column.
-func isSpoiltNumber(cells []string) bool {
-	text := strings.Join(cells, " ")
-	words := strings.Fields(text)
-	if len(words) == 0 || len(words) > 2 || strings.ContainsAny(text, "=:") {
-		return false
+// hasNumericColumn reports a column with numbers in most of the later rows of the head.
+func (t *Table) hasNumericColumn() bool {
+	for column := range t.Width {
+		words := slices.DeleteFunc(slices.Clone(t.Late()), func(row Row) bool { return t.IsNumber(row.Cell(column)) })
+		if 2*len(words) <= len(t.Late()) {
+			return true
+		}
 	}
-	last := words[len(words)-1]
-	return !strings.ContainsFunc(last, unicode.IsLetter) && strings.ContainsFunc(last, unicode.IsDigit) && strings.ContainsFunc(last, unicode.IsPunct)
+	return false
+}
+
+// spoiltNumber tells a row such as "about 0.16" or "~0.16" from the header of a single column.
+var spoiltNumber = regexp.MustCompile(`^([^\s=:]+ )?[^\pL\s=:]*[.,]\d[^\pL\s=:]*$`)
+
+// ComesAgain reports whether any of the names is a cell of the rows.
+func ComesAgain(rows []Row, names ...string) bool {
+	return slices.ContainsFunc(rows, func(row Row) bool {
+		return slices.ContainsFunc(row.Cells, func(cell string) bool { return slices.Contains(names, cell) })
+	})
 }
 
 // numbersAfterCorner reports a first row that names the columns by numbers, as in ",0,1,2" or "step,1,2,3", or
@@ -88,7 +116,11 @@ func AreLabels(cells []string) bool {
 
 // StartsByCounting reports a table without a header whose first row is 0, 1, 2, …, as pandas names its columns.
 func (t *Table) StartsByCounting() bool {
-	return t.header() == nil && len(t.Head) > 1 && Counts(t.Head[0].Cells, 0)
+	if t.header() != nil || len(t.Head) < 2 {
+		return false
+	}
+	first := t.Head[0]
+	return Counts(first.Cells, 0) && (len(first.Cells) == t.Width || t.lacksCorner(first, t.Head[1:]))
 }
 
 func firstCells(rows []Row) (cells []string) {
@@ -101,15 +133,15 @@ func firstCells(rows []Row) (cells []string) {
 // header returns the last row set aside that names every column, or nil.
 func (t *Table) header() *Row {
 	for i, row := range slices.Backward(t.above) {
-		if len(row.Cells) == t.Width || i == len(t.above)-1 && t.LacksCorner(row, t.Head) {
+		if len(row.Cells) == t.Width || i == len(t.above)-1 && t.lacksCorner(row, t.Head) {
 			return &t.above[i]
 		}
 	}
 	return nil
 }
 
-// LacksCorner reports a header as R's write.table writes it, with no cell above the labels of the rows.
-func (t *Table) LacksCorner(header Row, rows []Row) bool {
+// lacksCorner reports a header as R's write.table writes it, with no cell above the labels of the rows.
+func (t *Table) lacksCorner(header Row, rows []Row) bool {
 	if len(header.Cells) != t.Width-1 || len(rows) == 0 || rows[0].Line != header.Line+1 {
 		return false
 	}

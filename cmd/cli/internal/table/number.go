@@ -86,12 +86,22 @@ func (d Notation) Number(cell string) (float64, error) {
 
 // IsNumber reports whether a cell is meant as a number: it is one, or it marks a missing one.
 func (d Notation) IsNumber(cell string) bool {
+	return isNumberIn(d.mark, cell) || IsFraction(cell) || IsMissing(cell)
+}
+
+// HasNumber reports whether any cell of a row is meant as a number.
+func (d Notation) HasNumber(row Row) bool { return slices.ContainsFunc(row.Cells, d.IsNumber) }
+
+// IsMissing reports a mark that R, NumPy or a spreadsheet writes for a missing number.
+func IsMissing(cell string) bool {
 	isSpreadsheetError := strings.HasPrefix(cell, "#") && strings.ContainsAny(cell, "/!?")
-	return isNumberIn(d.mark, cell) || IsFraction(cell) || isSpreadsheetError || slices.Contains([]string{"na", "n/a", "null", "none"}, strings.ToLower(cell))
+	return isSpreadsheetError || slices.Contains([]string{"na", "nan", "n/a", "null", "none"}, strings.ToLower(cell))
 }
 
 // IsDigits reports a cell that holds digits and nothing else.
-func IsDigits(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
+func IsDigits(cell string) bool {
+	return cell != "" && !strings.ContainsFunc(cell, func(c rune) bool { return c < '0' || c > '9' })
+}
 
 // IsFraction reports a cell such as -1/3.
 func IsFraction(cell string) bool {

@@ -109,6 +109,7 @@ func (r *rowReader) parse(line []byte) (row Row, err error) {
 		line, row.Attributes = line[:brace], string(line[brace:])
 	}
 	r.rowBytes = 0
+	r.csv.TrimLeadingSpace = r.csv.Comma == blanks || r.csv.Comma != '\t' && bytes.IndexByte(line, ' ') >= 0 // it costs time in each cell
 	r.offer(line)
 	if row.Cells, err = r.csv.Read(); errors.Is(err, csv.ErrBareQuote) && row.Line == r.lines.Number {
 		row.Cells, row.stray, err = splitLoosely(string(line), r.csv.Comma), true, nil // as in a title: Results of "run 1"

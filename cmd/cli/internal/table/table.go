@@ -111,7 +111,7 @@ func laterRows(sample []byte, separator rune) (rows []Row) {
 }
 
 func isMarked(row Row) bool {
-	return !row.quoted && strings.IndexAny(row.Cells[0], "#%") == 0
+	return !row.quoted && (strings.HasPrefix(row.Cells[0], "#") || strings.HasPrefix(row.Cells[0], "%"))
 }
 
 // skips counts a row as a comment if it starts with a comment's mark and is not like the other rows. One that is
