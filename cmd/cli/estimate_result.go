@@ -96,6 +96,7 @@ var outcomeHeadings = map[estimate.Outcome]string{
 	estimate.Grouped:      "two groups found",
 	estimate.NothingFound: "found nothing",
 	estimate.Misfit:       "does not fit the model",
+	estimate.Inconclusive: "too little data",
 	estimate.NotConverged: "did not converge",
 }
 

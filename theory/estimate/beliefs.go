@@ -69,9 +69,9 @@ func (b *beliefs) believe(ctx context.Context, w *walk, scale, strength float64)
 		}
 	}
 	b.messages = make([][2]float32, b.held[n])
-	_, err := b.sweepEdges(ctx, 0, func(lo, hi int, neighbours []int32, _ []float64) {
+	_, err := b.sweep(ctx, 0, func(lo, hi int, _ []float64) {
 		for i := lo; i < hi; i++ {
-			b.approximate(b.messages[b.held[i]:b.held[i+1]], i, b.around(i, lo, neighbours))
+			b.approximate(b.messages[b.held[i]:b.held[i+1]], i, b.around(i))
 		}
 	})
 	return err
@@ -124,7 +124,8 @@ func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 	low, high := atoms(b.volume)
 	lambda, gap := b.coupling, high-low
 	e := exchange{float32(low), float32(gap), float32(lambda), float32(damping)}
-	sums, err := b.sweepEdges(ctx, width, func(lo, hi int, neighbours []int32, sums []float64) {
+	sums, err := b.sweep(ctx, width, func(lo, hi int, sums []float64) {
+		neighbours := b.neighbours[b.starts[lo]:b.starts[hi]] // those still to come
 		var (
 			ofHub   [run][2]float32
 			total   edgeSums

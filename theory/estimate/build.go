@@ -9,6 +9,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/memory"
+	"github.com/spikecheck/spikecheck/theory/model"
 )
 
 // CheckGraphSize returns a LimitError if a graph of this size cannot be estimated here.
@@ -52,13 +53,43 @@ func NewGraph(ctx context.Context, nodes int, lists ...[]Edge) (*Graph, error) {
 	}
 	if _, err := g.sweep(ctx, 0, func(lo, hi int, _ []float64) {
 		for i := lo; i < hi; i++ {
-			slices.Sort(g.around(i, 0, g.neighbours))
+			slices.Sort(g.around(i))
 		}
 	}); err != nil {
 		return nil, err
 	}
 	g.prune(func(i int, j int32) bool { return i == int(j) })
 	return g, nil
+}
+
+// GraphOf returns the graph with an edge for each entry of m off the diagonal that is not 0.
+func GraphOf(ctx context.Context, m *model.Symmetric) (*Graph, error) {
+	n := m.Dim()
+	eachEnd := func(visit func(node, neighbour int)) {
+		for i := 0; i < n && ctx.Err() == nil; i++ {
+			for k, entry := range m.Upper(i) {
+				if k > 0 && entry != 0 {
+					visit(i, i+k)
+					visit(i+k, i)
+				}
+			}
+		}
+	}
+	g := &Graph{starts: make([]int, n+1)}
+	eachEnd(func(node, _ int) { g.starts[node+1]++ })
+	for i := range n {
+		g.starts[i+1] += g.starts[i]
+	}
+	if err := memory.Require(4*float64(g.ends()), fmt.Sprintf("a graph of %d edges", g.Edges()), "take a part of it"); err != nil {
+		return nil, err
+	}
+	g.neighbours = make([]int32, g.ends())
+	next := slices.Clone(g.starts)
+	eachEnd(func(node, neighbour int) {
+		g.neighbours[next[node]] = int32(neighbour)
+		next[node]++
+	})
+	return g, ctx.Err()
 }
 
 // prune removes repeats from each node's sorted neighbours, and those that are unwanted.

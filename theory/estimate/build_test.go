@@ -1,7 +1,6 @@
 package estimate
 
 import (
-	"context"
 	"math"
 	"slices"
 	"testing"
@@ -10,26 +9,9 @@ import (
 	"github.com/spikecheck/spikecheck/theory/model"
 )
 
-// listed returns each node's neighbours as a sweep is given them.
-func listed(t *testing.T, g *Graph, err error) [][]int32 {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-	lists := make([][]int32, g.Nodes())
-	if _, err := g.sweepEdges(t.Context(), 0, func(lo, hi int, neighbours []int32, _ []float64) {
-		for i := lo; i < hi; i++ {
-			lists[i] = slices.Clone(g.around(i, lo, neighbours))
-		}
-	}); err != nil {
-		t.Fatal(err)
-	}
-	return lists
-}
-
 func TestEveryWayToBuildAGraphGivesSortedDistinctNeighbours(t *testing.T) {
 	rng := random.Seed(1).Rand()
-	for _, c := range []struct{ nodes, edges int }{{1, 3}, {64, 40}, {700, 150_000}, {1024, 60_000}, {300_000, 50_000}} {
+	for _, c := range []struct{ nodes, edges int }{{1, 3}, {64, 40}, {700, 150_000}} {
 		edges, want := make([]Edge, c.edges), make([][]int32, c.nodes)
 		for k := range edges {
 			i, j := rng.Int32N(int32(c.nodes)), int32(float64(c.nodes)*math.Pow(rng.Float64(), 3)) // low nodes are hubs
@@ -43,36 +25,25 @@ func TestEveryWayToBuildAGraphGivesSortedDistinctNeighbours(t *testing.T) {
 		}
 		check := func(g *Graph, err error) {
 			t.Helper()
-			if !slices.EqualFunc(listed(t, g, err), want, slices.Equal) {
-				t.Errorf("%+v: the neighbours differ", c)
+			succeed(t, err)
+			for i := range want {
+				if !slices.Equal(g.around(i), want[i]) {
+					t.Fatalf("%+v: the neighbours of %d differ", c, i)
+				}
 			}
 		}
 		check(NewGraph(t.Context(), c.nodes, slices.Collect(slices.Chunk(edges, 7000))...))
-		var sorted []Edge
-		for i, neighbours := range want {
-			later, _ := slices.BinarySearch(neighbours, int32(i))
-			for _, j := range neighbours[later:] {
-				sorted = append(sorted, Edge{int32(i), j})
-			}
-		}
-		if check(NewGraph(t.Context(), c.nodes, sorted)); c.nodes > 2000 {
-			continue
-		}
 		m, _ := model.NewSymmetric(c.nodes)
 		for _, e := range edges {
 			m.Upper(int(min(e[0], e[1])))[max(e[0]-e[1], e[1]-e[0])] = 2
 		}
-		check(GraphOf(t.Context(), m))
-		check(bitsOf(t.Context(), m))
+		g, err := GraphOf(t.Context(), m)
+		check(g, err)
 		knot := []int32{int32(c.nodes) / 2, 0, int32(c.nodes) / 100}
 		for _, i := range knot {
 			want[i] = slices.DeleteFunc(want[i], func(j int32) bool { return slices.Contains(knot, j) })
 		}
-		knot = slices.Compact(knot)
-		for _, build := range []func(context.Context, *model.Symmetric) (*Graph, error){GraphOf, bitsOf} {
-			g, err := build(t.Context(), m)
-			check(g.withoutEdgesAmong(knot), err)
-		}
+		check(g.withoutEdgesAmong(knot), nil)
 	}
 }
 

@@ -17,12 +17,17 @@ func likeliest(fits []mixture, cost float64) mixture {
 	})
 }
 
-// choose fits mixtures of ever more atoms, and of ever more Gaussians, each also as an even law. It picks by Hannan
-// and Quinn's criterion, which is the lightest that is consistent: too few parts cost the estimate more than too
-// many. But a single atom, which says that the draws do not vary, yields only by the stricter Bayesian criterion.
+// akaikeCost is the cost of a parameter by Akaike's criterion, which picks the fit that predicts best.
+const akaikeCost = 1
+
+// choose fits mixtures of ever more atoms, and of ever more Gaussians, each also as an even law, and picks one.
+//
+// Where the noise blurs the law, a few sharp atoms fit it nearly as well as the truth and denoise far worse, so
+// Akaike's criterion picks. Where atoms stand apart, one too many makes most of the error, so Hannan and Quinn's does,
+// which is consistent. A single atom, which says that the draws do not vary, yields only by the Bayesian criterion.
 func (h histogram) choose(ctx context.Context) (mixture, error) {
 	const mostAtoms, mostGaussians, evenSteps = 16, 5, 100
-	cost := max(1, math.Log(math.Log(h.count)))
+	consistentCost := max(akaikeCost, math.Log(math.Log(h.count)))
 	families, err := parallel.Map(ctx, 2, func(family int) (fits []mixture, _ error) {
 		last, most := h.improve(mixture{parts: []prior.Component{{Mass: 1}}, smooth: family == 1}, 3), mostGaussians
 		if !last.smooth {
@@ -35,7 +40,7 @@ func (h histogram) choose(ctx context.Context) (mixture, error) {
 			if even, pairs := last.evened(); pairs && !last.flat() {
 				fits = append(fits, h.improve(even, evenSteps))
 			}
-			if size == most || size >= len(likeliest(fits, cost).parts)+2 {
+			if size == most || size >= len(likeliest(fits, consistentCost).parts)+2 {
 				break
 			}
 			last = h.grow(last)
@@ -46,10 +51,13 @@ func (h histogram) choose(ctx context.Context) (mixture, error) {
 		return mixture{}, err
 	}
 	fits := slices.Concat(families...)
-	if strict := likeliest(fits, max(cost, math.Log(h.count)/2)); strict.flat() {
+	if strict := likeliest(fits, max(akaikeCost, math.Log(h.count)/2)); strict.flat() {
 		return strict, nil
 	}
-	return likeliest(fits, cost), nil
+	if consistent := likeliest(fits, consistentCost); !consistent.blurred() {
+		return consistent, nil
+	}
+	return likeliest(fits, akaikeCost), nil
 }
 
 // leastAtoms returns how many atoms it takes to come within five standard deviations of every draw.
@@ -88,15 +96,10 @@ func (h histogram) grow(m mixture) mixture {
 	return h.improve(best, finalSteps)
 }
 
-// refutes reports whether the best mixture is so much likelier than the law that the draws cannot come from that.
-// Twice the log-ratio is χ² for independent draws. Those of a symmetric matrix share its entries, which doubles
-// their variance in one direction, and counts as one more degree of freedom.
-func (h histogram) refutes(ctx context.Context, law []prior.Component) (bool, error) {
-	const falseAlarms = 1e-4
-	best, err := h.choose(ctx)
-	if err != nil {
-		return false, err
-	}
+// refutes reports whether the best mixture is so much likelier than the law that draws of that law would make it so
+// only with the given probability. Twice the log-ratio is χ² for independent draws. Those of a symmetric matrix share
+// its entries, which doubles their variance in one direction, and counts as one more degree of freedom.
+func (h histogram) refutes(best mixture, law []prior.Component, probability float64) bool {
 	freedom := best.parameters() + 1
-	return best.logLikelihood-h.logLikelihood(law) > freedom*chiSquared(freedom, 1-falseAlarms)/2, nil
+	return best.logLikelihood-h.logLikelihood(law) > freedom*chiSquared(freedom, 1-probability)/2
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
 // centringAdvice says how to remove a term that is constant along one side.
@@ -22,7 +24,7 @@ func (o *observation) centringAdvice(side int) string {
 // If the spike has strength t and the squared cosine m with the constant vector, the weights that w gives the rest's
 // eigenvectors are independent and χ², with a mean in proportion to 1 − m + m (1 + κt)/(1 + t² − t(x − κ)).
 func (e *examination) againstConstant(ctx context.Context) (string, error) {
-	const leastSize = 10
+	const leastSize, confidence = 10, 2 // the standard errors in the bound on what goes unseen
 	if e.centred || e.rest.Dim() < leastSize {
 		return "", nil
 	}
@@ -47,9 +49,32 @@ func (e *examination) againstConstant(ctx context.Context) (string, error) {
 		}
 		// Cornish and Fisher's quantile, from the cumulants of a sum of χ² weights.
 		variance, third := 2*moment(2)/b.size, 8*moment(3)/(b.size*b.size)
-		if math.Abs(statistic(seen)-mean) > z*math.Sqrt(variance)+(z*z-1)/6*math.Abs(third)/variance {
+		excess := statistic(seen) - mean
+		if highest == 1 { // a second spike adds its strength to P₁, times its share of w
+			e.unseen = seen[0] * max(0, excess+confidence*math.Sqrt(variance))
+		}
+		if math.Abs(excess) > z*math.Sqrt(variance)+(z*z-1)/6*math.Abs(third)/variance {
 			return "with the top eigenvalue removed, a weak spike remains along the constant vector: " + e.rest.centringAdvice(e.rest.short()), nil
 		}
 	}
 	return "", nil
+}
+
+// hiddenShift returns how far an added constant that the data do not rule out would move a signal with this prior, as
+// a mean square. In the plane of the constant vector and the signal, with the squared cosine m between them, spikes of
+// strengths t and t₂ at right angles are a constant plus the one spike whose mean μ and spread σ have
+//
+//	σ² = t (1 − m) + t₂ m,   μσ = (t − t₂) √(m (1 − m)).
+//
+// A constant beneath a signal that is itself nearly constant leaves no trace at any size, and is not looked for.
+func (e *examination) hiddenShift(p *prior.Prior, t float64) float64 {
+	const leastSpread = 0.5 // σ/μ
+	across := p.Variance / p.V
+	m, second := 1-across, min(e.unseen/across, t, e.rest.strength(e.rest.skew+e.rest.reach()))
+	spread := math.Sqrt(t*across + second*m)
+	mean := (t - second) * math.Sqrt(m*across) / spread
+	if spread < leastSpread*mean {
+		return 0
+	}
+	return p.V / t * (math.Pow(mean-math.Sqrt(t*m), 2) + math.Pow(spread-math.Sqrt(t*across), 2))
 }

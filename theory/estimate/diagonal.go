@@ -31,16 +31,12 @@ func (d *diagonal) mend(s spectrum) bool {
 }
 
 // standsOut reports whether the diagonal is more than the top term and noise of variance 2Δ, in its sum or in its
-// squares, or if one of its entries makes the top term.
+// squares.
 func (d *diagonal) standsOut(s spectrum) bool {
 	n, variance := float64(d.m.Dim()), 2*s.rest.variance
 	var sum, squares float64
 	for i, u := range s.top.vectors[0] {
-		entry := d.m.At(i, i)
-		if u*u > 0.5 && entry*entry > 4*n*s.total {
-			return true
-		}
-		residual := entry - s.top.size*u*u
+		residual := d.m.At(i, i) - s.top.size*u*u
 		sum, squares = sum+residual, squares+residual*residual
 	}
 	// The top term takes up to 2√(nΔ) of the noise's own trace with it.

@@ -44,6 +44,7 @@ const (
 	Grouped      Outcome = "grouped"       // a graph has two groups, but the theory does not give their error
 	NothingFound Outcome = "nothing-found" // the data look like noise
 	Misfit       Outcome = "misfit"        // the data plainly do not follow the model
+	Inconclusive Outcome = "inconclusive"  // there is a signal, but too little data to tell the model from a rival
 	NotConverged Outcome = "not-converged" // there is no estimate
 )
 

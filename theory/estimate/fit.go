@@ -14,6 +14,9 @@ import (
 // significance is the number of standard errors at which a statistic counts: 3e-5 by chance, on one side.
 const significance = 4
 
+// falseAlarms is the probability with which a likelihood ratio counts by chance.
+const falseAlarms = 1e-4
+
 // examination holds the tests of the model that need no estimate: with the top term removed, is the rest noise?
 type examination struct {
 	spectrum
@@ -26,10 +29,12 @@ type examination struct {
 	misfit  string  // what the data have against the model, if anything
 	// correlations says that a symmetric matrix is noise with the spectrum of sample correlations, and nothing more.
 	correlations bool
+	// unseen bounds the strength of a second spike, times its squared cosine with the constant vector.
+	unseen float64
 }
 
 func examine(ctx context.Context, s spectrum, seed random.Seed) (e *examination, err error) {
-	e = &examination{spectrum: s, edge: s.rest.edge()}
+	e = &examination{spectrum: s, edge: s.rest.edge(), unseen: math.Inf(1)}
 	if e.outlier = s.height() > e.edge; !s.resolved || s.rest.Dim() < 3 {
 		return e, nil
 	}

@@ -3,7 +3,6 @@ package estimate
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 )
@@ -15,8 +14,6 @@ type Edge [2]int32
 type Graph struct {
 	starts     []int // node i's neighbours are neighbours[starts[i]:starts[i+1]]
 	neighbours []int32
-	// adjacent stands in for neighbours in a dense graph: a row of bits for each node.
-	adjacent [][]uint64
 }
 
 // Nodes returns the number of nodes.
@@ -62,34 +59,17 @@ func (g *Graph) sweep(ctx context.Context, width int, task func(lo, hi int, sums
 	return totals, err
 }
 
-// sweepEdges is sweep for a task that reads the neighbours of its nodes, which it is given end to end.
-func (g *Graph) sweepEdges(ctx context.Context, width int, task func(lo, hi int, neighbours []int32, sums []float64)) ([]float64, error) {
-	lists := sync.Pool{New: func() any { return new([]int32) }}
-	return g.sweep(ctx, width, func(lo, hi int, sums []float64) {
-		if g.adjacent == nil {
-			task(lo, hi, g.neighbours[g.starts[lo]:g.starts[hi]], sums)
-			return
-		}
-		list := lists.Get().(*[]int32)
-		defer lists.Put(list)
-		*list = appendNeighbours((*list)[:0], g.adjacent[lo:hi])
-		task(lo, hi, *list, sums)
-	})
-}
-
-// around returns node i's part of the neighbours of the nodes from lo on.
-func (g *Graph) around(i, lo int, neighbours []int32) []int32 {
-	return neighbours[g.starts[i]-g.starts[lo] : g.starts[i+1]-g.starts[lo]]
-}
+// around returns node i's neighbours, in rising order.
+func (g *Graph) around(i int) []int32 { return g.neighbours[g.starts[i]:g.starts[i+1]] }
 
 // crowding describes the number of edges d_i d_j/2m that the degrees alone give a pair of nodes. The density is its
 // mean over edges, up to 1 each. The excess is the share of all edges that pairs and loops should have beyond 1.
 func (g *Graph) crowding(ctx context.Context) (density, excess float64, err error) {
 	ends := float64(g.ends())
-	sums, err := g.sweepEdges(ctx, 2, func(lo, hi int, neighbours []int32, sums []float64) {
+	sums, err := g.sweep(ctx, 2, func(lo, hi int, sums []float64) {
 		for i := lo; i < hi; i++ {
 			sums[1] += max(0, g.degree(i)*g.degree(i)-ends)
-			for _, j := range g.around(i, lo, neighbours) {
+			for _, j := range g.around(i) {
 				product := g.degree(i) * g.degree(int(j))
 				sums[0], sums[1] = sums[0]+min(ends, product), sums[1]+max(0, product-ends)
 			}

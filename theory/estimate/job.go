@@ -90,6 +90,7 @@ func (j *job) inspect(ctx context.Context, total float64) error {
 
 // conclude estimates the signal, and sets the outcome.
 func (j *job) conclude(ctx context.Context, tick func()) error {
+	const fewEntries = 20 // which may look alike by chance
 	defer tick()
 	delta := j.chooseDelta()
 	if j.correlations {
@@ -111,7 +112,11 @@ func (j *job) conclude(ctx context.Context, tick func()) error {
 		j.doubt(Misfit, j.misfit)
 	case flat != nil && j.outlier:
 		side := slices.Index(j.factors, flat)
-		j.doubt(Misfit, fmt.Sprintf("an eigenvalue stands out, but nothing in it tells one %s from another: %s", sideNames[side], j.centringAdvice(side)))
+		outcome := Misfit
+		if j.sizes[side] < fewEntries {
+			outcome = Inconclusive
+		}
+		j.doubt(outcome, fmt.Sprintf("an eigenvalue stands out, but nothing in it tells one %s from another: %s", sideNames[side], j.centringAdvice(side)))
 	case flat != nil:
 		j.doubt(NothingFound, fmt.Sprintf("the entries have means, but nothing tells one %s from another", sideNames[slices.Index(j.factors, flat)]))
 	case j.Mean == nil:
@@ -135,7 +140,9 @@ func (j *job) chooseDelta() float64 {
 		j.Notes = append(j.Notes, "the noise is fainter than float32 resolves, so Δ and the error are upper bounds")
 	}
 	delta := max(j.Delta/unit, floor)
-	if j.misfit == "" && math.Abs(math.Log(delta/noise)) > mostMiss+significance*math.Sqrt(max(2, j.kurtosis()-1)/j.places(1)) {
+	// A top term that does not stand out may be a spike or noise, so Δ may lie anywhere between the two estimates.
+	nearest := min(max(delta, min(noise, max(j.noise, floor))), noise)
+	if j.misfit == "" && math.Abs(math.Log(delta/nearest)) > mostMiss+significance*math.Sqrt(max(2, j.kurtosis()-1)/j.places(1)) {
 		j.misfit = fmt.Sprintf("Δ was given as %.4g, and the noise has variance %.4g", j.options.Delta, noise*unit)
 	}
 	return delta

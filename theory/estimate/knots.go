@@ -53,9 +53,7 @@ func (g *Graph) isClique(nodes []int32) bool {
 // neighboursAmong counts the given nodes that are joined to i.
 func (g *Graph) neighboursAmong(i int32, nodes []int32) (count int) {
 	for _, j := range nodes {
-		if g.adjacent != nil {
-			count += int(g.adjacent[i][j/64] >> (j % 64) & 1)
-		} else if _, joined := slices.BinarySearch(g.around(int(i), 0, g.neighbours), j); joined {
+		if _, joined := slices.BinarySearch(g.around(int(i)), j); joined {
 			count++
 		}
 	}
@@ -68,21 +66,7 @@ func (g *Graph) withoutEdgesAmong(nodes []int32) *Graph {
 	for _, i := range nodes {
 		member[i] = true
 	}
-	rest := &Graph{starts: slices.Clone(g.starts), neighbours: slices.Clone(g.neighbours), adjacent: slices.Clone(g.adjacent)}
-	if g.adjacent == nil {
-		rest.prune(func(i int, j int32) bool { return member[i] && member[j] })
-		return rest
-	}
-	removed := 0
-	for i, row := range g.adjacent {
-		if member[i] {
-			removed += g.neighboursAmong(int32(i), nodes)
-			rest.adjacent[i] = slices.Clone(row)
-			for _, j := range nodes {
-				rest.adjacent[i][j/64] &^= 1 << (j % 64)
-			}
-		}
-		rest.starts[i+1] -= removed
-	}
+	rest := &Graph{starts: slices.Clone(g.starts), neighbours: slices.Clone(g.neighbours)}
+	rest.prune(func(i int, j int32) bool { return member[i] && member[j] })
 	return rest
 }

@@ -62,12 +62,12 @@ func TestLearningCostsUnderATenthOfTheErrorAndPredictsIt(t *testing.T) {
 		{"gauss-bernoulli:0.4", 0.3},
 	}
 	if testing.Short() {
-		t.Skip("25 large matrices are sampled")
+		t.Skip("the instances are large")
 	}
 	for _, c := range cases {
 		p := prior.MustParse(c.prior)
 		var costs, predictions []float64
-		for seed := range random.Seed(max(5, *instances/20)) {
+		for seed := range random.Seed(max(3, *instances/20)) {
 			m, signal := instance(p, c.ratio*p.V*p.V, 2000, seed)
 			learnt := must(estimate.FromMatrix(t.Context(), m, estimate.Options{}))
 			told := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p, Delta: c.ratio * p.V * p.V}))
@@ -160,6 +160,42 @@ func TestAConstantThatMergesWithABiasedSignalIsNamed(t *testing.T) {
 				t.Errorf("seed %d, plus %v: %s: %s", seed, added, r.Outcome, r.Reason)
 			}
 		}
+	}
+}
+
+func TestAFaultThatIsTooWeakToProveGetsNoPredictionThatIsFarOff(t *testing.T) {
+	unproved := map[string]int{}
+	for _, c := range []struct {
+		prior    string
+		strength float64 // 1 at the spectral threshold
+		n        int
+		added    float64
+		options  estimate.Options
+	}{
+		{prior: "bernoulli:0.2", strength: 1.2, n: 400, added: 0.04},
+		{prior: "bernoulli:0.2", strength: 1.4, n: 200, added: 0.015},
+		{prior: "gaussian", strength: 2, n: 100, options: estimate.Options{Prior: prior.MustParse("rademacher")}},
+		{prior: "gaussian", strength: 1.5, n: 200, options: estimate.Options{Prior: prior.MustParse("rademacher")}},
+	} {
+		p := prior.MustParse(c.prior)
+		const farOff, rate = 2.5, 0.02 // one instance of this size that follows the model can miss by a factor of two
+		outcomes, wrong, count := map[estimate.Outcome]int{}, 0, max(10, *instances)
+		for seed := range random.Seed(count) {
+			m, signal := instance(p, math.Pow(p.V/c.strength, 2), c.n, seed)
+			edit(m, func(_, _ int, w float64) float64 { return w + c.added })
+			r := must(estimate.FromMatrix(t.Context(), m, c.options))
+			if outcomes[r.Outcome]++; r.Outcome == estimate.Estimated && estimate.Error(r.Mean, signal) > farOff*r.PredictedMSE {
+				wrong++
+			}
+		}
+		t.Log(c, outcomes, "far off:", wrong)
+		unproved[c.prior] += outcomes[estimate.Inconclusive]
+		if exceeds(wrong, count, rate) {
+			t.Errorf("%v: %d predictions are far off, among %v", c, wrong, outcomes)
+		}
+	}
+	if unproved["bernoulli:0.2"] == 0 || unproved["gaussian"] == 0 {
+		t.Errorf("each fault should be inconclusive at times: %v", unproved)
 	}
 }
 

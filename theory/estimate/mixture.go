@@ -59,6 +59,19 @@ func (m mixture) parameters() float64 {
 // flat reports whether the law is one atom.
 func (m mixture) flat() bool { return len(m.parts) == 1 && m.parts[0].Variance == 0 }
 
+// blurred reports whether two parts lie within three standard deviations of the noise, where their peaks run together.
+func (m mixture) blurred() bool {
+	const leastGap = 3
+	for k, part := range m.parts {
+		for _, other := range m.parts[:k] {
+			if math.Abs(part.Mean-other.Mean) < leastGap {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // mirror returns the part that is nearest to the mirror image of part k.
 func (m mixture) mirror(k int) (nearest int) {
 	distance := func(j int) float64 {

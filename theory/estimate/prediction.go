@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -51,7 +50,10 @@ func (j *job) predict(ctx context.Context, found bool) error {
 	if j.PredictedMSE = min(j.PredictedMSE+j.factors[0].fitting, j.Prior.V); j.Columns != nil {
 		j.Columns.PredictedMSE = min(j.Columns.PredictedMSE+j.factors[1].fitting, j.Columns.Prior.V)
 	}
-	return nil
+	if reason, err = j.rivalReading(ctx); reason != "" {
+		j.doubt(Inconclusive, reason)
+	}
+	return err
 }
 
 // solve sets the errors at which state evolution comes to rest, and the phase.
@@ -79,14 +81,13 @@ func (j *job) againstPriors(ctx context.Context) (string, error) {
 		if f.Precision == 0 {
 			continue
 		}
-		draws := f.draws()
-		if i := onlyEntry(f.Estimate, draws); i >= 0 && f.given == nil {
-			return fmt.Sprintf("the spike is %s %d alone, which is larger than the rest: scale it to their variance, or drop it", sideNames[side], i+1), nil
-		}
 		// At a fixed point with the right prior α = q, so the field is B = A s + √A z.
-		switch refuted, err := newHistogram(draws).refutes(ctx, scaled(f.Prior.Components, math.Sqrt(f.Precision))); {
-		case err != nil:
+		h, law := newHistogram(f.draws()), scaled(f.Prior.Components, math.Sqrt(f.Precision))
+		best, err := h.choose(ctx)
+		if err != nil {
 			return "", err
+		}
+		switch refuted := h.refutes(best, law, falseAlarms); {
 		case refuted && f.given != nil:
 			return fmt.Sprintf("the %ss' last field does not have the law that the given prior predicts: drop the prior, to have it learnt", sideNames[side]), nil
 		case refuted:
@@ -96,27 +97,24 @@ func (j *job) againstPriors(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// onlyEntry returns the entry that holds nearly all of an estimate, if the other draws are noise, and else −1.
-func onlyEntry(estimate, draws []float64) int {
-	const nearlyAll = 0.95
-	squares, others := floats.MulTo(make([]float64, len(estimate)), estimate, estimate), float64(len(draws)-1)
-	i := floats.MaxIdx(squares)
-	if squares[i] < nearlyAll*floats.Sum(squares) || floats.Dot(draws, draws)-draws[i]*draws[i] > others*chiSquared(others, 1-1e-4) {
-		return -1
+// priorStrength returns the strength of the spike that the priors make: t = v/√Δ, or √α v v_V/Δ for a table.
+func (j *job) priorStrength(delta float64) float64 {
+	strength := math.Sqrt(j.size(j.opposite(0)) / j.size(0))
+	for _, f := range j.factors {
+		strength *= f.Prior.V / math.Sqrt(delta)
 	}
-	return i
+	return strength
 }
 
-// againstStrength holds the top eigenvalue against the outlier that given priors predict. Their strength is
-// t = v/√Δ, or √α v v_V/Δ for a table, and varies with the mean square of the entries that were drawn.
+// againstStrength holds the top eigenvalue against the outlier that given priors predict. Their strength varies with
+// the mean square of the entries that were drawn.
 func (j *job) againstStrength() string {
 	if slices.Contains(j.given, nil) || !j.resolved {
 		return ""
 	}
-	strength, variance := math.Sqrt(j.size(j.opposite(0))/j.size(0)), 0.0
+	strength, variance := j.priorStrength(j.rest.variance), 0.0
 	for side, f := range j.factors {
-		v := f.given.V
-		strength, variance = strength*v/math.Sqrt(j.rest.variance), variance+max(0, f.given.Moment(4)/(v*v)-1)/j.size(side)
+		variance += max(0, f.given.Moment(4)/(f.given.V*f.given.V)-1) / j.size(side)
 	}
 	// The square root of a mean square is nearly normal, even where it counts a rare atom.
 	b, root, top := j.rest.bulk, significance*math.Sqrt(variance)/2, j.rest.eigenvalue(j.top.size)

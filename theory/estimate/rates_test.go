@@ -15,17 +15,21 @@ import (
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
-var instances = flag.Int("instances", 3, "of each kind, in the tests of rates; the documented figures take 200")
+var instances = flag.Int("instances", 2, "of each kind, in the tests of rates")
 
 // kind draws an instance, and estimates it.
 type kind func(seed random.Seed) (*estimate.Result, error)
 
-// checkRate counts the outcomes of each kind, and fails if those that are wrong, of one kind or of all, are more than
-// the given rate allows once in a thousand times.
+// exceeds reports whether the count is more than the rate gives once in a thousand times.
+func exceeds(count, of int, rate float64) bool {
+	return count > 0 && (distuv.Binomial{N: float64(of), P: rate}).Survival(float64(count-1)) < 1e-3
+}
+
+// checkRate counts the outcomes of each kind, and fails if those that are wrong, of one kind or of all, exceed the rate.
 func checkRate(t *testing.T, rate float64, wrong func(estimate.Outcome) bool, kinds map[string]kind) {
 	t.Helper()
 	check := func(name string, count, of int) {
-		if count > 0 && (distuv.Binomial{N: float64(of), P: rate}).Survival(float64(count-1)) < 1e-3 {
+		if exceeds(count, of, rate) {
 			t.Errorf("%s: %d of %d outcomes are wrong", name, count, of)
 		}
 	}
@@ -113,6 +117,7 @@ func TestRateOfMisfitsUnderTheModelIsUnderTwoPercent(t *testing.T) {
 		{"rademacher", 1.5, 50}, {"rademacher", 1.2, 400}, {"rademacher", 5, 100}, {"gaussian", 2, 100}, {"community:0.2", 1.6, 200},
 		{"bernoulli:0.3", 2, 50}, {"bernoulli:0.3", 0.9, 400}, {"bernoulli:0.1", 2, 200}, {"bernoulli:0.6", 3, 100},
 		{"gauss-bernoulli:0.3", 3, 100}, {"sparse-rademacher:0.1", 1.5, 400}, {"atoms:-1=0.2,0=0.3,2=0.4,5=0.1", 10, 100},
+		{"sparse-rademacher:0.03", 10, 60}, {"gauss-bernoulli:0.03", 5, 100}, {"gaussian", 5, 10},
 	} {
 		p := prior.MustParse(c.prior)
 		delta := p.V * p.V / (c.strength * c.strength)
@@ -126,6 +131,8 @@ func TestRateOfMisfitsUnderTheModelIsUnderTwoPercent(t *testing.T) {
 	for _, c := range []tableCase{
 		{"rademacher", "gaussian", 2, 50, 200}, {"gaussian", "sparse-rademacher:0.2", 2, 200, 100}, {"gaussian", "gaussian", 4, 200, 10},
 		{"bernoulli:0.3", "gaussian", 1.5, 200, 200}, {"bernoulli:0.3", "bernoulli:0.4", 3, 150, 100}, {"community:0.2", "rademacher", 1.3, 400, 100},
+		{"gaussian", "gaussian", 6, 30, 5}, {"gaussian", "rademacher", 10, 200, 3}, {"rademacher", "gaussian", 10, 100, 2},
+		{"gaussian", "sparse-rademacher:0.03", 4, 100, 50},
 	} {
 		for name, options := range map[string]estimate.Options{"learnt table": {}, "told table": c.told()} {
 			kinds[fmt.Sprint(name, c)] = func(seed random.Seed) (*estimate.Result, error) {

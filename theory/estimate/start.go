@@ -40,17 +40,23 @@ func (j *job) startAtOutlier() {
 	rows.Onsager = 1
 }
 
-// likelierSign returns the sign under which the top term's vectors suit the given priors best. A vector whose squared
-// cosine with the signal is c is, at a mean square of 1/(1 − c), a field of draws with snr · v = c/(1 − c).
+// topDraws returns the top term's vector on a side as draws of g s + z, and the power g² ‖s‖²/n of their signal. If the
+// vector's squared cosine with the signal is c, the power is c/(1 − c), and the draws' mean square is 1 more.
+func (e *examination) topDraws(side int) (draws []float64, power float64) {
+	vector := e.top.vectors[side]
+	power = min(1e12, e.overlap(side)/(1-e.overlap(side)))
+	return floats.ScaleTo(make([]float64, len(vector)), math.Sqrt(float64(len(vector))*(1+power)), vector), power
+}
+
+// likelierSign returns the sign under which the top term's vectors suit the given priors best.
 func (j *job) likelierSign() float64 {
 	odds := 0.0
 	for side, f := range j.factors {
 		if f.given == nil || f.given.Symmetric {
 			continue
 		}
-		ratio := min(1e12, j.overlap(side)/(1-j.overlap(side)))
-		law := scaled(f.given.Components, math.Sqrt(ratio/f.given.V))
-		h := newHistogram(floats.ScaleTo(make([]float64, j.sizes[side]), math.Sqrt(j.size(side)*(1+ratio)), j.top.vectors[side]))
+		draws, power := j.topDraws(side)
+		h, law := newHistogram(draws), scaled(f.given.Components, math.Sqrt(power/f.given.V))
 		odds += h.logLikelihood(law) - h.logLikelihood(scaled(law, -1))
 	}
 	return math.Copysign(1, odds)
@@ -71,8 +77,13 @@ func (j *job) startAtConstant(ctx context.Context) (first int, found bool, err e
 		if err := opposite.Gather(ctx); err != nil {
 			return 0, false, err
 		}
-		if found, err = newHistogram(opposite.draws()).refutes(ctx, []prior.Component{{Mass: 1}}); found || err != nil {
-			return j.opposite(side), found, err
+		h := newHistogram(opposite.draws())
+		best, err := h.choose(ctx)
+		if err != nil {
+			return 0, false, err
+		}
+		if h.refutes(best, []prior.Component{{Mass: 1}}, falseAlarms) {
+			return j.opposite(side), true, nil
 		}
 		if f.given == nil {
 			clear(f.Estimate)

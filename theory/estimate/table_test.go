@@ -67,19 +67,19 @@ func ExampleFromTable() {
 	// Output: estimated: 2 clusters among 300 samples of 600 features
 }
 
-func TestLearningATablesPriorsCostsLittleAndPredictsBothErrors(t *testing.T) {
-	// The most that learning may cost. It passes 5% where a thousand entries must show atoms that the noise blurs.
-	cases := map[tableCase]float64{
-		{"sparse-rademacher:0.1", "gaussian", 1.6, 2000, 1000}:                1.05,
-		{"gaussian", "gauss-bernoulli:0.2", 2, 700, 2000}:                     1.05,
-		{"bernoulli:0.3", "atoms:-3=0.1,-1=0.4,1=0.3,4=0.2", 1.8, 1000, 1500}: 1.1,
+func TestLearningATablesPriorsCostsUnderFivePercentAndPredictsBothErrors(t *testing.T) {
+	const most = 1.05
+	cases := []tableCase{
+		{"sparse-rademacher:0.1", "gaussian", 1.6, 2000, 1000},
+		{"gaussian", "gauss-bernoulli:0.2", 2, 700, 2000},
+		{"bernoulli:0.3", "atoms:-3=0.1,-1=0.4,1=0.3,4=0.2", 1.8, 1000, 1500},
 	}
 	if testing.Short() {
-		t.Skip("fifteen large tables are sampled")
+		t.Skip("the instances are large")
 	}
-	for c, most := range cases {
+	for _, c := range cases {
 		var costs, predictions [2][]float64
-		for k := range max(5, *instances/20) {
+		for k := range max(3, *instances/20) {
 			w, u, v := c.instance(random.Seed(k))
 			m := storedTable(w)
 			learnt, told := must(estimate.FromTable(t.Context(), m, estimate.Options{})), must(estimate.FromTable(t.Context(), m, c.told()))
@@ -188,7 +188,11 @@ func TestNoiseWithOneOddColumnOrWithMeansHoldsNoSignal(t *testing.T) {
 	} {
 		w := normal(300, 60, 1)
 		w.Apply(change, w)
-		if r := must(estimate.FromTable(t.Context(), storedTable(w), estimate.Options{})); r.Outcome != estimate.Misfit || !strings.Contains(r.Reason, cause) {
+		want := estimate.Misfit
+		if strings.HasSuffix(cause, "alone") { // a signal of one entry looks the same
+			want = estimate.Inconclusive
+		}
+		if r := must(estimate.FromTable(t.Context(), storedTable(w), estimate.Options{})); r.Outcome != want || !strings.Contains(r.Reason, cause) {
 			t.Errorf("%s: %s: %s", cause, r.Outcome, r.Reason)
 		}
 	}

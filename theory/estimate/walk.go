@@ -66,10 +66,10 @@ func (s *walker) walk(ctx context.Context, shift float64, steps int, other *walk
 			return &walk{in: w.in, out: w.out}, nil
 		}
 		kernel.Rescale(narrow, w.in, 1/length)
-		_, err := s.sweepEdges(ctx, 0, func(lo, hi int, neighbours []int32, _ []float64) {
+		_, err := s.sweep(ctx, 0, func(lo, hi int, _ []float64) {
 			for i := lo; i < hi; i++ {
 				var sum float32
-				for _, j := range s.around(i, lo, neighbours) {
+				for _, j := range s.around(i) {
 					sum += narrow[j]
 				}
 				in, out := w.in[i]/length, w.out[i]/length
