@@ -189,6 +189,9 @@ func TestAGivenPriorSetsTheSignOfAGraphsEstimate(t *testing.T) {
 }
 
 func TestAGraphRefutesAWrongDeltaOrPrior(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the graph is large")
+	}
 	g, _ := community(0.25, 0.3, 2000, 100, 1)
 	for _, options := range []estimate.Options{{Delta: 0.12}, {Delta: 0.7}, {Prior: prior.MustParse("rademacher")}} {
 		if r := must(estimate.FromGraph(t.Context(), g, options)); r.Outcome != estimate.Misfit || !math.IsNaN(r.PredictedMSE) {

@@ -97,6 +97,9 @@ func TestABiasedSignalIsFoundWithoutAnOutlier(t *testing.T) {
 }
 
 func TestNothingIsFoundInNoise(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many instances are sampled")
+	}
 	for seed := range random.Seed(30) {
 		m := must(model.Observe(t.Context(), make([]float64, 2+10*int(seed)), model.Gaussian{Variance: 0.1}, seed))
 		for _, p := range []*prior.Prior{nil, prior.MustParse("rademacher")} {
@@ -164,6 +167,9 @@ func TestAConstantThatMergesWithABiasedSignalIsNamed(t *testing.T) {
 }
 
 func TestAFaultThatIsTooWeakToProveGetsNoPredictionThatIsFarOff(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many instances are sampled")
+	}
 	unproved := map[string]int{}
 	for _, c := range []struct {
 		prior    string

@@ -28,15 +28,15 @@ func exceeds(count, of int, rate float64) bool {
 // checkRate counts the outcomes of each kind, and fails if those that are wrong, of one kind or of all, exceed the rate.
 func checkRate(t *testing.T, rate float64, wrong func(estimate.Outcome) bool, kinds map[string]kind) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("many instances are sampled")
+	}
 	check := func(name string, count, of int) {
 		if exceeds(count, of, rate) {
 			t.Errorf("%s: %d of %d outcomes are wrong", name, count, of)
 		}
 	}
 	each, total := *instances, 0
-	if testing.Short() {
-		each = 1
-	}
 	for name, draw := range kinds {
 		outcomes, count := map[estimate.Outcome]int{}, 0
 		for k := range each {

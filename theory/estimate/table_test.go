@@ -107,6 +107,9 @@ func TestLearningATablesPriorsCostsUnderFivePercentAndPredictsBothErrors(t *test
 }
 
 func TestASparseFactorIsEstimatedBetterThanByTheTopSingularVector(t *testing.T) {
+	if testing.Short() {
+		t.Skip("dense tables are factorised")
+	}
 	for seed := range random.Seed(3) {
 		w, u, _ := tableCase{"sparse-rademacher:0.1", "gaussian", 2.5, 600, 150}.instance(seed)
 		var svd mat.SVD
