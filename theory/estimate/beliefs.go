@@ -23,15 +23,8 @@ type beliefs struct {
 	logOdds, next []float64 // of each node's being in the upper group
 	narrow        []float32 // the odds, in half the cache
 	// messages holds, for each end of an edge, the odds that the neighbour gives the node and that the node gives it.
-	// Node i has messages[held[i]:held[i+1]], and none if it is a hub.
 	messages [][2]float32
-	held     []int
-	sent     []float32 // the odds that each node's whole belief gives a neighbour
 }
-
-// hubDegree is the degree from which a node stores no messages, and takes sent for them. That is the step from belief
-// propagation to AMP: what a message takes out is right but for a share of 1/degree.
-const hubDegree = 1000
 
 // tally is what a pass measures, each as a mean over nodes or over the ends of edges.
 type tally struct {
@@ -59,29 +52,22 @@ func (b *beliefs) bound() {
 func (b *beliefs) believe(ctx context.Context, w *walk, scale, strength float64) error {
 	low, high := atoms(b.volume)
 	n := b.Nodes()
-	b.logOdds, b.next, b.narrow, b.sent, b.held = make([]float64, n), make([]float64, n), make([]float32, n), make([]float32, n), make([]int, n+1)
+	b.logOdds, b.next, b.narrow = make([]float64, n), make([]float64, n), make([]float32, n)
+	sent := make([]float32, n) // the odds that each node gives its neighbours
 	for i, sum := range w.in {
 		tilt := scale * sum * (high - low)
 		b.set(i, math.Log(b.share/(1-b.share))+clamp(tilt-strength*b.degree(i)*(high*high-low*low)/2, 10))
-		b.sent[i] = float32(math.Exp(clamp(tilt/w.value/b.power, 10)))
-		if b.held[i+1] = b.held[i]; b.degree(i) < hubDegree {
-			b.held[i+1] += int(b.degree(i))
-		}
+		sent[i] = float32(math.Exp(clamp(tilt/w.value/b.power, 10)))
 	}
-	b.messages = make([][2]float32, b.held[n])
+	b.messages = make([][2]float32, b.ends())
 	_, err := b.sweep(ctx, 0, func(lo, hi int, _ []float64) {
 		for i := lo; i < hi; i++ {
-			b.approximate(b.messages[b.held[i]:b.held[i+1]], i, b.around(i))
+			for k, j := range b.around(i) {
+				b.messages[b.starts[i]+k] = [2]float32{sent[j], sent[i]}
+			}
 		}
 	})
 	return err
-}
-
-// approximate fills in the messages between node i and its first neighbours from what each sends.
-func (b *beliefs) approximate(messages [][2]float32, i int, neighbours []int32) {
-	for k := range messages {
-		messages[k] = [2]float32{b.sent[neighbours[k]], b.sent[i]}
-	}
 }
 
 // edgeSums is what the messages into some nodes add up to. With x a neighbour's mean without the node, and y the
@@ -125,40 +111,26 @@ func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 	lambda, gap := b.coupling, high-low
 	e := exchange{float32(low), float32(gap), float32(lambda), float32(damping)}
 	sums, err := b.sweep(ctx, width, func(lo, hi int, sums []float64) {
-		neighbours := b.neighbours[b.starts[lo]:b.starts[hi]] // those still to come
 		var (
-			ofHub   [run][2]float32
-			total   edgeSums
-			fetched [512]float32
-			theirs  []float32
-			base    = 1.0 // the part of the evidence that awaits its logarithm
+			total  edgeSums
+			theirs []float32
+			base   = 1.0 // the part of the evidence that awaits its logarithm
 		)
 		for i := lo; i < hi; i++ {
 			// The loop that the node lacks, to first order in λ.
 			x, loop := low+gap*b.probability(i), b.loop(i)
 			b.next[i], sums[evidence], total.slope = loop*lambda*gap*x, sums[evidence]+loop*lambda*x*(low-x/2), total.slope+loop*x*x
-			for k, degree := 0, b.starts[i+1]-b.starts[i]; k < degree; {
-				if len(theirs) == 0 { // a loop that only fetches keeps many cache misses in flight
-					ahead := neighbours[:min(len(fetched), len(neighbours))]
-					theirs = fetched[:len(ahead)]
-					for m, j := range ahead {
-						theirs[m] = b.narrow[j]
-					}
-				}
-				count := min(run, len(theirs), degree-k)
-				messages := ofHub[:count]
-				if b.held[i] < b.held[i+1] {
-					messages = b.messages[b.held[i]+k:]
-				} else {
-					b.approximate(messages, i, neighbours)
-				}
+			theirs = theirs[:0]
+			for _, j := range b.around(i) { // a loop that only fetches keeps many cache misses in flight
+				theirs = append(theirs, b.narrow[j])
+			}
+			for k := 0; k < len(theirs); k += run {
 				total.upper, total.lower, total.pair = 1, 1, 1
-				e.update(&total, messages, theirs[:count], b.narrow[i])
+				e.update(&total, b.messages[b.starts[i]+k:], theirs[k:min(k+run, len(theirs))], b.narrow[i])
 				b.next[i] += math.Log(total.upper / total.lower)
 				if base *= total.lower / math.Sqrt(total.pair); base < 1e-50 || base > 1e50 {
 					sums[evidence], base = sums[evidence]+math.Log(base), 1
 				}
-				k, theirs, neighbours = k+count, theirs[count:], neighbours[count:]
 			}
 		}
 		sums[volume], sums[gradient], sums[curvature], sums[evidence] = total.mean, total.slope, total.bend, sums[evidence]+math.Log(base)
@@ -183,7 +155,6 @@ func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 func (b *beliefs) weigh(ctx context.Context, average, damping float64) (tally, error) {
 	const change, variance, share, evidence, width = 0, 1, 2, 3, 4
 	prior := math.Log(b.share / (1 - b.share))
-	low, high := atoms(b.volume)
 	sums, err := b.sweep(ctx, width, func(lo, hi int, sums []float64) {
 		product := 1.0 // the part of the evidence that awaits its logarithm
 		for i := lo; i < hi; i++ {
@@ -192,8 +163,6 @@ func (b *beliefs) weigh(ctx context.Context, average, damping float64) (tally, e
 			if product *= 1 + math.Exp(-math.Abs(logOdds)); product > 1e100 || i == hi-1 {
 				sums[evidence], product = sums[evidence]+math.Log(product), 1
 			}
-			pull := b.coupling * (low + (high-low)*before)
-			b.sent[i] = float32(damping*float64(b.sent[i]) + (1-damping)*(1+high*pull)/(1+low*pull))
 			b.set(i, damping*b.logOdds[i]+(1-damping)*logOdds)
 			after := b.probability(i)
 			sums[change], sums[variance], sums[share] = sums[change]+(after-before)*(after-before), sums[variance]+after*(1-after), sums[share]+after

@@ -51,15 +51,8 @@ func NewGraph(ctx context.Context, nodes int, lists ...[]Edge) (*Graph, error) {
 			}
 		}
 	}
-	if _, err := g.sweep(ctx, 0, func(lo, hi int, _ []float64) {
-		for i := lo; i < hi; i++ {
-			slices.Sort(g.around(i))
-		}
-	}); err != nil {
-		return nil, err
-	}
 	g.prune(func(i int, j int32) bool { return i == int(j) })
-	return g, nil
+	return g, ctx.Err()
 }
 
 // GraphOf returns the graph with an edge for each entry of m off the diagonal that is not 0.
@@ -80,7 +73,7 @@ func GraphOf(ctx context.Context, m *model.Symmetric) (*Graph, error) {
 	for i := range n {
 		g.starts[i+1] += g.starts[i]
 	}
-	if err := memory.Require(4*float64(g.ends()), fmt.Sprintf("a graph of %d edges", g.Edges()), "take a part of it"); err != nil {
+	if err := CheckGraphSize(float64(n), float64(g.Edges())); err != nil {
 		return nil, err
 	}
 	g.neighbours = make([]int32, g.ends())
@@ -92,11 +85,12 @@ func GraphOf(ctx context.Context, m *model.Symmetric) (*Graph, error) {
 	return g, ctx.Err()
 }
 
-// prune removes repeats from each node's sorted neighbours, and those that are unwanted.
+// prune sorts each node's neighbours, and removes repeats and those that are unwanted.
 func (g *Graph) prune(unwanted func(i int, j int32) bool) {
 	kept := g.neighbours[:0]
 	for i := range g.Nodes() {
-		own := slices.Compact(g.neighbours[g.starts[i]:g.starts[i+1]])
+		slices.Sort(g.around(i))
+		own := slices.Compact(g.around(i))
 		g.starts[i] = len(kept)
 		kept = append(kept, slices.DeleteFunc(own, func(j int32) bool { return unwanted(i, j) })...)
 	}

@@ -88,7 +88,7 @@ func (d *division) propagate(ctx context.Context, options Options) (err error) {
 		drift := (d.coupling - before) / before
 		d.converged = d.settled(d.last.change+drift*drift*d.last.variance/100, d.last.variance) && d.steps > warmUp
 	}
-	d.messages, d.held = nil, nil
+	d.messages = nil
 	return nil
 }
 
