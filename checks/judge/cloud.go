@@ -2,7 +2,10 @@ package judge
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -13,121 +16,53 @@ import (
 type cloud struct {
 	code
 	band
-	runs  [][]float64 // each run's series
-	width int         // the values in a step
+	runs  [][]float64 // with their spread shrunk to what the real n gives
+	floor float64     // the least spread of a value
 }
 
-func (j *Judge) newCloud(c code, runs [][]float64, shrink float64) *cloud {
+func (j *Judge) newCloud(c code, runs [][]float64) *cloud {
+	shrink, meanError, bias := float64(j.simulated)/float64(j.N), 1/float64(len(runs)), 0.0
+	if c.draw != nil { // its runs differ at any n
+		shrink = 1
+	}
+	var means []float64
+	for i := range runs[0] {
+		mean, variance := stat.MeanVariance(column(runs, i), nil)
+		if means = append(means, mean); shrink < 1 { // the mean moves with n at second order in the spread
+			bias = max(bias, 4*variance/j.scale)
+		}
+	}
+	narrowing := math.Sqrt(shrink + meanError)
+	runs = mapRuns(runs, func(run []float64, i int) float64 { return means[i] + narrowing*(run[i]-means[i]) })
 	// At low noise the error moves in jumps, as single entries land on the wrong atom, and the simulations may see
 	// none. The second term is the rounding of a code in float32.
-	components, width := j.Prior.Components, j.Metric.width()
-	span := components[len(components)-1].Mean - components[0].Mean
-	floor := (span*span/2/float64(j.simulated) + 1e-6*j.Prior.Variance) * j.Metric.unit(j.Prior)
-	return &cloud{c, newBand(features(runs, width), min(floor, j.scale/20), shrink, j.scale), runs, width}
-}
-
-// features returns, step by step, each run's values and then their changes from step 1, which for step 1 are those
-// from step 0. An instance's luck moves all its steps together, so the changes are the narrower. Unlike those between
-// neighbouring steps, they do not vanish as AMP converges, and so do not magnify harmless differences between codes.
-func features(runs [][]float64, width int) [][]float64 {
-	all := make([][]float64, len(runs))
-	for r, run := range runs {
-		for t := range len(run) / width {
-			all[r] = append(all[r], run[t*width:][:width]...)
-			for k := range width {
-				all[r] = append(all[r], run[t*width+k]-run[baseStep(t)*width+k])
-			}
-		}
+	span := j.Prior.Components[len(j.Prior.Components)-1].Mean - j.Prior.Components[0].Mean
+	floor := narrowing * min((span*span/2/float64(j.simulated)+1e-6*j.Prior.Variance)*j.unit(), j.scale/20)
+	b := newBand(features(runs, j.Metric.width()), floor)
+	if c.draw != nil {
+		b.envelop(features(runs, j.Metric.width()))
 	}
-	return all
+	b.meanError, b.bias = meanError/(shrink+meanError), bias
+	return &cloud{c, b, runs, floor}
 }
 
-// baseStep is the step from which the change at step t is taken.
-func baseStep(t int) int { return min(1, max(0, t-1)) }
-
-// breach is a place where a trace leaves a band.
-type breach struct {
-	step, run                  int // the run is −1 for the mean of the runs
-	quantity                   int // which of the step's values
-	change                     bool
-	value, expected, tolerance float64
-}
-
-// onsagerLeeway widens the band of the code without the Onsager term, whose runs are skewed, and of which hardly one
-// may be missed. That band only admits a trace to a contest, whose limit is found with the same band.
-const onsagerLeeway = 1.5
-
-// firstBreach returns the earliest place at which a run or their mean is outside the band, or nil.
-// Steps past the band's end are held to its last one.
-func (c *cloud) firstBreach(tr trace) *breach {
-	runs, perStep := features(tr.runs, c.width), 2*c.width
-	single, pooled := c.tolerances(len(runs)), c.meanTolerances(len(runs))
-	if c.cause == NoOnsager {
-		floats.Scale(onsagerLeeway, single)
-	}
-	for i := range runs[0] {
-		own := min(i, len(c.mean)-perStep+i%perStep)
-		b := breach{step: i / perStep, quantity: i % c.width, change: i%perStep >= c.width, expected: c.mean[own]}
-		rounding := tr.rounding
-		if b.change {
-			rounding *= 2
-		}
-		outside := func(run int, value, tolerance float64) bool {
-			b.run, b.value, b.tolerance = run, value, tolerance+rounding
-			return !(math.Abs(value-b.expected) <= b.tolerance)
-		}
-		values := column(runs, i)
-		for r, value := range values {
-			if outside(r, value, single[own]) {
-				return &b
-			}
-		}
-		if tr.pooled && outside(-1, stat.Mean(values, nil), pooled[own]) {
-			return &b
-		}
-	}
-	return nil
-}
-
-// values returns, of something that the band has for each feature, what belongs to one quantity's values.
-func (c *cloud) values(byFeature []float64, quantity int) (byStep []float64) {
-	for i := quantity; i < len(byFeature); i += 2 * c.width {
-		byStep = append(byStep, byFeature[i])
-	}
-	return byStep
-}
-
-// atRealSize returns the runs' first values, with their deviations from the mean shrunk to what the real n gives.
-func (c *cloud) atRealSize(length int) [][]float64 {
-	runs, narrowing := make([][]float64, len(c.runs)), min(1, c.narrowing(1))
-	for r, run := range c.runs {
-		for i, value := range run[:length] {
-			mean := c.mean[i/c.width*2*c.width+i%c.width]
-			runs[r] = append(runs[r], mean+narrowing*(value-mean))
-		}
-	}
-	return runs
-}
-
-// density is the logarithm of a probability density of runs, less a constant that depends on their length alone.
+// density is the logarithm of a probability density of runs, or of the ratio of two. It looks at their early steps.
 type density func(run []float64) float64
 
-// density fits a multivariate Student law to runs of the trace's length. Through the covariance between steps it
-// knows a path's shape apart from its level: a correct run is smooth, and one without the Onsager term zigzags.
-// The law only ranks runs, and no false-alarm rate rests on it.
+// density fits a multivariate Student law to the runs, up to a constant. Through the covariance between steps it knows
+// a path's shape apart from its level: a correct run is smooth, and one without the Onsager term zigzags.
 func (c *cloud) density(tr trace) density {
 	const degreesOfFreedom = 20 // the runs' tails are heavier than a Gaussian's
-	length := len(tr.runs[0])
-	runs, means := mat.NewDense(len(c.runs), length, nil), make([]float64, length)
-	for r, run := range c.atRealSize(length) {
-		runs.SetRow(r, run)
-		floats.AddScaled(means, 1/float64(len(c.runs)), run)
+	length := min(len(tr.runs[0]), len(c.runs[0]))
+	runs, centre := mat.NewDense(len(c.runs), length, nil), make([]float64, length)
+	for r, run := range c.runs {
+		runs.SetRow(r, run[:length])
+		floats.AddScaled(centre, 1/float64(len(c.runs)), run[:length])
 	}
 	var covariance mat.SymDense
 	stat.CovarianceMatrix(&covariance, runs, nil)
-	// Values are blurred by a small part of the band's floor, as more would hide the zigzag.
-	// The last term keeps the matrix positive definite in float64.
-	blur := math.Pow(c.floor*c.narrowing(1)/8+c.bias+tr.rounding, 2) + 1e-12*covariance.Trace()
+	// More of the floor would hide the zigzag. The last term keeps the matrix positive definite in float64.
+	blur := math.Pow(c.floor/32+c.bias+tr.rounding, 2) + 1e-12*covariance.Trace()
 	for i := range length {
 		covariance.SetSym(i, i, covariance.At(i, i)+blur)
 	}
@@ -135,9 +70,44 @@ func (c *cloud) density(tr trace) density {
 	if !factor.Factorize(&covariance) { // the code's values overflow
 		return func([]float64) float64 { return math.Inf(-1) }
 	}
-	centre, logVolume := mat.NewVecDense(length, means), factor.LogDet()/2
+	logVolume, root, whitened := factor.LogDet()/2, factor.RawU().(*mat.TriDense).RawTriangular(), make([]float64, length)
 	return func(run []float64) float64 {
-		distance := stat.Mahalanobis(mat.NewVecDense(length, run), centre, &factor)
-		return -logVolume - float64(degreesOfFreedom+length)/2*math.Log1p(distance*distance/degreesOfFreedom)
+		blas64.Trsv(blas.Trans, root, blas64.Vector{N: length, Inc: 1, Data: floats.SubTo(whitened, run[:length], centre)})
+		return -logVolume - float64(degreesOfFreedom+length)/2*math.Log1p(floats.Dot(whitened, whitened)/degreesOfFreedom)
 	}
+}
+
+// logOdds returns the log-likelihood of a code, less that of the likeliest of its rivals.
+func (c *cloud) logOdds(tr trace, rivals ...*cloud) density {
+	own, others := c.density(tr), make([]density, len(rivals))
+	for i, rival := range rivals {
+		others[i] = rival.density(tr)
+	}
+	return func(run []float64) float64 {
+		best := math.Inf(-1)
+		for _, other := range others {
+			best = max(best, other(run))
+		}
+		return own(run) - best
+	}
+}
+
+// clearly is the log odds from which one code is clearly likelier than another.
+const clearly = math.Ln10
+
+// beats reports whether the trace is this code's and no rival's: its odds are clearly above even, and clearly above what
+// one in 500 of the rivals' own runs reaches. Beyond that the rivals' tail falls at least as the odds rise.
+func (c *cloud) beats(tr trace, rivals []*cloud) bool {
+	odds, reached := c.logOdds(tr, rivals...), []float64{}
+	for _, rival := range rivals {
+		for _, run := range rival.runs {
+			reached = append(reached, odds(run))
+		}
+	}
+	slices.Sort(reached)
+	margin := clearly
+	if c.cause != NoOnsager { // the other faults are about ten guesses at once
+		margin += math.Ln10
+	}
+	return tr.mean(odds) > margin+max(0, stat.Quantile(1-1.0/500, stat.Empirical, reached, nil))*tr.narrowing()
 }

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 
-	"github.com/spikecheck/spikecheck/theory/amp"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // Cause names a code whose traces look like the one that was judged.
@@ -32,62 +33,60 @@ const (
 
 // code is one way to write AMP, right or wrong. Its zero fields are those of the setting.
 type code struct {
-	cause  Cause  // empty for a correct code
+	cause  Cause  // empty for a correct code that the setting describes
 	detail string // no two codes have the same
 
-	start          starter
-	damping        *damping
-	noise, assumed float64            // the variance of the noise, and the Δ of the updates
-	before         func(run *amp.Run) // changes the state before a step
-	between        func(run *amp.Run) // changes it between Gather and Denoise
+	start                            starter
+	damping                          *damping
+	evolvedPrecision, evolvedOnsager bool // A, or b, comes from state evolution
 
-	metric  Metric
-	shift   int  // row t holds step t + shift
-	flipped bool // the error is that of the worse sign
+	noise, assumed float64 // the variance of the noise, and the Δ of the updates
+	onsagerLost    float64 // the Onsager term is multiplied by 1 − onsagerLost
+	echoesEstimate bool    // it has xᵗ for xᵗ⁻¹
+
+	metric Metric
+	shift  int // row t holds step t + shift
+
+	draw func(*rand.Rand) code // if set, each run is of another code
 }
 
-// correctCodes returns the codes that the setting describes.
+// damping is one way to damp AMP: each chosen quantity becomes (1 − share)·new + share·old.
+type damping struct {
+	share                      float64
+	estimate, variance, fields bool // x; b; A and B
+	reaction                   bool // the Onsager term b·x as a whole, on a symmetric matrix
+	fromZero                   bool // the old A and B of the first step are 0; otherwise that step leaves them whole
+}
+
+// correctCodes returns the codes that the setting describes. The undamped ones share their limit, and differ at finite n.
 func (j *Judge) correctCodes() []code {
-	if d := j.Damping; d > 0 {
+	if j.Damping == 0 {
 		return []code{
-			{detail: "x damped"},
-			{detail: "x and the Onsager term damped", damping: &damping{share: d, estimate: true, reaction: true}},
-			{detail: "A and B damped after the first step", damping: &damping{share: d, fields: true}},
-			{detail: "A and B damped from 0", damping: &damping{share: d, fields: true, fromZero: true}},
+			{detail: "A from the iterate"},
+			{detail: "A from state evolution", evolvedPrecision: true},
+			{detail: "A and the Onsager coefficient from state evolution", evolvedPrecision: true, evolvedOnsager: true},
 		}
 	}
-	// These share their limit, and differ at finite n. A is the estimate's power over Δ, and state evolution has
-	// that power follow the overlap.
-	p := j.Prior
-	power := map[Start]float64{Mean: p.Mean * p.Mean, Spectral: j.spectralOverlap(), Random: p.V, Signal: p.V}[j.Start]
-	if j.Metric == Moments {
-		power = j.firstRows[0].power
+	codes := []code{
+		{detail: "x damped"},
+		{detail: "A and B damped after the first step", damping: &damping{share: j.Damping, fields: true}},
+		{detail: "A and B damped from 0", damping: &damping{share: j.Damping, fields: true, fromZero: true}},
 	}
-	path := j.channel.Evolve(j.channel.Gain(power, j.Delta).SNR, j.Delta, j.steps+1)
-	precision := func(run *amp.Run) { run.Precision = path[run.Time].SNR }
-	onsager := func(run *amp.Run) {
-		if run.Time > 0 {
-			run.Onsager = path[run.Time-1].MMSE
-		}
+	if j.Model.Kind == spike.Wigner {
+		codes = append(codes, code{detail: "x and the Onsager term damped", damping: &damping{share: j.Damping, estimate: true, reaction: true}})
 	}
-	return []code{
-		{detail: "A from the iterate"},
-		{detail: "A from state evolution", between: precision},
-		{detail: "A and the Onsager coefficient from state evolution", before: onsager, between: precision},
-	}
+	return codes
 }
 
-func withoutOnsager() code {
-	return code{cause: NoOnsager, detail: "the field lacks the term −bᵗ xᵗ⁻¹/Δ", before: func(run *amp.Run) { run.Onsager = 0 }}
-}
+var withoutOnsager = code{cause: NoOnsager, detail: "the field lacks the term −bᵗ xᵗ⁻¹/Δ", onsagerLost: 1}
 
 // faults returns the usual ways to get AMP wrong.
 func (j *Judge) faults() []code {
 	delta, root, square := j.Delta, math.Sqrt(j.Delta), j.Delta*j.Delta
 	return []code{
-		withoutOnsager(),
-		{cause: OnsagerSign, detail: "bᵗ xᵗ⁻¹/Δ is added to the field, and belongs subtracted", before: func(run *amp.Run) { run.Onsager = -run.Onsager }},
-		{cause: OnsagerTime, detail: "bᵗ multiplies xᵗ, where xᵗ⁻¹ belongs", before: func(run *amp.Run) { copy(run.Previous, run.Estimate) }},
+		withoutOnsager,
+		{cause: OnsagerSign, detail: "bᵗ xᵗ⁻¹/Δ is added to the field, and belongs subtracted", onsagerLost: 2},
+		{cause: OnsagerTime, detail: "bᵗ multiplies xᵗ, where xᵗ⁻¹ belongs", echoesEstimate: true},
 		{cause: RootOfDelta, detail: "the noise is drawn as Δ·Z, where √Δ·Z belongs", noise: square, assumed: delta},
 		{cause: RootOfDelta, detail: "the updates divide by √Δ, where Δ belongs", noise: delta, assumed: root},
 		{cause: RootOfDelta, detail: "Δ is taken for the noise's standard deviation throughout", noise: square, assumed: square},
@@ -97,12 +96,12 @@ func (j *Judge) faults() []code {
 	}
 }
 
-var globalSign = code{cause: GlobalSign, detail: "the estimate tends to −s: record the lesser of ‖x − s‖² and ‖x + s‖²", flipped: true}
-
 // conventions returns correct codes that the setting does not describe, and that have a name.
 func (j *Judge) conventions() (codes []code) {
-	if j.hasOutlier() && (j.Start == Spectral || j.Metric == Moments) {
-		codes = append(codes, code{cause: NoFirstOnsager, detail: "after a spectral start x⁻¹ is (Δ/v)·B, and not 0", start: withoutMemory})
+	if j.spectralOverlap() > 0 {
+		codes = append(codes,
+			code{cause: NoFirstOnsager, detail: "after a spectral start x⁻¹ is the linear estimate from the top vector, and not 0", start: withoutMemory},
+			code{detail: "any multiple of the top vector", draw: j.drawTopVector})
 	}
 	if j.Damping > 0 && j.Damping != 0.5 {
 		codes = append(codes, code{cause: OtherDamping, damping: &damping{share: 1 - j.Damping, estimate: true},
@@ -113,19 +112,45 @@ func (j *Judge) conventions() (codes []code) {
 	}
 	codes = append(codes,
 		code{cause: OffByOne, detail: "row t holds step t + 1, so the start is missing", shift: 1},
-		code{cause: OffByOne, detail: "row t holds step t − 1, so the start comes twice", shift: -1})
-	if j.signMatters() {
-		codes = append(codes, globalSign)
-	}
+		code{cause: OffByOne, detail: "row t holds step t − 1, so the start comes twice", shift: -1},
+		code{cause: OtherMetric, detail: "the trace fits the cosine of x and s: record x·s/n, or the error", metric: cosine})
 	for _, metric := range metrics {
 		if metric != j.Metric {
 			codes = append(codes, code{cause: OtherMetric, detail: fmt.Sprintf("the trace fits --metric %s", metric), metric: metric})
 		}
 	}
 	for _, start := range slices.Sorted(maps.Keys(starts)) {
-		if start != j.Start && (start != Spectral || j.hasOutlier()) {
+		if start != j.Start && (start != Spectral || j.spectralOverlap() > 0) {
 			codes = append(codes, code{cause: OtherStart, detail: fmt.Sprintf("the trace fits --start %s", start), start: starts[start]})
 		}
 	}
 	return codes
+}
+
+// unknownCodes returns the correct codes that have no name. Light damping, and a longer start that records about first
+// at step 0, come nearest to a missing Onsager term. So each has a cloud of its own, and a third covers all the rest.
+func (j *Judge) unknownCodes(first, spread float64) []code {
+	const light, heaviest = 0.5, 0.95
+	damped := func(most float64, rng *rand.Rand) code {
+		oneIn := func(n int) bool { return rng.IntN(n) == 0 }
+		fields := oneIn(2)
+		return code{damping: &damping{share: most * rng.Float64(), fields: fields, fromZero: oneIn(4),
+			estimate: !fields || oneIn(4), variance: oneIn(3), reaction: oneIn(3) && j.Model.Kind == spike.Wigner}}
+	}
+	started := func(c code, power float64, rng *rand.Rand) code {
+		if j.Metric != Moments { // there the start is the trace's own
+			c.start = j.startNear(first+spread*rng.NormFloat64(), power, rng)
+		}
+		return c
+	}
+	return []code{
+		{detail: "light damping", draw: func(rng *rand.Rand) code { return damped(light, rng) }},
+		{detail: fmt.Sprint("a longer start at ", first), draw: func(rng *rand.Rand) code { return started(code{}, j.startPower(), rng) }},
+		{detail: fmt.Sprint("any damping and start at ", first), draw: func(rng *rand.Rand) code {
+			if rng.IntN(3) == 0 {
+				return damped(heaviest, rng)
+			}
+			return started(damped(heaviest, rng), j.Prior.V*math.Pow(rng.Float64(), 3), rng)
+		}},
+	}
 }

@@ -8,132 +8,138 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
-const recordMoments = "record x·s/n and ‖x‖²/n in columns named overlap and power"
+const (
+	recordMoments  = "record x·s/n and ‖x‖²/n in columns named overlap and power"
+	recordUndamped = "turn damping off, and " + recordMoments
+)
 
-// explain decides between violated and inconclusive, for a trace that fits no code that the setting describes.
-// A fault is named, and the trace violated, only if it wins against every correct code, known or not.
-func (j *Judge) explain(ctx context.Context, f *Finding, tr trace, nearest comparison) error {
-	tr.pooled = false // the runs share whatever sets their code apart from a simulated one
-	unnamed, err := j.unnamedClouds(ctx, tr, nearest)
-	if err != nil {
-		return err
-	}
-	conventions, err := j.cloudsThatHold(ctx, j.conventions(), tr)
-	if err != nil {
-		return err
-	}
-	faults, err := j.cloudsThatHold(ctx, j.faults(), tr)
-	if err != nil {
-		return err
-	}
-	rivals := slices.Clone(unnamed)
-	for _, code := range j.correctCodes() {
-		rivals = append(rivals, j.clouds[code.detail])
-	}
-	stopsFault := func(rival *cloud) bool { return !newContest(tr, faults[0], rival).isWonBy(tr) }
-	stopsConvention := func(rival *cloud) bool { return tr.mean(logOdds(tr, conventions[0], rival)) < clearly }
-	switch {
-	case len(faults) > 0 && !slices.ContainsFunc(slices.Concat(rivals, conventions), stopsFault):
-		f.Verdict, f.Cause, f.CauseDetail = evidence.Violated, faults[0].cause, faults[0].detail
-		f.FirstBadStep, f.Reason = firstTellingStep(tr, faults[0], nearest), j.describe(nearest.breach, len(tr.runs))
-		return nil
-	case len(conventions) > 0 && !slices.ContainsFunc(rivals, stopsConvention):
-		f.Cause, f.CauseDetail = conventions[0].cause, conventions[0].detail
-	case j.endsFlipped(tr):
-		f.Cause, f.CauseDetail = globalSign.cause, globalSign.detail
-	}
-	j.conclude(f, tr, nearest.breach, append(conventions, unnamed[0]))
-	return nil
-}
-
-// conclude gives the verdict on a trace that no known fault explains. It is violated if it starts as described, and
-// then leaves the band of every correct code that starts so.
-func (j *Judge) conclude(f *Finding, tr trace, bad *breach, correct []*cloud) {
-	tr.pooled = false
+// explain decides between violated and inconclusive, for a trace that fits none of the described codes.
+func (j *Judge) explain(ctx context.Context, f *Finding, whole trace, nearest comparison, described []comparison) error {
+	whole.pooled = false // the runs share whatever sets their code apart from a simulated one
+	tr, bad := whole.first(earlySteps), nearest.breach
 	f.Reason = j.describe(bad, len(tr.runs))
-	holds := func(c *cloud) bool { return c.firstBreach(tr) == nil }
+	if j.mayBeFlipped(f, tr, nearest) {
+		f.Reason += "; the estimate may have the other sign, and the code be correct: " + recordUndamped
+		return nil
+	}
+	startsElsewhere, first, codes := bad != nil && bad.step == 0, described[0].mean[0], j.conventions()
 	switch {
-	case bad != nil && bad.step == 0:
-		f.Reason += "; so the code starts elsewhere or records something else, and may be correct: turn damping off, and " + recordMoments
-	case bad != nil && f.Cause == "" && !slices.ContainsFunc(correct, holds):
-		f.Verdict, f.FirstBadStep = evidence.Violated, bad.step
+	case startsElsewhere:
+		first = stat.Mean(column(tr.runs, 0), nil)
+	case bad == nil: // only the zigzag is against the trace, and each further fault would add its own false alarms
+		codes = append(codes, withoutOnsager)
+	default:
+		codes = append(codes, j.faults()...)
+	}
+	conventions, faults, err := j.cloudsThatHold(ctx, codes, tr, nearest.cloud)
+	if err != nil {
+		return err
+	}
+	var unnamed []*cloud
+	for _, c := range described {
+		unnamed = append(unnamed, c.cloud)
+	}
+	if !startsElsewhere || len(conventions) > 0 { // otherwise nothing is left to decide
+		for _, code := range j.unknownCodes(first, described[0].spread[0]) {
+			c, err := j.cloudOf(ctx, code, otherRuns, earlySteps)
+			if err != nil {
+				return err
+			}
+			unnamed = append(unnamed, c)
+		}
+	}
+	if len(faults) > 0 && faults[0].beats(tr, slices.Concat(unnamed, conventions)) {
+		f.Verdict, f.Cause, f.CauseDetail, f.FirstBadStep = evidence.Violated, faults[0].cause, faults[0].detail, firstTellingStep(tr, faults[0], nearest)
+		return nil
+	}
+	if len(conventions) > 0 && conventions[0].cause != "" && tr.mean(conventions[0].logOdds(tr, slices.Concat(unnamed, faults)...)) > clearly {
+		f.Cause, f.CauseDetail = conventions[0].cause, conventions[0].detail
+	}
+	explains := func(c *cloud) bool { return c.firstBreach(whole.first(max(earlySteps, bad.step)), c.leeway()) == nil }
+	switch reading := j.likelierReading(tr); {
+	case startsElsewhere:
+		f.Reason += "; so the code starts elsewhere or records something else, and may be correct: " + recordUndamped
+	case reading != "" && f.Cause == "":
+		f.Reason += "; the code may be correct, as the trace fits better if " + reading + ": " + recordMoments
+	case bad != nil && !slices.ContainsFunc(slices.Concat(unnamed, conventions), explains):
+		f.Verdict, f.FirstBadStep, f.Cause, f.CauseDetail = evidence.Violated, bad.step, "", ""
 		f.Reason += "; no other start or damping explains the trace"
 	case j.Metric == Moments:
 		f.Reason += "; damping, or a start that depends on the matrix, could do that: run without them, and if the code has neither it is wrong"
 	default:
-		f.Reason += "; another damping or a slightly different start could do that: turn damping off, and " + recordMoments
+		f.Reason += "; another damping or a slightly different start could do that: " + recordUndamped
 	}
+	return nil
 }
 
-// unnamedClouds returns the unknown codes: first those that step 0 does not tell from the described start, then the rest.
-func (j *Judge) unnamedClouds(ctx context.Context, tr trace, nearest comparison) ([]*cloud, error) {
-	all, err := j.cloudOf(ctx, unknown)
-	if err != nil {
-		return nil, err
+// leeway widens the band of a named code, which a user's is only like. A drawn code's runs have that variety already,
+// and the six confusions of Δ would claim other faults too, such as a wrong prior.
+func (c code) leeway() float64 {
+	if c.draw != nil || c.cause == RootOfDelta {
+		return 1
 	}
-	var alike, apart [][]float64
-	for _, run := range all.runs {
-		if nearest.firstBreach(tr.only(run[:all.width])) == nil {
-			alike = append(alike, run)
-		} else {
-			apart = append(apart, run)
-		}
-	}
-	if min(len(alike), len(apart)) < otherRuns/2 { // too few for a band
-		return []*cloud{all}, nil
-	}
-	return []*cloud{j.newCloud(unknown, alike, 1), j.newCloud(unknown, apart, 1)}, nil
+	return 1.5
 }
 
-// cloudsThatHold returns the codes whose bands hold the trace, the likeliest first.
-func (j *Judge) cloudsThatHold(ctx context.Context, codes []code, tr trace) (clouds []*cloud, err error) {
-	likelihood := map[*cloud]float64{}
+// cloudsThatHold returns the codes whose bands hold the trace, the likeliest first. A few short runs rule most of them out.
+func (j *Judge) cloudsThatHold(ctx context.Context, codes []code, tr trace, nearest *cloud) (conventions, faults []*cloud, err error) {
+	const pilotRuns, pilotSteps, hopeless = 16, 3, -3 * clearly
+	beginning := tr.first(pilotSteps)
 	for _, code := range codes {
-		c, err := j.cloudOf(ctx, code)
-		// A fault may well make AMP diverge, or take Δ out of range. It is then not this trace's.
-		if errors.As(err, new(*errs.ConvergenceError)) || errors.As(err, new(*errs.InputError)) {
-			continue
-		} else if err != nil {
-			return nil, err
+		c, err := j.cloudOf(ctx, code, pilotRuns, pilotSteps)
+		if err == nil && c.firstBreach(beginning, c.leeway()) == nil && beginning.mean(c.logOdds(beginning, nearest)) > hopeless {
+			c, err = j.cloudOf(ctx, code, otherRuns, earlySteps)
 		}
-		if c.firstBreach(tr) == nil {
-			clouds, likelihood[c] = append(clouds, c), tr.mean(c.density(tr))
+		switch {
+		case errors.As(err, new(*errs.ConvergenceError)) || errors.As(err, new(*errs.InputError)):
+			// A fault may well make AMP diverge, or take Δ out of range. It is then not this trace's.
+		case err != nil:
+			return nil, nil, err
+		case len(c.runs) == pilotRuns || c.firstBreach(tr, c.leeway()) != nil:
+		case slices.Contains([]Cause{NoOnsager, OnsagerSign, OnsagerTime, RootOfDelta}, c.cause):
+			faults = append(faults, c)
+		default:
+			conventions = append(conventions, c)
 		}
 	}
-	slices.SortStableFunc(clouds, func(a, b *cloud) int { return cmp.Compare(likelihood[b], likelihood[a]) })
-	return clouds, nil
+	likelier := func(a, b *cloud) int { return cmp.Compare(0, tr.mean(a.logOdds(tr, b))) }
+	slices.SortStableFunc(conventions, likelier)
+	slices.SortStableFunc(faults, likelier)
+	return conventions, faults, nil
 }
 
 // firstTellingStep returns the step at which the trace leaves the correct band or, if it stays inside, the first by
 // which the fault is clearly the likelier.
-func firstTellingStep(tr trace, fault *cloud, nearest comparison) int {
+func firstTellingStep(tr trace, fault *cloud, nearest comparison) (step int) {
 	if nearest.breach != nil {
 		return nearest.breach.step
 	}
-	last := len(tr.runs[0])/fault.width - 1
-	for t := range last {
-		if part := tr.first((t + 1) * fault.width); part.mean(logOdds(part, fault, nearest.cloud)) > clearly {
-			return t
-		}
+	for step < len(tr.runs[0])/tr.width-1 && tr.mean(fault.logOdds(tr.first(step), nearest.cloud)) < clearly {
+		step++
 	}
-	return last
+	return step
 }
 
-// endsFlipped reports whether a run, from whatever start, ends near the negative of a correct estimate. With
-// m = x·s/n = ‖x‖²/n at the fixed point, that has the error v + 3m, and an estimate that knows nothing has v + m.
-func (j *Judge) endsFlipped(tr trace) bool {
-	flipped := j.clouds[globalSign.detail]
-	if flipped == nil || j.Metric != MSE {
-		return false
+// mayBeFlipped reports whether a run may hold the error of the worse sign, from whatever start.
+func (j *Judge) mayBeFlipped(f *Finding, tr trace, nearest comparison) bool {
+	// An estimate of the worse sign errs by more than v at every step. Where a correct one has m = x·s/n = ‖x‖²/n and
+	// the error v − m, its negative has v + 3m.
+	v, flipped := j.Prior.V*j.unit(), false
+	for _, run := range tr.recorded {
+		if j.isSignLost() && (j.Metric == MSE || j.Metric == RelativeMSE) && slices.Min(run) > 0.9*v {
+			m := v - nearest.mean[len(nearest.mean)-2]
+			if flipped = true; math.Abs(run[len(run)-1]-v-3*m) < m/2 {
+				f.Cause, f.CauseDetail = GlobalSign, "the estimate tends to −s: record the lesser of ‖x − s‖² and ‖x + s‖²"
+			}
+		}
 	}
-	errors := flipped.values(flipped.mean, 0)
-	end := errors[len(errors)-1]
-	overlap := (end - j.Prior.V) / 3
-	return slices.ContainsFunc(column(tr.runs, j.steps), func(last float64) bool { return math.Abs(last-end) < overlap/2 })
+	return flipped
 }
 
 // describe words a breach of the correct band. Without one, the trace's shape is what failed.

@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/numerics/errs"
@@ -29,7 +29,6 @@ type Judge struct {
 	scale     float64   // the metric's range: Var S, in its units
 	channel   *replica.Channel
 	clouds    map[string]*cloud
-	early     *Judge // of a long trace's first earlySteps steps
 }
 
 // Finding is the verdict on a trace.
@@ -62,9 +61,10 @@ func New(setting Setting, steps int) (*Judge, error) {
 	if steps > MaxSteps {
 		return nil, errs.Limit("the trace has %d steps, and the limit is %d: keep the first ones, where faults show", steps, MaxSteps)
 	}
-	j := &Judge{Setting: setting, steps: steps, scale: setting.Prior.Variance * setting.Metric.unit(setting.Prior), clouds: map[string]*cloud{}}
-	j.channel = replica.NewChannel(j.Prior)
-	return j, errs.AtLeast("the number of steps", steps, 0)
+	return &Judge{
+		Setting: setting, steps: steps, scale: setting.Prior.Variance * setting.unit(),
+		channel: replica.NewModelChannel(setting.Model, setting.Prior), clouds: map[string]*cloud{},
+	}, errs.AtLeast("the number of steps", steps, 0)
 }
 
 // Judge judges the runs of one code, each on an instance of its own.
@@ -73,136 +73,110 @@ func (j *Judge) Judge(ctx context.Context, runs [][]float64) (Finding, error) {
 	if len(runs) == 0 || slices.ContainsFunc(runs, func(run []float64) bool { return len(run) != width*(j.steps+1) }) {
 		return Finding{}, errs.Input("give one run or more, each with the %d values of steps 0 to %d", j.steps+1, j.steps)
 	}
-	run, i, found := firstNotFinite(runs)
-	if found && i < width {
+	run, i, broken := firstNotFinite(runs)
+	if broken && i < width {
 		return Finding{}, errs.Input("%s starts with %v: give the values of the start, which is step 0", nameOfRun(run, len(runs)), runs[run][i])
 	}
-	f, err := j.compare(ctx, j.withoutSign(runs))
-	if err == nil && found && (f.Verdict != evidence.Violated || f.FirstBadStep >= i/width) {
-		f.Verdict, f.FirstBadStep, f.Power = evidence.Violated, i/width, math.NaN()
-		f.Reason = fmt.Sprintf("at step %d %s is %v", i/width, nameOfRun(run, len(runs)), runs[run][i])
-	}
-	return f, err
-}
-
-func (j *Judge) compare(ctx context.Context, runs [][]float64) (Finding, error) {
-	if j.steps > earlySteps {
-		return j.compareLong(ctx, runs)
-	}
-	tr, err := j.traceOf(ctx, runs)
-	if err != nil {
-		return Finding{}, err
-	}
-	tests, err := j.testsFor(ctx, tr)
-	if err != nil {
-		return Finding{}, err
-	}
-	f := Finding{Verdict: evidence.Inconclusive, FirstBadStep: -1, Metric: j.Metric, Start: j.Start, Power: math.NaN()}
-	nearest := tests.nearest(tr)
-	j.showBand(&f, nearest.cloud, runs, tr)
-	if nearest.fits() {
-		err = j.weigh(ctx, &f, tr, tests)
-	} else if _, _, found := firstNotFinite(tr.runs); !found {
-		err = j.explain(ctx, &f, tr, nearest)
-	}
-	return f, err
-}
-
-// compareLong judges a long trace by its early steps and, if they fit, holds the rest to a correct code's band.
-func (j *Judge) compareLong(ctx context.Context, runs [][]float64) (Finding, error) {
-	if j.early == nil {
-		early := *j
-		early.steps, early.clouds = earlySteps, map[string]*cloud{}
-		j.early = &early
-	}
-	f, err := j.early.compare(ctx, trace{runs: runs}.first(j.Metric.width()*(earlySteps+1)).runs)
-	if err != nil || math.IsNaN(f.Power) {
-		return f, err
-	}
-	tr, err := j.traceOf(ctx, runs)
-	if err != nil {
-		return f, err
-	}
-	var nearest comparison
-	for _, code := range j.correctCodes() {
-		correct, err := j.cloudOf(ctx, code)
-		if err != nil {
-			return f, err
-		}
-		if c := (comparison{cloud: correct, breach: correct.firstBreach(tr)}); c.isNearerThan(nearest) {
-			nearest = c
-			j.showBand(&f, correct, runs, tr)
-		}
-		if nearest.fits() {
-			return f, nil
-		}
-	}
-	f.Verdict, f.Power = evidence.Inconclusive, math.NaN()
-	unnamed, err := j.early.unnamedClouds(ctx, tr, nearest)
-	if err == nil {
-		j.conclude(&f, tr, nearest.breach, unnamed[:1])
-	}
-	return f, err
-}
-
-// showBand puts a code's band into the finding, in the terms of the recorded runs.
-func (j *Judge) showBand(f *Finding, c *cloud, runs [][]float64, tr trace) {
-	bandOf := func(quantity int) (expected, tolerance []float64) {
-		expected = c.values(c.mean, quantity)
-		for t := range expected {
-			i := t*c.width + quantity
-			if predicted := stat.Mean(column(runs, i), nil) - stat.Mean(column(tr.runs, i), nil); finite(predicted) {
-				expected[t] += predicted
-			}
-		}
-		return expected, c.values(c.tolerances(len(runs)), quantity)
-	}
-	f.Code, f.SimulatedN = c.detail, j.simulated
-	f.Expected, f.Tolerance = bandOf(0)
-	if j.Metric == Moments {
-		f.ExpectedNorm, f.ToleranceNorm = bandOf(1)
-	}
-}
-
-// spectralOverlap is x·s/n after a spectral start, for large n. It is 0 if the spectrum has no outlier.
-func (j *Judge) spectralOverlap() float64 {
-	if !j.hasOutlier() {
-		return 0
-	}
-	return j.channel.At(j.channel.Spectrum(j.Delta).SNR).Overlap
-}
-
-func (j *Judge) hasOutlier() bool { return j.channel.Spectrum(j.Delta).SNR > 0 }
-
-// withoutSign returns the runs with |x·s| for x·s, if the prior is sign-symmetric.
-func (j *Judge) withoutSign(runs [][]float64) [][]float64 {
-	if !j.Prior.Symmetric || j.Metric != Overlap && j.Metric != Moments {
-		return runs
-	}
-	unsigned := make([][]float64, len(runs))
-	for r, run := range runs {
-		for _, value := range run {
-			unsigned[r] = append(unsigned[r], math.Abs(value))
-		}
-	}
-	return unsigned
-}
-
-func (j *Judge) traceOf(ctx context.Context, runs [][]float64) (trace, error) {
 	if err := j.chooseSize(ctx); err != nil {
-		return trace{}, err
+		return Finding{}, err
 	}
-	usual, err := j.cloudOf(ctx, j.correctCodes()[0])
+	tr := j.traceOf(runs)
+	nearest, tried, err := j.compare(ctx, tr)
 	if err != nil {
-		return trace{}, err
+		return Finding{}, err
 	}
-	tr := trace{runs: j.series(runs), rounding: roundingOf(runs, j.scale)}
-	// Runs that start alike, where fresh signals would not, share one signal, and its quirks do not average out.
-	tr.pooled = slices.ContainsFunc(runs, func(run []float64) bool { return run[0] != runs[0][0] })
+	f := Finding{Verdict: evidence.Inconclusive, FirstBadStep: -1, Metric: j.Metric, Start: j.Start, Power: math.NaN(), Code: nearest.detail, SimulatedN: j.simulated}
+	f.Expected, f.Tolerance = nearest.bandOf(tr, 0)
 	if j.Metric == Moments {
-		tr.rounding = min(j.missRounding(runs, tr.rounding), j.scale)
-	} else if len(runs) > 1 && usual.spread[0] <= usual.floor {
-		tr.pooled = true
+		f.ExpectedNorm, f.ToleranceNorm = nearest.bandOf(tr, 1)
 	}
-	return tr, nil
+	switch {
+	case broken:
+		f.Verdict, f.FirstBadStep = evidence.Violated, i/width
+		f.Reason = fmt.Sprintf("at step %d %s is %v", i/width, nameOfRun(run, len(runs)), runs[run][i])
+	case nearest.fits:
+		err = j.weigh(ctx, &f, tr.first(earlySteps), tried)
+	default:
+		err = j.explain(ctx, &f, tr, nearest, tried)
+	}
+	return f, err
+}
+
+// comparison is a trace against one correct code.
+type comparison struct {
+	*cloud
+	zigzag density // the log odds of a missing Onsager term against this code
+	breach *breach // nil inside the band
+	fits   bool
+}
+
+// with compares a trace. It fits if it is inside the band, and not clearly likelier without the Onsager term.
+func (c comparison) with(tr trace) comparison {
+	c.breach = c.firstBreach(tr, 1)
+	c.fits = c.breach == nil && tr.mean(c.zigzag) < clearly*tr.narrowing()
+	return c
+}
+
+// compare tries the described codes until one fits. It returns that one, or else the one whose band holds the trace longest.
+func (j *Judge) compare(ctx context.Context, tr trace) (nearest comparison, tried []comparison, err error) {
+	decoy, err := j.cloudOf(ctx, withoutOnsager, otherRuns, earlySteps)
+	if err != nil {
+		return nearest, nil, err
+	}
+	for _, code := range j.correctCodes() {
+		correct, err := j.cloudOf(ctx, code, correctRuns, earlySteps)
+		if err != nil {
+			return nearest, nil, err
+		}
+		c := comparison{cloud: correct, zigzag: decoy.logOdds(tr, correct)}.with(tr.first(earlySteps))
+		tried = append(tried, c)
+		if c.fits && j.steps > earlySteps {
+			if c.cloud, err = j.cloudOf(ctx, code, correctRuns, j.steps); err != nil {
+				return nearest, nil, err
+			}
+			c = c.with(tr)
+		}
+		if c.fits || c.breach != nil && c.breach.step == 0 && len(tried) == 1 { // the codes share their start
+			return c, tried, nil
+		}
+		if len(tried) == 1 || nearest.breach != nil && (c.breach == nil || c.breach.step > nearest.breach.step) {
+			nearest = c
+		}
+	}
+	return nearest, tried, nil
+}
+
+// weigh decides between holds and inconclusive, for a trace that fits the last of the codes that were tried.
+func (j *Judge) weigh(ctx context.Context, f *Finding, tr trace, tried []comparison) error {
+	const leastPower, trials, unrefuted = 0.9, 100, "nothing contradicts the trace, but "
+	fresh := withoutOnsager
+	fresh.detail += ", in other runs than those that the test has learnt from"
+	decoy, err := j.cloudOf(ctx, fresh, trials, earlySteps)
+	if err != nil {
+		return err
+	}
+	rng, failed := j.Seed.Named("power").Rand(), 0
+	for _, first := range decoy.runs {
+		trial := trace{runs: [][]float64{first}, width: tr.width, rounding: tr.rounding, pooled: tr.pooled}
+		for len(trial.runs) < min(len(tr.runs), trials) {
+			trial.runs = append(trial.runs, decoy.runs[rng.IntN(trials)])
+		}
+		if !slices.ContainsFunc(tried, func(c comparison) bool { return c.with(trial).fits }) {
+			failed++
+		}
+	}
+	switch f.Power = float64(failed) / trials; {
+	case f.Power >= leastPower:
+		f.Verdict, f.Reason = evidence.Holds, fmt.Sprintf("a correct AMP could have produced this trace, and %d in 100 without the Onsager term fail", failed)
+	case j.steps < 3:
+		f.Reason = unrefuted + "it ends before a missing Onsager term would show: give a dozen steps"
+	case floats.Distance(decoy.mean, tried[0].mean, math.Inf(1)) < 0.01*j.scale:
+		f.Reason = unrefuted + "here the Onsager term hardly changes it: run at a Δ where AMP is neither stuck nor exact"
+	default:
+		f.Reason = fmt.Sprintf(unrefuted+"only %d in 100 without the Onsager term would fail: give more runs or a larger n", failed)
+		if j.Metric != Moments {
+			f.Reason += ", or " + recordMoments
+		}
+	}
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/judge"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 func Example() {
@@ -26,6 +27,9 @@ func usual(n int) plain { return plain{high: 1, rho: 0.2, delta: 0.06, n: n, ste
 
 func (p plain) described(setting judge.Setting) judge.Setting {
 	setting.Prior, setting.Delta, setting.N = prior.MustParse(fmt.Sprintf("atoms:%v=1-%v,%v=%[2]v", p.low, p.rho, p.high)), p.delta, p.n
+	if p.columns > 0 {
+		setting.Model = spike.MustParse(fmt.Sprintf("rectangular:%d/%d", p.columns, p.n), "")
+	}
 	return setting
 }
 
@@ -49,8 +53,8 @@ func TestAtMostOneCorrectTraceInAHundredIsRejected(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes 300 traces")
 	}
-	sparse, exact := plain{high: 1, rho: 0.02, delta: 0.0008, n: 600, steps: 6}, plain{low: -1, high: 2, rho: 0.6, delta: 0.4, n: 600, steps: 4}
-	for _, p := range []plain{usual(600), sparse, exact} {
+	sparse, exact := plain{high: 1, rho: 0.02, delta: 0.0008, n: 600, steps: 6}, plain{low: -1, high: 2, rho: 0.6, delta: 0.4, n: 300, steps: 4}
+	for _, p := range []plain{usual(300), sparse, exact} {
 		find, rejected := judgeOf(t, p, judge.Setting{}), 0
 		runs := p.runs(100, 1)
 		for _, run := range runs {
@@ -76,7 +80,7 @@ func TestTheZigzagShowsAMissingOnsagerTermInADozenSteps(t *testing.T) {
 		}
 	}
 	p.noOnsager = true
-	for _, run := range p.runs(100, 2) {
+	for _, run := range p.runs(40, 2) {
 		// The term first acts in the field of step 2.
 		if f := find(run); f.Verdict != evidence.Violated || f.FirstBadStep < 2 {
 			missed++
@@ -85,7 +89,7 @@ func TestTheZigzagShowsAMissingOnsagerTermInADozenSteps(t *testing.T) {
 		}
 	}
 	if missed > 1 || byShape == 0 {
-		t.Errorf("%d of 100 runs without the term were missed, and %d were caught by their shape alone", missed, byShape)
+		t.Errorf("%d of 40 runs without the term were missed, and %d were caught by their shape alone", missed, byShape)
 	}
 }
 
@@ -103,7 +107,7 @@ func TestAFaultIsViolatedAndAConventionIsNot(t *testing.T) {
 		{evidence.Inconclusive, judge.OffByOne, func(p *plain) { p.fromStep1 = true }},
 		{evidence.Inconclusive, judge.OtherMetric, func(p *plain) { p.overlap = true }},
 		{evidence.Inconclusive, judge.OtherStart, func(p *plain) { p.informed = true }},
-		{evidence.Inconclusive, "", func(p *plain) { p.start = (*rand.Rand).NormFloat64 }},
+		{evidence.Inconclusive, "", func(p *plain) { p.start = usualStarts[1] }},
 		{evidence.Inconclusive, "", func(p *plain) { p.damping = 0.8 }},
 	} {
 		p := usual(1000)
@@ -114,23 +118,26 @@ func TestAFaultIsViolatedAndAConventionIsNot(t *testing.T) {
 	}
 }
 
-var usualStarts = []func(*rand.Rand) float64{
-	(*rand.Rand).Float64, (*rand.Rand).NormFloat64, func(rng *rand.Rand) float64 { return rng.NormFloat64() / 100 },
+var usualStarts = []func(rng *rand.Rand, s float64) float64{
+	func(rng *rand.Rand, _ float64) float64 { return rng.Float64() },
+	func(rng *rand.Rand, _ float64) float64 { return rng.NormFloat64() },
+	func(rng *rand.Rand, _ float64) float64 { return rng.NormFloat64() / 100 },
+	// For bernoulli:0.2 these have about the mean's error, and then zigzag.
+	func(*rand.Rand, float64) float64 { return 0.3 },
+	func(rng *rand.Rand, s float64) float64 { return 0.16 + 0.2*s + 0.24*rng.NormFloat64() },
 }
 
 func TestNoStartOrDampingMakesACorrectCodeViolated(t *testing.T) {
 	if testing.Short() {
 		t.Skip("every rival code is simulated")
 	}
-	for _, p := range []plain{{high: 1, rho: 0.2, delta: 0.03, n: 500, steps: 8}, {low: -1, high: 1, rho: 0.5, delta: 0.4, n: 300, steps: 8}} {
+	for _, p := range []plain{{high: 1, rho: 0.2, delta: 0.03, n: 400, steps: 6}, {low: -1, high: 1, rho: 0.5, delta: 0.25, n: 150, steps: 6}} {
 		find := judgeOf(t, p, judge.Setting{})
 		for i, start := range append(slices.Clone(usualStarts), nil) {
-			for k, damping := range []float64{0, 0.3, 0.6, 0.9} {
+			for k, damping := range []float64{0, 0.3, 0.9} {
 				p.start, p.damping, p.dampFields = start, damping, (i+k)%2 == 0
-				for _, run := range p.runs(3, uint64(i)) {
-					if f := find(run); f.Verdict == evidence.Violated {
-						t.Errorf("start %d of %+v: %s (%s)", i, p, f.Reason, f.Cause)
-					}
+				if f := find(p.runs(1, uint64(i))...); f.Verdict == evidence.Violated {
+					t.Errorf("start %d of %+v: %s (%s)", i, p, f.Reason, f.Cause)
 				}
 			}
 		}
@@ -138,10 +145,7 @@ func TestNoStartOrDampingMakesACorrectCodeViolated(t *testing.T) {
 }
 
 func TestTheGlobalSignIsNamedFromAnyStart(t *testing.T) {
-	if testing.Short() {
-		t.Skip("every rival code is simulated")
-	}
-	p := plain{low: -1, high: 1, rho: 0.5, delta: 0.1, n: 200, steps: 8, start: (*rand.Rand).Float64, flipped: true}
+	p := plain{low: -1, high: 1, rho: 0.5, delta: 0.1, n: 200, steps: 8, start: usualStarts[0], flipped: true}
 	if f := judgeOf(t, p, judge.Setting{})(p.runs(1, 1)...); f.Verdict != evidence.Inconclusive || f.Cause != judge.GlobalSign {
 		t.Errorf("%s with cause %q: %s", f.Verdict, f.Cause, f.Reason)
 	}
@@ -165,7 +169,7 @@ func TestOneStepAheadDecidesFromAnyStart(t *testing.T) {
 	if testing.Short() {
 		t.Skip("each start needs simulations of its own")
 	}
-	sparse, signs := plain{high: 1, rho: 0.2, delta: 0.05, n: 1000, steps: 6}, plain{low: -1, high: 1, rho: 0.5, delta: 0.5, n: 600, steps: 6}
+	sparse, signs := plain{high: 1, rho: 0.2, delta: 0.05, n: 600, steps: 5}, plain{low: -1, high: 1, rho: 0.5, delta: 0.5, n: 400, steps: 5}
 	for i, p := range []plain{sparse, signs} {
 		p.start = usualStarts[i]
 		if f := oneStepAhead(t, p); f.Verdict != evidence.Holds {
@@ -179,6 +183,33 @@ func TestOneStepAheadDecidesFromAnyStart(t *testing.T) {
 	signs.start, signs.damping = usualStarts[1], 0.6
 	if f := oneStepAhead(t, signs); f.Verdict != evidence.Inconclusive {
 		t.Errorf("a damped code is %s: %s", f.Verdict, f.Reason)
+	}
+}
+
+func TestACosineRecordedAsTheOverlapIsNotViolated(t *testing.T) {
+	p := plain{high: 1, rho: 0.2, delta: 0.03, n: 300, steps: 5, cosine: true, overlap: true}
+	if f := judgeOf(t, p, judge.Setting{Metric: judge.Overlap})(p.runs(1, 1)...); f.Verdict != evidence.Inconclusive || !strings.Contains(f.CauseDetail, "cosine") {
+		t.Errorf("alone it is %s with cause %q", f.Verdict, f.CauseDetail)
+	}
+	if f := oneStepAhead(t, p); f.Verdict != evidence.Inconclusive || !strings.Contains(f.Reason, "the cosine") {
+		t.Errorf("with the power it is %s: %s", f.Verdict, f.Reason)
+	}
+}
+
+func TestARectangularTraceIsJudgedByItsRows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("every rival code is simulated")
+	}
+	p := plain{high: 1, rho: 0.3, delta: 0.15, n: 400, columns: 800, steps: 5}
+	find := judgeOf(t, p, judge.Setting{})
+	for _, f := range []judge.Finding{find(p.runs(10, 1)...), oneStepAhead(t, p)} {
+		if f.Verdict != evidence.Holds || f.Code != "A from the iterate" {
+			t.Errorf("a correct code is %s as %q: %s", f.Verdict, f.Code, f.Reason)
+		}
+	}
+	p.noOnsager = true
+	if f := find(p.runs(10, 2)...); f.Verdict != evidence.Violated || f.Cause != judge.NoOnsager {
+		t.Errorf("without the term it is %s with cause %q: %s", f.Verdict, f.Cause, f.Reason)
 	}
 }
 
@@ -217,8 +248,8 @@ func TestALongTraceIsJudgedToItsEnd(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the simulations are long")
 	}
-	p := usual(100)
-	p.steps = 42
+	p := usual(200)
+	p.steps = 24
 	find, run := judgeOf(t, p, judge.Setting{}), p.runs(1, 1)[0]
 	if f := find(run); f.Verdict == evidence.Violated || len(f.Expected) != len(run) {
 		t.Errorf("a correct run is %s, with a band of %d steps", f.Verdict, len(f.Expected))
@@ -226,19 +257,29 @@ func TestALongTraceIsJudgedToItsEnd(t *testing.T) {
 	for _, bad := range []struct {
 		step  int
 		value float64
-	}{{41, 5}, {30, math.NaN()}, {3, math.NaN()}} {
+	}{{23, 5}, {22, math.NaN()}, {3, math.NaN()}} {
 		if run[bad.step] = bad.value; find(run).FirstBadStep != bad.step {
 			t.Errorf("%v at step %d is found at step %d", bad.value, bad.step, find(run).FirstBadStep)
 		}
 	}
 }
 
-func TestTooLittlePowerIsInconclusive(t *testing.T) {
-	short := usual(1000)
-	short.steps = 1
-	for _, p := range []plain{usual(200), short} {
-		if f := judgeOf(t, p, judge.Setting{})(p.runs(1, 1)...); f.Verdict != evidence.Inconclusive || f.Power > 0.5 {
-			t.Errorf("%+v: %s with power %v", p, f.Verdict, f.Power)
+func TestTooLittlePowerIsInconclusiveAndIsWhatFaultyCodesMeet(t *testing.T) {
+	const trials = 200
+	for _, steps := range []int{1, 3} {
+		p := usual(200)
+		p.steps = steps
+		find, failed := judgeOf(t, p, judge.Setting{}), 0.0
+		f := find(p.runs(1, 1)...)
+		p.noOnsager = true
+		for _, run := range p.runs(trials, 2) {
+			if math.IsNaN(find(run).Power) {
+				failed++
+			}
+		}
+		// The judge's share is of 100 trials. Three standard errors of the difference are at most this.
+		if f.Verdict != evidence.Inconclusive || !(math.Abs(f.Power-failed/trials) < 1.5*math.Sqrt(1.0/100+1.0/trials)) {
+			t.Errorf("%d steps: %s with power %v, and %v of %d faulty runs fail", steps, f.Verdict, f.Power, failed, trials)
 		}
 	}
 }

@@ -5,7 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/numerics/errs"
+	"github.com/spikecheck/spikecheck/theory/amp"
 )
 
 // OneStepAhead judges runs that record x·s/n and ‖x‖²/n, each step from the one before, so that the start does not
@@ -15,70 +18,27 @@ func OneStepAhead(ctx context.Context, setting Setting, overlaps, powers [][]flo
 	if len(overlaps) == 0 || !slices.EqualFunc(overlaps, powers, sameLength) {
 		return Finding{}, errs.Input("give x·s/n and ‖x‖²/n for every step of one run or more")
 	}
-	runs := make([][]float64, len(overlaps))
-	for r := range runs {
-		if slices.ContainsFunc(powers[r], func(power float64) bool { return power < 0 }) {
-			return Finding{}, errs.Input("a power of run %d is negative: give ‖x‖²/n", r+1)
-		}
-		for t, overlap := range overlaps[r] {
-			runs[r] = append(runs[r], overlap, powers[r][t])
-		}
-	}
-	j, err := newOneStep(setting, runs)
+	setting.Metric, setting.Start = MSE, Mean
+	j, err := New(setting, len(overlaps[0])-1)
 	if err != nil {
 		return Finding{}, err
+	}
+	j.Metric, j.Start = Moments, Recorded
+	runs := make([][]float64, len(overlaps))
+	for r := range runs {
+		for t, power := range powers[r] {
+			if power < 0 {
+				return Finding{}, errs.Input("a power of run %d is negative: give ‖x‖²/n", r+1)
+			}
+			runs[r] = append(runs[r], j.record(Moments, amp.Measurement{Overlap: overlaps[r][t], Power: power})...)
+		}
+		j.firstRows = append(j.firstRows, moments{runs[r][0], runs[r][1]})
 	}
 	return j.Judge(ctx, runs)
 }
 
-// newOneStep returns a judge whose simulations start where these runs do.
-func newOneStep(setting Setting, runs [][]float64) (*Judge, error) {
-	setting.Metric, setting.Start = MSE, Mean
-	j, err := New(setting, len(runs[0])/2-1)
-	if err != nil {
-		return nil, err
-	}
-	j.Metric, j.Start = Moments, Recorded
-	for _, run := range j.withoutSign(runs) {
-		j.firstRows = append(j.firstRows, moments{run[0], run[1]})
-	}
-	return j, nil
-}
-
-// moments are x·s/n and ‖x‖²/n. The noise is invariant under rotation, so a correct path depends on a start that knows
-// nothing of the noise only through them.
-type moments struct{ overlap, power float64 }
-
-// startAt returns a start with the moments m. A faulty code's path depends on more than those, so it is the most
-// usual such start: the top eigenvector's, a constant, noise about a constant, or else noise about the signal.
-func (j *Judge) startAt(m moments) starter {
-	const chanceDeviations = 4
-	p := j.Prior
-	if spectral := j.spectralOverlap(); j.channel.Centred() && max(math.Abs(m.overlap-spectral), math.Abs(m.power-spectral)) < spectral/3 {
-		return starts[Spectral]
-	}
-	constant, chance := math.Sqrt(m.power), chanceDeviations*math.Sqrt(m.power*p.Variance/float64(j.N))
-	switch excess := math.Abs(m.overlap) - math.Abs(p.Mean)*constant; {
-	case p.Centred || excess > chance:
-		return noisy(0, m.overlap/p.V, math.Sqrt(max(0, m.power-m.overlap*m.overlap/p.V)))
-	case excess > -chance:
-		return noisy(math.Copysign(constant, m.overlap*p.Mean), 0, 0)
-	default:
-		mean := m.overlap / p.Mean
-		return noisy(mean, 0, math.Sqrt(m.power-mean*mean))
-	}
-}
-
-// next returns the moments that one correct step gives from m, for large n.
-func (j *Judge) next(m moments) (next moments) {
-	if !finite(m.overlap/j.Delta + m.power/j.Delta) {
-		return moments{math.NaN(), math.NaN()}
-	}
-	next.overlap, next.power = j.channel.MismatchedMoments(m.overlap, m.power, j.Delta)
-	return next
-}
-
-// series returns what is tested of recorded runs. Of moments, that is how far each step is from its prediction.
+// series returns what is tested of recorded runs. Of moments, that is how far each is from what one correct step
+// gives, for large n, from the row before.
 func (j *Judge) series(runs [][]float64) [][]float64 {
 	if j.Metric != Moments {
 		return runs
@@ -87,23 +47,48 @@ func (j *Judge) series(runs [][]float64) [][]float64 {
 	for r, run := range runs {
 		misses[r] = make([]float64, len(run))
 		for i := 2; i < len(run); i += 2 {
-			predicted := j.next(moments{run[i-2], run[i-1]})
-			misses[r][i], misses[r][i+1] = run[i]-predicted.overlap, run[i+1]-predicted.power
+			overlap, power := math.NaN(), math.NaN()
+			if finite(run[i-2]/j.Delta + run[i-1]/j.Delta) {
+				overlap, power = j.channel.MismatchedMoments(run[i-2], run[i-1], j.Delta)
+			}
+			misses[r][i], misses[r][i+1] = run[i]-overlap, run[i+1]-power
 		}
 	}
 	return misses
 }
 
-// missRounding returns how far a miss can move when each number of the runs moves by rounding.
-func (j *Judge) missRounding(runs [][]float64, rounding float64) float64 {
-	moved := 0.0
-	for _, run := range runs {
-		for i := 0; i+2 < len(run) && finite(run[i]+run[i+1]); i += 2 {
-			m, q := run[i], run[i+1]
-			at, byOverlap, byPower := j.next(moments{m, q}), j.next(moments{m + rounding, q}), j.next(moments{m, q + rounding})
-			moved = max(moved, math.Abs(byOverlap.overlap-at.overlap)+math.Abs(byPower.overlap-at.overlap),
-				math.Abs(byOverlap.power-at.power)+math.Abs(byPower.power-at.power))
+// missesIf returns all the misses that the trace would have, were each of its rows (m, q) changed so.
+func (j *Judge) missesIf(tr trace, change func(m, q float64) [2]float64) []float64 {
+	return slices.Concat(j.series(mapRuns(tr.recorded, func(run []float64, i int) float64 { return change(run[i-i%2], run[i-i%2+1])[i%2] }))...)
+}
+
+// missRounding returns how far a miss can move when each recorded number moves by its rounding.
+func (j *Judge) missRounding(tr trace) (moved float64) {
+	byOverlap := j.missesIf(tr, func(m, q float64) [2]float64 { return [2]float64{m + tr.rounding, q} })
+	byPower := j.missesIf(tr, func(m, q float64) [2]float64 { return [2]float64{m, q + tr.rounding} })
+	for i, miss := range slices.Concat(tr.runs...) {
+		if both := math.Abs(byOverlap[i]-miss) + math.Abs(byPower[i]-miss); both > moved {
+			moved = both
 		}
 	}
-	return rounding + moved
+	return moved + 2*tr.rounding // the miss's own rounding may have cancelled as much of its prediction's
+}
+
+// likelierReading says what else the columns may hold, if to read them so halves the squares of the misses.
+func (j *Judge) likelierReading(tr trace) (likeliest string) {
+	if j.Metric != Moments {
+		return ""
+	}
+	v, least := j.Prior.V, floats.Norm(slices.Concat(j.series(tr.recorded)...), 2)/math.Sqrt2
+	for reading, moments := range map[string]func(m, q float64) [2]float64{
+		"overlap holds the cosine of x and s":         func(m, q float64) [2]float64 { return [2]float64{m * math.Sqrt(q*v), q} },
+		"overlap holds the squared cosine of x and s": func(m, q float64) [2]float64 { return [2]float64{math.Sqrt(m * q * v), q} },
+		"overlap holds x·s/‖s‖²":                      func(m, q float64) [2]float64 { return [2]float64{m * v, q} },
+		"power holds ‖x‖/√n":                          func(m, q float64) [2]float64 { return [2]float64{m, q * q} },
+	} {
+		if misses := floats.Norm(j.missesIf(tr, moments), 2); misses < least {
+			likeliest, least = reading, misses
+		}
+	}
+	return likeliest
 }

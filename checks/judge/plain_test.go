@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -14,22 +15,26 @@ type plain struct {
 	low, high, rho float64 // the atoms, and the upper one's mass
 	delta          float64
 	n, steps       int
+	columns        int // of a rectangular matrix, whose other factor is Gaussian
 
 	noOnsager, rootInUpdates, noRootInNoise, fromStep1 bool
 	exactComposition, informed, overlap, moments       bool
 	wrongPrior, flipped, dampFields                    bool
 	damping                                            float64
-	start                                              func(*rand.Rand) float64 // each entry of x⁰
+	cosine                                             bool
+	start                                              func(rng *rand.Rand, s float64) float64 // each entry of x⁰
 }
 
 // runs returns traces on fresh signals. They share the noise, to which each is all but orthogonal.
 func (p plain) runs(count int, seed uint64) [][]float64 {
 	rng := rand.New(rand.NewPCG(seed, 7))
-	z := blas32.General{Rows: p.n, Cols: p.n, Stride: p.n, Data: make([]float32, p.n*p.n)}
+	width := cmp.Or(p.columns, p.n)
+	z := blas32.General{Rows: p.n, Cols: width, Stride: width, Data: make([]float32, p.n*width)}
 	for i := range p.n {
-		for j := range i + 1 {
-			z.Data[i*p.n+j] = float32(rng.NormFloat64())
-			z.Data[j*p.n+i] = z.Data[i*p.n+j]
+		for j := range cmp.Or(p.columns, i+1) {
+			if z.Data[i*width+j] = float32(rng.NormFloat64()); p.columns == 0 {
+				z.Data[j*width+i] = z.Data[i*width+j]
+			}
 		}
 	}
 	traces := make([][]float64, count)
@@ -57,7 +62,7 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 			s[i] = p.high
 		}
 		if p.start != nil {
-			x[i] = float32(p.start(rng))
+			x[i] = float32(p.start(rng, s[i]))
 		}
 		if p.informed {
 			x[i] = float32(s[i])
@@ -68,18 +73,27 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 		odds = 1
 	}
 	fields, precision, onsager := make([]float64, p.n), 0.0, 0.0
+	v, columnEstimate, zu := make([]float64, p.columns), make([]float32, p.columns), make([]float32, p.columns)
+	for j := range v {
+		v[j] = rng.NormFloat64()
+	}
 	for t := 0; ; t++ {
-		var mse, overlap, power, variance float64
+		var mse, overlap, power, signalPower, variance float64
 		for i, value := range x {
 			xi := float64(value)
 			mse, overlap, power = mse+(xi-s[i])*(xi-s[i])/n, overlap+xi*s[i]/n, power+xi*xi/n
+			signalPower += s[i] * s[i] / n
+		}
+		alignment := overlap
+		if p.cosine {
+			alignment /= math.Sqrt(power * signalPower)
 		}
 		switch {
 		case p.fromStep1 && t == 0:
 		case p.moments:
-			trace = append(trace, overlap, power)
+			trace = append(trace, alignment, power)
 		case p.overlap:
-			trace = append(trace, overlap)
+			trace = append(trace, alignment)
 		case p.flipped:
 			trace = append(trace, mse+2*(overlap+math.Abs(overlap)))
 		default:
@@ -92,7 +106,21 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 		if p.dampFields {
 			oldEstimate, oldField = 0, p.damping*float64(min(t, 1))
 		}
-		blas32.Gemv(blas.NoTrans, 1, z, blas32.Vector{N: p.n, Inc: 1, Data: x}, 0, blas32.Vector{N: p.n, Inc: 1, Data: zx})
+		source := x
+		if p.columns > 0 { // the columns step first, by their linear denoiser
+			blas32.Gemv(blas.Trans, 1, z, vector(x), 0, vector(zu))
+			shrink, rowOverlap := 1/(1+power/delta), overlap
+			overlap, power = 0, 0
+			for j := range v {
+				estimate := shrink * (rowOverlap*v[j] + deviation*float64(zu[j])/math.Sqrt(n) - onsager*float64(columnEstimate[j])) / delta
+				columnEstimate[j], overlap, power = float32(estimate), overlap+estimate*v[j]/n, power+estimate*estimate/n
+			}
+			if source = columnEstimate; !p.noOnsager {
+				onsager = shrink * float64(p.columns) / n
+			}
+			copy(previous, x)
+		}
+		blas32.Gemv(blas.NoTrans, 1, z, vector(source), 0, vector(zx))
 		precision = (1-oldField)*power/delta + oldField*precision
 		for i := range x {
 			field := (overlap*s[i] + deviation*float64(zx[i])/math.Sqrt(n) - onsager*float64(previous[i])) / delta
@@ -106,3 +134,5 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 		}
 	}
 }
+
+func vector(x []float32) blas32.Vector { return blas32.Vector{N: len(x), Inc: 1, Data: x} }

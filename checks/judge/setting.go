@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // Setting describes the problem that a code was run on, and what it records.
@@ -19,9 +19,11 @@ type Setting struct {
 	Delta   float64
 	N       int
 	Metric  Metric  // MSE by default
-	Start   Start   // by default Spectral for a centred prior, and else Mean
+	Start   Start   // by default Spectral if every prior is centred, and else Mean
 	Damping float64 // the share of the old estimate, or of the old A and B, that a step keeps
 	Seed    random.Seed
+	// Model is wigner or rectangular. Of a rectangular matrix Prior, N, Start and the trace are the rows'.
+	Model spike.Model
 }
 
 // Metric is what a trace records of each estimate x of the signal s. For a sign-symmetric prior x has the
@@ -39,20 +41,25 @@ const (
 // Moments is what [OneStepAhead] judges: x·s/n and ‖x‖²/n. It is no metric of a Setting.
 const Moments Metric = "overlap-and-power"
 
+// cosine is x·s/(‖x‖‖s‖), which is often called the overlap.
+const cosine Metric = "cosine"
+
 var metrics = []Metric{MSE, RelativeMSE, MatrixMSE, Overlap}
 
-// of returns the values that one step records.
-func (m Metric) of(at amp.Measurement, p *prior.Prior) []float64 {
-	if p.Symmetric {
+// record returns the values that one step records.
+func (s *Setting) record(m Metric, at amp.Measurement) []float64 {
+	if s.isSignLost() {
 		at.Overlap = math.Abs(at.Overlap)
 	}
 	switch m {
 	case MatrixMSE:
 		return []float64{at.MatrixMSE}
 	case RelativeMSE:
-		return []float64{at.MSE / cmp.Or(at.SignalPower, p.V)}
+		return []float64{at.MSE / cmp.Or(at.SignalPower, s.Prior.V)}
 	case Overlap:
 		return []float64{at.Overlap}
+	case cosine:
+		return []float64{at.Overlap / cmp.Or(math.Sqrt(at.Power*at.SignalPower), 1)}
 	case Moments:
 		return []float64{at.Overlap, at.Power}
 	default:
@@ -69,47 +76,25 @@ func (m Metric) width() int {
 }
 
 // unit returns how much the metric moves, at most, when the vector MSE moves by 1.
-func (m Metric) unit(p *prior.Prior) float64 {
-	return cmp.Or(map[Metric]float64{MatrixMSE: 2 * p.V, RelativeMSE: 1 / p.V}[m], 1)
+func (s *Setting) unit() float64 {
+	return cmp.Or(map[Metric]float64{MatrixMSE: 2 * s.others().V, RelativeMSE: 1 / s.Prior.V}[s.Metric], 1)
 }
 
-// Start is AMP's estimate at step 0.
-type Start string
+// others is the prior of the spike's other factor.
+func (s *Setting) others() *prior.Prior { return cmp.Or(s.Model.Columns, s.Prior) }
 
-// The starts. All but Spectral have no Onsager term in their first step.
-const (
-	Mean     Start = "mean"     // E S
-	Spectral Start = "spectral" // the posterior mean given the top eigenvector
-	Zero     Start = "zero"
-	Random   Start = "random" // a fresh draw from the prior
-	Signal   Start = "signal" // s itself
-)
-
-// Recorded is the start of [OneStepAhead]: whatever the first row says. It is no start of a Setting.
-const Recorded Start = "recorded"
-
-// starter is handed AMP at the prior's mean, and sets step 0.
-type starter func(context.Context, *amp.Run) error
-
-var starts = map[Start]starter{
-	Mean:     func(context.Context, *amp.Run) error { return nil },
-	Spectral: func(ctx context.Context, run *amp.Run) error { return run.StartSpectral(ctx, run.Seed) },
-	Zero:     func(_ context.Context, run *amp.Run) error { clear(run.Estimate); return nil },
-	Random:   func(_ context.Context, run *amp.Run) error { run.Prior.Sample(run.Estimate, run.Seed); return nil },
-	Signal:   func(_ context.Context, run *amp.Run) error { copy(run.Estimate, run.Signal); return nil },
-}
-
-// signMatters reports whether a correct code may record the error of −x, and that is another number.
-func (s *Setting) signMatters() bool {
-	return s.Prior.Symmetric && (s.Metric == MSE || s.Metric == RelativeMSE)
-}
+// isSignLost reports whether the signal and its negative explain the matrix equally well.
+func (s *Setting) isSignLost() bool { return s.Prior.Symmetric && s.others().Symmetric }
 
 // complete fills in the defaults, and checks the rest.
 func (s *Setting) complete() error {
 	if s.Prior == nil {
 		return errs.Input("the prior is missing: give the one that the code was run with")
 	}
-	if s.Metric = cmp.Or(s.Metric, MSE); s.Start == "" && s.Prior.Centred {
+	if s.Model.Kind == spike.Tensor {
+		return errs.Input("the model is %v, and only AMP on a matrix is judged: compare a tensor's errors with those of simulate", s.Model)
+	}
+	if s.Metric = cmp.Or(s.Metric, MSE); s.Start == "" && s.Prior.Centred && s.others().Centred {
 		s.Start = Spectral
 	}
 	s.Start = cmp.Or(s.Start, Mean)

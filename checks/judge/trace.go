@@ -7,25 +7,53 @@ import (
 	"strings"
 )
 
-// trace is the runs of a user's code, each as the series that is tested: its errors, or its one-step misses.
+// trace is the runs of a user's code.
 type trace struct {
-	runs     [][]float64
-	rounding float64 // what the writing of the numbers may hide in one value
-	pooled   bool    // the runs are independent, so their mean is tested too
+	recorded [][]float64
+	runs     [][]float64 // what is tested of them: the errors, or the one-step misses
+	width    int         // the values in a step
+	rounding float64     // what the writing of the numbers may hide in one value
+	pooled   bool        // the runs are independent, so their mean is tested too
 }
 
-// first returns the trace with at most so many values a run.
-func (tr trace) first(values int) trace {
-	tr.runs = slices.Clone(tr.runs)
-	for r, run := range tr.runs {
-		tr.runs[r] = run[:min(len(run), values)]
+func (j *Judge) traceOf(recorded [][]float64) trace {
+	if j.isSignLost() && (j.Metric == Overlap || j.Metric == Moments) {
+		recorded = mapRuns(recorded, func(run []float64, i int) float64 { return math.Abs(run[i]) })
+	}
+	tr := trace{recorded: recorded, runs: j.series(recorded), width: j.Metric.width(), rounding: roundingOf(recorded, j.scale)}
+	// Runs that start alike, where fresh signals would not, share one signal, and its quirks do not average out.
+	tr.pooled = slices.ContainsFunc(recorded, func(run []float64) bool { return run[0] != recorded[0][0] })
+	if j.Metric == Moments {
+		tr.rounding = min(j.missRounding(tr), j.scale)
 	}
 	return tr
 }
 
-// only returns the trace of one other run, written as this one is.
-func (tr trace) only(run []float64) trace {
-	return trace{runs: [][]float64{run}, rounding: tr.rounding}
+// mapRuns returns runs whose value i is f(run, i).
+func mapRuns(runs [][]float64, f func(run []float64, i int) float64) [][]float64 {
+	mapped := make([][]float64, len(runs))
+	for r, run := range runs {
+		for i := range run {
+			mapped[r] = append(mapped[r], f(run, i))
+		}
+	}
+	return mapped
+}
+
+func column(runs [][]float64, i int) (values []float64) {
+	for _, run := range runs {
+		values = append(values, run[i])
+	}
+	return values
+}
+
+// first returns the trace up to a step.
+func (tr trace) first(step int) trace {
+	tr.runs = slices.Clone(tr.runs)
+	for r, run := range tr.runs {
+		tr.runs[r] = run[:min(len(run), (step+1)*tr.width)]
+	}
+	return tr
 }
 
 // mean returns the mean of f over the runs.
@@ -35,6 +63,9 @@ func (tr trace) mean(f density) (mean float64) {
 	}
 	return mean
 }
+
+// narrowing is the spread of that mean over a single run's. Past 16 runs the error of the fitted densities is the larger.
+func (tr trace) narrowing() float64 { return 1 / math.Sqrt(float64(min(len(tr.runs), 16))) }
 
 // firstNotFinite returns the run and the index of the earliest value that is NaN or infinite.
 func firstNotFinite(runs [][]float64) (run, index int, found bool) {

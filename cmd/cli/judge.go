@@ -19,17 +19,18 @@ import (
 type judgeCommand struct {
 	Trace inputPath `arg:"" help:"What your code recorded from step 0 on: its errors, or columns named overlap (x·s/n) and power (‖x‖²/n)."`
 	priorFlag
+	modelFlags
 	noiseFlags
-	N       int     `required:"" help:"Number of variables in each run."`
+	N       int     `required:"" help:"Number of variables in each run: the rows of a rectangular matrix."`
 	Metric  string  `help:"What to judge: mse, relative-mse, matrix-mse or overlap. By default the overlap and power if the trace has both, and else mse."`
-	Start   string  `help:"The estimate at step 0: mean, spectral, zero, random or signal. By default spectral for a centred prior, and else mean."`
+	Start   string  `help:"The estimate at step 0: mean, spectral, zero, random or signal. By default spectral if every prior is centred, and else mean."`
 	Damping float64 `help:"The share of the old estimate, or of the old A and B, that a step keeps." placeholder:"D"`
 	seedFlag
 	jsonFlag
 }
 
 func (judgeCommand) Help() string {
-	return `Compares the trace with simulated runs of correct codes at the same n. It is violated only if no other start or damping explains it. A trace of the overlap and the power is judged one step ahead, from any start.
+	return `Compares the trace with simulated runs of correct codes at the same n. It is violated only if no other start or damping explains it. A trace of the overlap and the power is judged one step ahead, from any start. Of a rectangular model, record the rows.
 
 Example:
 
@@ -58,8 +59,15 @@ type judgeResult struct {
 }
 
 func (c judgeCommand) Run(s *session) error {
-	curve, delta, err := c.Prior.analyseAt(s, c.noiseFlags)
+	delta, err := c.delta()
 	if err != nil {
+		return err
+	}
+	curve, err := c.analyse(s, c.Prior)
+	if err != nil {
+		return err
+	}
+	if err := curve.CheckDelta(delta); err != nil {
 		return err
 	}
 	trace, err := datafile.ReadTrace(s.ctx, string(c.Trace), c.Metric)
@@ -67,7 +75,7 @@ func (c judgeCommand) Run(s *session) error {
 		return err
 	}
 	f, err := findingOf(s.ctx, trace, judge.Setting{
-		Prior: curve.Prior, Delta: delta, N: c.N, Damping: c.Damping, Seed: random.Seed(c.Seed),
+		Model: curve.Model, Prior: curve.Prior, Delta: delta, N: c.N, Damping: c.Damping, Seed: random.Seed(c.Seed),
 		Metric: judge.Metric(strings.ToLower(c.Metric)), Start: judge.Start(strings.ToLower(c.Start)),
 	})
 	if err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,15 @@ func TestOverlapAndPowerAreEachPredictedFromTheStepBefore(t *testing.T) {
 	if status != 3 || !strings.Contains(out, "nothing contradicts") || !strings.Contains(out, "your power") || !strings.Contains(out, "start recorded") {
 		t.Errorf("%v: %s%s", status, out, log)
 	}
+}
+
+func TestTheModelAndTheColumnsPriorReachTheJudge(t *testing.T) {
+	// From the signal, step 1 has the error mmse(α m_V(v/Δ)/Δ), which for Gaussian factors of variance 1 is 1/3.
+	r, _ := judged(t, "0.0\n0.333\n", " --model rectangular:4 --prior gaussian --column-prior gaussian --delta 1 --n 400 --start signal")
+	if r.Model != "rectangular:4" || !strings.HasPrefix(r.Reason, "nothing contradicts") || math.Abs(r.Expected[1]-1.0/3) > 0.01 {
+		t.Errorf("%+v", r)
+	}
+	refuses(t, map[string]string{"judge t.csv --model tensor:3" + judgeSetting: "only AMP on a matrix"})
 }
 
 func TestAStartThatIsNoNumberIsRefused(t *testing.T) {
