@@ -62,9 +62,9 @@ func (c *cloud) density(tr trace) density {
 	var covariance mat.SymDense
 	stat.CovarianceMatrix(&covariance, runs, nil)
 	// More of the floor would hide the zigzag. The last term keeps the matrix positive definite in float64.
-	blur := math.Pow(c.floor/32+c.bias+tr.rounding, 2) + 1e-12*covariance.Trace()
+	blur := math.Hypot(c.floor/32+c.bias+tr.rounding, 1e-6*math.Sqrt(covariance.Trace()))
 	for i := range length {
-		covariance.SetSym(i, i, covariance.At(i, i)+blur)
+		covariance.SetSym(i, i, covariance.At(i, i)+blur*blur)
 	}
 	var factor mat.Cholesky
 	if !factor.Factorize(&covariance) { // the code's values overflow
