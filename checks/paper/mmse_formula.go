@@ -116,8 +116,9 @@ func chooseBranch(ctx context.Context, t *checks.Trial, solution replica.Solutio
 	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.04e9, 0.15e9, 4e9), Runs: checks.ByEffort(t.Effort, 32, 48, 96)}
 	// To tell apart two minima that lie close takes more, as far as a few budgets go.
 	if gap := math.Abs(solution.Good.Potential - solution.AMP.Potential); gap > 0 {
-		const closeShare, mostBudgets = 0.04, 10 // one budget resolves this share of I/n
-		spending.Work *= min(mostBudgets, max(1, math.Pow(closeShare*solution.Best.Potential/gap, 2)))
+		const closeShare, mostBudgets = 0.1, 8 // one budget safely resolves this share of I/n
+		closeness := closeShare * solution.Best.Potential / gap
+		spending.Work *= min(mostBudgets, max(1, closeness*closeness))
 	}
 	branches, err := sampling.MeasureBranches(ctx, t, t.Delta, spending)
 	switch {
@@ -134,8 +135,9 @@ func chooseBranch(ctx context.Context, t *checks.Trial, solution replica.Solutio
 		return posterior.FromSignal, nil
 	}
 	const growth = 8
-	return 0, errs.Convergence("the integrals from the two starts are too close to tell which is the lesser: "+
-		"give a Δ further from Δ_RS, or check this claim with --n %d --runs %d", 2*t.N, growth*t.Runs)
+	signal, prior := branches.ByStart[posterior.FromSignal], branches.ByStart[posterior.FromPrior]
+	return 0, errs.Convergence("the integrals from the two starts, %.5g ± %.2g and %.5g ± %.2g, are too close to tell which is the lesser: "+
+		"give a Δ further from Δ_RS, or check this claim with --n %d --runs %d", signal.Value, signal.Reach(), prior.Value, prior.Reach(), 2*t.N, growth*t.Runs)
 }
 
 func (m measuredErrors) against(t *checks.Trial, predicted sampling.Errors) (comparisons checks.Comparisons) {

@@ -71,8 +71,10 @@ func (i Integral) CheckSize(t *checks.Trial) error {
 func Difference(a, b evidence.Estimate) evidence.Estimate {
 	difference := Combine([]float64{1, -1}, a, b)
 	if difference.StandardError > 0 {
-		shareA, shareB := math.Pow(a.StandardError/difference.StandardError, 2), math.Pow(b.StandardError/difference.StandardError, 2)
-		difference.DegreesOfFreedom = 1 / (shareA*shareA/a.DegreesOfFreedom + shareB*shareB/b.DegreesOfFreedom)
+		weight := func(e evidence.Estimate) float64 {
+			return math.Pow(e.StandardError/difference.StandardError, 4) / e.DegreesOfFreedom
+		}
+		difference.DegreesOfFreedom = 1 / (weight(a) + weight(b))
 	}
 	return difference
 }

@@ -61,7 +61,8 @@ func enoughWork(ctx context.Context, t *checks.Trial, spending Spending, routes 
 	}
 	integrals, err := integrateAt(ctx, routes, sizes, t.Stream("pilot"))
 	noise := floats.Sum(Column(integrals, func(i Integral) float64 { return i.AtSize.StandardError }))
-	return spending.Work * min(1, max(leastShare, pilotShare*math.Pow(noise/spending.Enough, 2))), err
+	shortfall := noise / spending.Enough
+	return spending.Work * min(1, max(leastShare, pilotShare*shortfall*shortfall)), err
 }
 
 // chooseSizes prices the routes at a size that is about right, since their steps hardly depend on it.

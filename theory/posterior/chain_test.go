@@ -53,7 +53,8 @@ func TestASweepDrawsEachVariableFromItsLawGivenTheOthers(t *testing.T) {
 				reach := twinRNG.Float64()
 				for k, atom := range atoms {
 					mass := math.Exp(logs[k] - floats.LogSumExp(logs))
-					want += mass * math.Pow(atom.Mean-c.signal[i], 2) / float64(2*c.N)
+					miss := atom.Mean - c.signal[i]
+					want += mass * miss * miss / float64(2*c.N)
 					if reach >= 0 {
 						x[i], reach = atom.Mean, reach-mass
 					}

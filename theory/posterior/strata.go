@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
@@ -88,12 +90,10 @@ func (s strata) drawRare(signal []float64, rng *rand.Rand) (weight float64) {
 
 // usualSquares returns the mean and the variance of (S/unit)² among usual entries.
 func (s strata) usualSquares(unit float64) (mean, variance float64) {
-	usual, mass := s.atoms[s.rare():], s.rest[s.rare()]
-	for _, atom := range usual {
-		mean += atom.Mass / mass * math.Pow(atom.Mean/unit, 2)
+	var squares, masses []float64
+	for _, atom := range s.atoms[s.rare():] {
+		value := atom.Mean / unit
+		squares, masses = append(squares, value*value), append(masses, atom.Mass)
 	}
-	for _, atom := range usual {
-		variance += atom.Mass / mass * math.Pow(math.Pow(atom.Mean/unit, 2)-mean, 2)
-	}
-	return mean, variance
+	return stat.PopMeanVariance(squares, masses)
 }
