@@ -32,7 +32,8 @@ func TestADecoyIsNeverRejectedByAnError(t *testing.T) {
 		func(context.Context, *checks.Trial) (checks.Compare[bool], error) {
 			return func(broken bool) (checks.Comparisons, error) {
 				c := evidence.Comparison{Relation: evidence.Equal}
-				if c.Add(0, 1, 1, 0); broken {
+				c.Add(0, 1, 1, 0)
+				if broken {
 					c.Add(1, 5, 1, 0)
 					return checks.Comparisons{c}, errs.Convergence("diverged")
 				}

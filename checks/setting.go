@@ -21,7 +21,8 @@ func ReadSetting(s evidence.Setting) (evidence.Setting, error) {
 		return s, err
 	}
 	s.Model, s.ColumnPrior = model.Texts()
-	if s.Drop = strings.ToUpper(s.Drop); s.Drop != "" && s.Drop != "A3" {
+	s.Drop = strings.ToUpper(s.Drop)
+	if s.Drop != "" && s.Drop != "A3" {
 		return s, errs.Input("the assumption to drop is %.20q: only A3 can be dropped", s.Drop)
 	}
 	if s.Window != 0 || s.Length != 0 {

@@ -37,7 +37,8 @@ func (s *search) blame(ctx context.Context, failed trial) (cause Cause, confirma
 	case s.targets[failed.target].invariant:
 		return Numerics, "an invariant fails only if a number is wrong"
 	}
-	if cause, confirmation = askTwin(ctx, failed.specimen); cause == Statement && failed.verdict == faulted {
+	cause, confirmation = askTwin(ctx, failed.specimen)
+	if cause == Statement && failed.verdict == faulted {
 		return Check, "the case ended without a verdict, although " + confirmation
 	}
 	return cause, confirmation

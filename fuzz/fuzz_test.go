@@ -60,7 +60,8 @@ func TestAReportIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	if diff := cmp.Diff(alone, search(t, request), cmpopts.IgnoreFields(fuzz.Report{}, "Seconds"), cmpopts.IgnoreUnexported(fuzz.Report{})); diff != "" {
 		t.Error(diff)
 	}
-	if request.Seed++; cmp.Equal(alone.Classes, search(t, request).Classes) {
+	request.Seed++
+	if cmp.Equal(alone.Classes, search(t, request).Classes) {
 		t.Error("another seed drew the same cases")
 	}
 }
@@ -110,7 +111,8 @@ func TestAPanicOrANaNIsAFindingAndTheSearchGoesOn(t *testing.T) {
 func TestAStatisticalAlarmCountsOnlyIfFreshSeedsRepeatIt(t *testing.T) {
 	sampled := func(alarms func(seed uint64) bool) fuzz.Request {
 		return fuzz.Request{Cases: 4, Claims: atMost(0, checks.Runs, func(t *checks.Trial) float64 {
-			if t.Runs = 2; alarms(t.Seed) {
+			t.Runs = 2
+			if alarms(t.Seed) {
 				return 1
 			}
 			return 0

@@ -43,10 +43,12 @@ func TestTheFloat64CodeMatchesTheWholeTable(t *testing.T) {
 			for _, c := range must(agreement.Topic(topic).Compare(t.Context(), curve, entry)) {
 				for i, got := range c.Measured {
 					heading, want := entry.Regime+": "+name, c.Predicted[i]
-					if values++; got == want {
+					values++
+					if got == want {
 						continue
 					}
-					if worst[heading] = max(worst[heading], math.Abs(got/want-1)); !(math.Abs(got-want) <= c.Tolerance[i]) {
+					worst[heading] = max(worst[heading], math.Abs(got/want-1))
+					if !(math.Abs(got-want) <= c.Tolerance[i]) {
 						t.Errorf("%v, %s at %g: got %v, want %v within %.1e", entry.Subject, c.Name, c.X[i], got, want, c.Tolerance[i])
 					}
 				}

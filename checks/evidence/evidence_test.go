@@ -56,7 +56,8 @@ func TestVerdictsFollowFromTheNumbers(t *testing.T) {
 		"nor is a claim without cases":           {false, nil, evidence.Inconclusive},
 	} {
 		claim := evidence.Claim{Verdict: "forged", BuiltIn: c.builtIn, Cases: c.cases, Decoys: []evidence.Decoy{{Name: "a", Rejected: true}, {Name: "b", Rejected: true}}}
-		if claim.Derive(); claim.Verdict != c.want || (claim.Reason == "") != (c.want == evidence.Holds) {
+		claim.Derive()
+		if claim.Verdict != c.want || (claim.Reason == "") != (c.want == evidence.Holds) {
 			t.Errorf("%s: %s (%s), want %s", name, claim.Verdict, claim.Reason, c.want)
 		}
 	}
@@ -91,7 +92,8 @@ func TestSensitivityIsTheLeastChangeOfAKeyPredictionThatIsRejected(t *testing.T)
 	}
 	for factor, want := range map[float64]evidence.Verdict{1 + 0.0301: evidence.Violated, 1 - 0.0301: evidence.Violated, 1 - 0.0299: evidence.Holds} {
 		key.Predicted[1] = 4 * factor
-		if claim.Derive(); claim.Verdict != want {
+		claim.Derive()
+		if claim.Verdict != want {
 			t.Errorf("a prediction times %v is %s", factor, claim.Verdict)
 		}
 	}

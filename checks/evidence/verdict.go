@@ -70,7 +70,8 @@ func (c *Claim) Derive() {
 	}
 	c.Sensitivity = sensitivityOf(c.Cases)
 	var decisive *Case
-	if c.Verdict, c.Reason, decisive = c.judge(); decisive != nil && c.Verdict != NotApplicable {
+	c.Verdict, c.Reason, decisive = c.judge()
+	if decisive != nil && c.Verdict != NotApplicable {
 		c.Reason = decisive.String() + ": " + c.Reason
 	}
 }

@@ -11,6 +11,9 @@ import (
 
 // The error bounds that the computed claims share.
 
+// epsilon is the spacing of float64 at 1.
+const epsilon = 0x1p-52
+
 const channelAccuracy = "the scalar channel's accuracy, 1e-12 relative"
 
 const integralAccuracy = "the channel's accuracy at both ends, plus the difference between Gauss rules of 4 and 7 nodes"

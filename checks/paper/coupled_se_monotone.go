@@ -53,6 +53,7 @@ func compareProfiles(ctx context.Context, t *checks.Trial, r ring.Ring) (checks.
 	falls := evidence.Comparison{Name: "largest rise of a block's error, over its overlap", Relation: evidence.AtMost, Axis: "step", Origin: origin}
 	ordered := evidence.Comparison{Name: "largest excess of the lower profile over the upper, over its overlap", Relation: evidence.AtMost, Axis: "step", Origin: origin}
 	upper := coupled.NewState(t.Curve.Channel, r, t.Delta, func(int) float64 { return 0 })
+	// Any other start will do. This one is jagged, with overlaps from 0 to v/3.
 	lower := coupled.NewState(t.Curve.Channel, r, t.Delta, func(mu int) float64 { return t.P0.V * float64(mu*mu%7) / 12 })
 	tolerance := 2 * (replica.Accuracy + gainError(t.Curve, t.P0.V, t.Delta))
 	var before []float64

@@ -18,11 +18,8 @@ import (
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
-const (
-	// leastNormal is where the channel flushes a value to 0.
-	leastNormal = 0x1p-1022
-	epsilon     = 0x1p-52
-)
+// leastNormal is where the channel flushes a value to 0.
+const leastNormal = 0x1p-1022
 
 // invariants returns the claims that test spikecheck rather than the paper: most solve one
 // problem written in two ways.

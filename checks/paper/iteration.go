@@ -58,7 +58,8 @@ func strideToRest(c *replica.Curve, delta float64) (limit, error) {
 		if rest, reached := atRest(next, step, slack, negligible); reached {
 			return rest, nil
 		}
-		overlap += math.Copysign(max(step, min(overlap/64, step/math.Abs(2*slack))), next-overlap)
+		const mostStride = 1. / 64
+		overlap += math.Copysign(max(step, min(mostStride*overlap, step/math.Abs(2*slack))), next-overlap)
 	}
 	return limit{}, errs.Convergence("state evolution at Δ = %g was still moving after %d strides: take a Δ further from the thresholds", delta, maxStrides)
 }

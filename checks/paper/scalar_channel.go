@@ -41,7 +41,10 @@ func scalarChannel() *checks.Claim {
 func checkScalarChannel(_ context.Context, t *checks.Trial) (checks.Compare[channelVersion], error) {
 	c, p := t.Curve, t.P0
 	low, high := c.SNRRange()
-	snrs := []float64{low, 1e5 * low, math.Sqrt(1e6 * low * high), high, 30 * high}
+	// The channel starts to bend at γ·span² = 1, which lies six decades above low. The samples are: deep in the linear
+	// part, just before the bend, midway from there to the top of the range, at the top, and beyond.
+	const bend = 1e6
+	snrs := []float64{low, bend / 10 * low, math.Sqrt(bend * low * high), high, 30 * high}
 	compare := func(name string, relation evidence.Relation, origin string) evidence.Comparison {
 		return evidence.Comparison{Name: name, Relation: relation, Axis: "γ", Origin: origin}
 	}
@@ -70,7 +73,7 @@ func checkScalarChannel(_ context.Context, t *checks.Trial) (checks.Compare[chan
 				steepens.Add(snr, here.MMSE-there.MMSE, area, 3*replica.Accuracy*here.MMSE+areaError)
 			}
 		}
-		return checks.Comparisons{falls, linear, total, bounded, immse, steepens, denoiserError(c, 4e6*low, version.trust)}, nil
+		return checks.Comparisons{falls, linear, total, bounded, immse, steepens, denoiserError(c, 4*bend*low, version.trust)}, nil
 	}, nil
 }
 

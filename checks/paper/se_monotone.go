@@ -108,7 +108,8 @@ func (end seEnd) arrival(c *replica.Curve, path []replica.Point, delta float64) 
 	// An error e in the map moves a fixed point of slope s by e/(1 − s). The doubling allows for curvature.
 	slack := contraction(c, end.limit, delta)
 	tolerance := replica.ThresholdAccuracy*end.limit.MMSE + 2*(stepError(c, last, delta)+stepError(c, end.limit, delta))/slack
-	if move := math.Abs(last.Overlap - before.Overlap); move <= 1e-9*slack*slack*last.Overlap {
+	const restingMove = 1e-9
+	if move := math.Abs(last.Overlap - before.Overlap); move <= restingMove*slack*slack*last.Overlap {
 		position.Add(0, last.MMSE, end.limit.MMSE, tolerance+2*move/slack)
 		return checks.Comparisons{position}
 	}

@@ -27,15 +27,16 @@ const visibleDepth = 4 * replica.Accuracy
 
 // surveyTurns returns the values of Δ(γ) at its local minima and maxima on a fine grid, by rising γ.
 func surveyTurns(c *replica.Curve) (minima, maxima []float64) {
+	const beside, perOctave = 1e-4, 48
 	var candidates []float64
 	for _, turn := range c.Turns {
-		candidates = append(candidates, turn.SNR*(1-1e-4), turn.SNR, turn.SNR*(1+1e-4))
+		candidates = append(candidates, turn.SNR*(1-beside), turn.SNR, turn.SNR*(1+beside))
 	}
 	rising, extreme := false, math.Inf(1)
 	if c.Centred() {
 		extreme = originDelta(c)
 	}
-	for _, snr := range snrGrid(c, 48, candidates...) {
+	for _, snr := range snrGrid(c, perOctave, candidates...) {
 		overlap, _ := c.Overlap(snr)
 		switch delta := c.DeltaFor(overlap, snr); {
 		case rising == (delta > extreme):

@@ -74,7 +74,8 @@ func checkThresholdSaturation(ctx context.Context, t *checks.Trial) (checks.Comp
 		if !altered.Seeded && !c.Jumps() && !c.Centred() {
 			return nil, nil // With one fixed point, the ring reaches it with or without a seed.
 		}
-		comparisons, err := iterateRing(ctx, c, altered, threshold, checks.ByEffort(t.Effort, 1e-2, 1e-4, 1e-6))
+		offset := checks.ByEffort(t.Effort, 1e-2, 1e-4, 1e-6) // of Δ from the threshold, relative
+		comparisons, err := iterateRing(ctx, c, altered, threshold, offset)
 		if grid != nil {
 			comparisons = append(comparisons, grid.falls, grid.against(version.limit(c.Thresholds), c.Thresholds.AMP))
 		}
@@ -156,7 +157,8 @@ func saturate(ctx context.Context, t *checks.Trial) (*saturationGrid, error) {
 	}
 	width := limits.Spinodal - t.Curve.Branches[len(t.Curve.Branches)-2].End.Delta
 	// A front is about (width/Δ)^−½ windows wide at most, and the threshold settles within 70 such fronts.
-	g.mostWindows = int(min(512*math.Sqrt(limits.RS/width), 1<<16))
+	const mostFronts, longestRing = 512, 1 << 16
+	g.mostWindows = int(min(mostFronts*math.Sqrt(limits.RS/width), longestRing))
 	if width < 10*g.resolution {
 		return nil, checks.NotApplicable("Δ_AMP and the spinodal are within %.1e of each other, so at this check's resolution there is no gap for coupling to close", width/limits.RS)
 	}

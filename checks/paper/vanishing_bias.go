@@ -54,7 +54,8 @@ func checkVanishingBias(ctx context.Context, t *checks.Trial) (checks.Compare[es
 		return nil, err
 	}
 	bias, loopsSurvive := largestBias(c, t.Delta)
-	if bias < 1e-10*math.Sqrt(v) {
+	const leastBias = 1e-10 // as a share of √v
+	if bias < leastBias*math.Sqrt(v) {
 		return nil, checks.NotApplicable("Δ is so near a threshold that float64 cannot hold a bias too small to move the threshold past it")
 	}
 	family, err := solveShifted(ctx, c, t.Delta, bias)
@@ -94,24 +95,25 @@ func checkVanishingBias(ctx context.Context, t *checks.Trial) (checks.Compare[es
 
 // largestBias returns a shift b small enough for the limit to show. It turns Δ(γ) into Δ(γ) + b²/γ, which
 // must stay well short of filling in a loop and, as it moves v² by about b, of carrying a threshold past Δ.
-// Loops under 1e-8 deep are not spared.
+// Loops shallower than leastDepth are not spared.
 func largestBias(c *replica.Curve, delta float64) (bias float64, loopsSurvive bool) {
 	low, _ := c.SNRRange()
+	const leastDepth, wellShort = 1e-8, 1e-3
 	share, snr, loopsSurvive := 1.0, 1e6*low, true
 	for _, edge := range c.Edges() {
 		share = min(share, math.Pow(1-min(delta/edge, edge/delta), 2))
 	}
 	for i, branch := range c.Branches[1:] {
-		if depth := 1 - max(c.Branches[i].End.Delta, branch.End.Delta)/branch.Start.Delta; depth < 1e-8 {
+		if depth := 1 - max(c.Branches[i].End.Delta, branch.End.Delta)/branch.Start.Delta; depth < leastDepth {
 			loopsSurvive = false
 		} else {
 			share, snr = min(share, depth), min(snr, branch.Start.SNR)
 		}
 	}
 	if c.OriginDelta() == 0 { // the bias must also stay within the basin of E = v
-		return math.Sqrt(1e-3 * share * uninformedOverlap(c, min(delta, c.Edges()[0]))), loopsSurvive
+		return math.Sqrt(wellShort * share * uninformedOverlap(c, min(delta, c.Edges()[0]))), loopsSurvive
 	}
-	return math.Sqrt(1e-3 * share * overlapFor(c, snr, min(delta, c.Thresholds.AMP))), loopsSurvive
+	return math.Sqrt(wellShort * share * overlapFor(c, snr, min(delta, c.Thresholds.AMP))), loopsSurvive
 }
 
 // biased is the solution for a shifted prior.

@@ -117,7 +117,8 @@ func (c estimateCommand) write(s *session, data *datafile.Data, found *estimate.
 			files = append(files, wholefile.File{Path: string(path), Fill: fill})
 		}
 	}
-	if add(c.Output, &data.IDs, found.Mean, found.Variance, found.Group); found.Columns != nil {
+	add(c.Output, &data.IDs, found.Mean, found.Variance, found.Group)
+	if found.Columns != nil {
 		add(c.ColumnOutput, &data.ColumnIDs, found.Columns.Mean, found.Columns.Variance, nil)
 	}
 	return s.write(files...)

@@ -55,8 +55,11 @@ func (c estimateCommand) report(s *session, in estimateInput, found *estimate.Re
 	}
 	if found.Mean == nil {
 		r.unwritten = c.Output != "" || c.ColumnOutput != ""
-	} else if r.Output = string(c.Output); found.Columns != nil {
-		r.ColumnOutput = string(c.ColumnOutput)
+	} else {
+		r.Output = string(c.Output)
+		if found.Columns != nil {
+			r.ColumnOutput = string(c.ColumnOutput)
+		}
 	}
 	if err := r.readPriors(s, found); err != nil {
 		return err

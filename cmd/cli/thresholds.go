@@ -48,7 +48,8 @@ type thresholdsResult struct {
 func thresholdsOf(curve *replica.Curve) thresholdsResult {
 	r := thresholdsResult{priorReading: readingOf(curve), thresholdValues: valuesOf(curve.Thresholds), Transitions: []float64{}, TurningPoints: len(curve.Turns)}
 	for _, transition := range curve.Transitions {
-		if r.Transitions = append(r.Transitions, transition.Delta); transition.From != transition.To {
+		r.Transitions = append(r.Transitions, transition.Delta)
+		if transition.From != transition.To {
 			r.Jumps++
 		}
 	}

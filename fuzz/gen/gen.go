@@ -50,7 +50,8 @@ func (c coins) IntN(n int) int {
 	const spareBits = 4 // no choice is likelier than another by more than 1/16
 	width, fraction := bits.Len(uint(n-1))+spareBits, 0
 	for range width {
-		if fraction <<= 1; rapid.Bool().Draw(c.t, "bit") {
+		fraction <<= 1
+		if rapid.Bool().Draw(c.t, "bit") {
 			fraction++
 		}
 	}

@@ -35,7 +35,8 @@ func TestNoClassIsStarved(t *testing.T) {
 		}
 	})
 	for i, class := range classes {
-		if t.Logf("%4d %s", counts[i], class.Name); 100*counts[i] < cases {
+		t.Logf("%4d %s", counts[i], class.Name)
+		if 100*counts[i] < cases {
 			t.Errorf("%s has under 1%% of %d cases", class.Name, cases)
 		}
 	}

@@ -13,7 +13,8 @@ func near(lead enclosure) bool { return lead.Magnitude() < 0.5 }
 func newDivergence(g *group) *divergence {
 	d := &divergence{group: g}
 	for k, m := range g.members {
-		if d.leads = append(d.leads, m.centre.Sub(g.meanCentre)); !near(d.leads[k]) {
+		d.leads = append(d.leads, m.centre.Sub(g.meanCentre))
+		if !near(d.leads[k]) {
 			d.farMass = d.farMass.Add(m.mass)
 		}
 	}

@@ -84,7 +84,8 @@ func (g *grid) open(w *window, block int) {
 	w.first = sort.Search(len(g.members), func(k int) bool { return !(from.Sub(g.members[k].centre).Lo > g.sight) })
 	members := g.members[w.first:]
 	members = members[:sort.Search(len(members), func(k int) bool { return members[k].centre.Sub(to).Lo > g.sight })]
-	if w.unseen = 0; len(members) < len(g.members) {
+	w.unseen = 0
+	if len(members) < len(g.members) {
 		w.unseen = exactly(g.sight).Square().Scale(-0.5).Exp().Div(g.gauss[len(g.gauss)-1]).Hi
 	}
 

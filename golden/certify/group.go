@@ -42,7 +42,8 @@ func (p *channel) newGroup(first, end int, rootGamma enclosure) *group {
 	}
 	g.meanOffset = g.meanOffset.Div(g.mass)
 	g.meanCentre = g.meanOffset.Mul(rootGamma)
-	if g.logMass = g.mass.Log(); g.mass.Lo > 0.5 { // The mass outside keeps the digits of a logarithm near 0.
+	g.logMass = g.mass.Log()
+	if g.mass.Lo > 0.5 { // The mass outside keeps the digits of a logarithm near 0.
 		var outside enclosure
 		for k, a := range p.atoms {
 			if k < first || k >= end {

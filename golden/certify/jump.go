@@ -51,7 +51,8 @@ func (p *prover) crossing(rival, good *branch, bounds, search enclosure) enclosu
 		lambda := 1 / delta
 		excess, slope := p.excess(rival, good, lambda)
 		zero := exactly(lambda).Add(excess.Div(exactly(leastRate)).Hull(exactly(0)))
-		if found.Lo = max(found.Lo, exactly(1).Div(exactly(zero.Hi)).Lo); zero.Lo > 0 {
+		found.Lo = max(found.Lo, exactly(1).Div(exactly(zero.Hi)).Lo)
+		if zero.Lo > 0 {
 			found.Hi = min(found.Hi, exactly(1).Div(exactly(zero.Lo)).Hi)
 		}
 		if excess.Sign() == 0 {

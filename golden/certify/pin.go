@@ -18,11 +18,12 @@ func (at point) snr() float64 { return at.gamma }
 // pin returns two close points from low to high. The first is low, or the function is proved negative there; the
 // second is high, or it is proved positive there. The search begins at start, if that lies between them.
 func (f probe[P]) pin(low, high P, start float64) (left, right P) {
+	const firstStep = 1e-12 // relative
 	guess := f.estimateZero(low, high, start)
 	walk := func(sign int, end P) P {
-		step := 1e-12 * guess
+		step := firstStep * guess
 		if guess == 0 {
-			step = 1e-12 * high.snr()
+			step = firstStep * high.snr()
 		}
 		for ; step > 0 && f.err == nil; step *= 4 {
 			gamma := guess + float64(sign)*step

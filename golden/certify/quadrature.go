@@ -89,7 +89,8 @@ func (p *channel) trapezoid(gamma, nats float64, withArea bool) point {
 	for _, integral := range []*enclosure{&sum.overlap, &sum.slope, &sum.curvature, &sum.spread} {
 		*integral = integral.Widen(slack.Hi)
 	}
-	if sum.area = sum.area.Widen(exactly(gamma).Add(exactly(1)).Mul(slack).Hi); !withArea {
+	sum.area = sum.area.Widen(exactly(gamma).Add(exactly(1)).Mul(slack).Hi)
+	if !withArea {
 		sum.area = unknown()
 	}
 	sum.turn = sum.slope.Scale(gamma).Sub(sum.overlap)
@@ -113,7 +114,8 @@ func (p *channel) addGroup(sum *point, g *group, radius float64, withArea bool) 
 	parts, err := parallel.Map(p.ctx, (mesh.blocks+taskBlocks-1)/taskBlocks, func(task int) (point, error) {
 		return mesh.sumBlocks(task*taskBlocks, min((task+1)*taskBlocks, mesh.blocks)), nil
 	})
-	if p.err = err; err != nil {
+	p.err = err
+	if err != nil {
 		return unknown()
 	}
 	sum.add(total(parts), exactly(step).Div(interval.Pi().Scale(2).Sqrt()))

@@ -90,7 +90,8 @@ func (p *prover) saturate(turns []turn, s *Saturation) {
 		}
 		lambda := math.Exp(distance) / top
 		smooth := top == rs.Lo
-		if result = w.passes(lambda, passMargin, smooth); result == refuted && smooth {
+		result = w.passes(lambda, passMargin, smooth)
+		if result == refuted && smooth {
 			result = w.passes(lambda, passMargin, false)
 		}
 		switch result {

@@ -106,7 +106,8 @@ func (t *table) apply(s side, snrs []float64, cursors []int) {
 		}
 		p := &pieces[k]
 		along := gamma - p.start
-		if cursors[i], snrs[i] = k, p.value+along*(p.slope+along*p.bend); snrs[i] < 0 {
+		cursors[i], snrs[i] = k, p.value+along*(p.slope+along*p.bend)
+		if snrs[i] < 0 {
 			snrs[i] = 0
 		}
 	}

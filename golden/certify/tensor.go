@@ -20,7 +20,8 @@ func (p *prover) observeTensor(s *spec.Spec, order int) {
 		p.start, p.firstSign = &Enclosure{new(big.Rat), new(big.Rat)}, 1
 	case s.Centred:
 		spectral := power(product(s.Moment(2, new(big.Rat)), s.ScaleSquared), 2)
-		if p.start, p.firstSign = (&Enclosure{spectral, spectral}), p.origin.curvature.Sign(); p.firstSign == 0 {
+		p.start, p.firstSign = &Enclosure{spectral, spectral}, p.origin.curvature.Sign()
+		if p.firstSign == 0 {
 			p.giveUp("the prior is at a tricritical point, where (E S³)² = 2v³ and Δ(γ) starts flat; move it off that point")
 		}
 	}

@@ -19,7 +19,8 @@ func splitsOf(atoms []atom) []split {
 	for _, gap := range slices.Backward(slices.Compact(gaps)) {
 		run, span := exactly(0), 0.0
 		for _, a := range atoms[1:] {
-			if run = run.Add(a.gap); a.gap.Lo >= gap {
+			run = run.Add(a.gap)
+			if a.gap.Lo >= gap {
 				run = exactly(0)
 			}
 			span = max(span, run.Hi)

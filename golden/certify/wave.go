@@ -83,7 +83,8 @@ func (w *wave) climb(lambda, overlap float64) float64 {
 	next, gainCursor, tableCursor := []float64{overlap}, []int{0}, []int{0}
 	for ; w.updates > 0; w.updates-- {
 		w.gain(below, lambda, next, gainCursor)
-		if w.table.apply(below, next, tableCursor); !(next[0] > overlap) {
+		w.table.apply(below, next, tableCursor)
+		if !(next[0] > overlap) {
 			break
 		}
 		overlap = next[0]
@@ -133,7 +134,8 @@ func (w *wave) sticks(lambda, margin float64) (length int, found bool) {
 		aboveImage := true
 		for i, next := range l.next {
 			aboveImage = aboveImage && (next <= profile[i] || profile[i] == v)
-			if profile[i] = next + lift; profile[i] > v {
+			profile[i] = next + lift
+			if profile[i] > v {
 				profile[i] = v
 			}
 		}

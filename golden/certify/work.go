@@ -37,7 +37,8 @@ func newWork(ctx context.Context, budget float64) *work {
 
 // spend reports whether the work may go on with so many more terms.
 func (w *work) spend(terms float64) bool {
-	if w.spent += terms; !(w.spent <= w.budget) {
+	w.spent += terms
+	if !(w.spent <= w.budget) {
 		w.giveUp("the budget of %.0e terms ran out; fewer atoms, or a narrower range of them, would cost less", w.budget)
 	}
 	for ; w.err == nil && float64(w.percent+1)*w.budget < 100*w.spent; w.percent++ {

@@ -120,7 +120,8 @@ func roundAll(coarse, fine []value, bits, digits int) ([]Decimal, bool) {
 		if bigfloat.LogAbs(doubt) > bigfloat.LogAbs(size)-1 {
 			return nil, false
 		}
-		if rounded[i] = low.round(digits); rounded[i] != high.round(digits) {
+		rounded[i] = low.round(digits)
+		if rounded[i] != high.round(digits) {
 			return nil, false
 		}
 	}

@@ -80,7 +80,8 @@ func (c *Curve) correctionAt(ctx context.Context, gamma, delta *big.Float) (*big
 	kappa := combine(prec.Rat(difference(product(big.NewRat(2, 1), p.fourthMoment()), power(p.v, 2))), -1, -2, -1)
 	kappa = prec.Add(kappa, logarithm.Log(prec.New(), prec.Quo(prec.Mul(secondGap, secondGap), firstGap)))
 	kappa = prec.Add(kappa, prec.Quo(combine(prec.Pow(prec.Mul(gamma, delta), 2), 0, -4, -1), firstGap))
-	if kappa = prec.Shift(kappa, -2); p.mirror && gamma.Sign() > 0 {
+	kappa = prec.Shift(kappa, -2)
+	if p.mirror && gamma.Sign() > 0 {
 		kappa = prec.Sub(kappa, logarithm.Log(prec.New(), prec.Float(2)))
 	}
 	return kappa, nil

@@ -64,7 +64,8 @@ func (c *Curve) CoupledThreshold(ctx context.Context, window, length, digits int
 	ctx, step := progress.Start(ctx, 2)
 	defer step()
 	f, err := c.bisectRing(ctx, ring)
-	if step(); f == nil || err != nil {
+	step()
+	if f == nil || err != nil {
 		return "", err
 	}
 	rough := nearest(f.delta)
@@ -146,7 +147,8 @@ func (c *Curve) bisectRing(ctx context.Context, ring chain) (*fold, error) {
 	// fold lies within the bisection's last interval too, and may be the lower.
 	further := append([]float64{resting[0]}, resting[:len(resting)-1]...)
 	moved := floats.Sum(further) - floats.Sum(resting)
-	if _, stuck, err = wave.settle(ctx, further, high*(1+bisected)); stuck && floats.Sum(further)-floats.Sum(resting) > moved/2 && len(resting) > 1 {
+	_, stuck, err = wave.settle(ctx, further, high*(1+bisected))
+	if stuck && floats.Sum(further)-floats.Sum(resting) > moved/2 && len(resting) > 1 {
 		err = errs.Convergence("two folds of the stuck profiles are within %.0e of each other: take a shorter ring", bisected)
 	}
 	return newFold(c, ring, resting, high, pin), err
@@ -170,7 +172,8 @@ func (w roughWave) settle(ctx context.Context, profile []float64, delta float64)
 		for i := range profile {
 			moves[i] = w.overlap(floats.Sum(snrs[i:i+w.window+1])/blocks) - profile[i]
 		}
-		if floats.Add(profile, moves); floats.Min(profile) >= w.ceiling {
+		floats.Add(profile, moves)
+		if floats.Min(profile) >= w.ceiling {
 			return 0, false, nil
 		}
 		// At a relative distance ε past the fold, the front still moves by about ε of its height in each step.

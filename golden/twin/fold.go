@@ -60,7 +60,8 @@ func (f *fold) descend(ctx context.Context, bits int) error {
 		case f.curvature.Sign() <= 0:
 			return errNoFold
 		default:
-			if move = prec.Quo(slope, prec.New().Neg(f.curvature)); f.negligible(move, bits/2) {
+			move = prec.Quo(slope, prec.New().Neg(f.curvature))
+			if f.negligible(move, bits/2) {
 				return nil
 			}
 		}

@@ -20,7 +20,8 @@ func (p *prior) integrateMixture(ctx context.Context, gamma *big.Float, allowed 
 	}
 	sums, err := p.average(ctx, gamma, logError, func(at posterior) (terms moments) {
 		prec := at.prec
-		if terms[0] = at.variance; derivatives {
+		terms[0] = at.variance
+		if derivatives {
 			terms[1] = prec.Mul(at.variance, at.variance)
 			terms[2] = prec.Sub(prec.Mul(at.skew, at.skew), prec.Shift(prec.Mul(terms[1], at.variance), 1))
 		}
@@ -70,7 +71,8 @@ func (m *moments) add(prec bigfloat.Precision, terms moments, weight *big.Float)
 func (p *prior) average(ctx context.Context, gamma *big.Float, logError float64, integrand func(posterior) moments) (total moments, err error) {
 	// The integrands have poles of order up to 5, whose share of the rule's error grows like nats⁴.
 	nats := max(16, -logError)
-	if nats += 4*math.Log(nats) + math.Log(float64(len(p.mass))); nats > maxNats {
+	nats += 4*math.Log(nats) + math.Log(float64(len(p.mass)))
+	if nats > maxNats {
 		return total, tooManyDigits(nats)
 	}
 	prec := bigfloat.Precision(nats/math.Ln2) + guardBits

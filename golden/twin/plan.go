@@ -29,6 +29,9 @@ type window struct {
 	peak        float64 // the largest ln w_k in it
 }
 
+// leastSeparation keeps a quotient finite where two atoms coincide in float64.
+const leastSeparation = 1e-9
+
 // separation returns a_{k+1} − a_k. Its cap lies far beyond the range of any big.Float.
 func (p *prior) separation(k int, logGamma float64) float64 {
 	return min(math.Exp(logGamma/2+p.logGap[k]), 1e6)
@@ -42,7 +45,7 @@ func (p *prior) logConfusion(logGamma float64) float64 {
 	}
 	largest := math.Inf(-1)
 	for j, left := range p.logMass {
-		apart, logGap := 1e-9, math.Inf(-1)
+		apart, logGap := leastSeparation, math.Inf(-1)
 		for k := j + 1; k < len(p.logMass); k++ {
 			apart, logGap = apart+separations[k-1], max(logGap, p.logGap[k-1])
 			y := min(max(apart/2+(left-p.logMass[k])/apart, 0), apart)
@@ -97,7 +100,8 @@ func (c *cluster) windows() []window {
 	var windows []window
 	above, start, boundaries := 0, 0.0, c.boundaries()
 	for _, e := range edges {
-		switch above += e.change; {
+		above += e.change
+		switch {
 		case above == 2 && e.change > 0:
 			start = e.y
 		case above == 1 && e.change < 0:
@@ -113,7 +117,7 @@ func (c *cluster) boundaries() []float64 {
 	for top := 0; top < len(c.position)-1; {
 		nearest, next := math.Inf(1), top+1
 		for k := top + 1; k < len(c.position); k++ {
-			apart := max(c.position[k]-c.position[top], 1e-9)
+			apart := max(c.position[k]-c.position[top], leastSeparation)
 			if y := c.position[top] + apart/2 + (c.logMass[top]-c.logMass[k])/apart; y <= nearest {
 				nearest, next = y, k
 			}

@@ -74,7 +74,8 @@ func (c *Curve) fixedPoints(ctx context.Context, exactDelta *big.Rat, gammas []*
 		if err != nil {
 			return nil, err
 		}
-		if gammas[stretch] = gamma; !inside {
+		gammas[stretch] = gamma
+		if !inside {
 			continue
 		}
 		at, err := c.rows.channel(ctx, gamma, bits, true)

@@ -117,7 +117,8 @@ func (t *thresholdSolver) jumps(ctx context.Context, low, high *big.Float) (jump
 			if err != nil {
 				return nil, 0, err
 			}
-			if t.crossings[pair].delta = delta; first == nil || delta.Cmp(first) <= 0 {
+			t.crossings[pair].delta = delta
+			if first == nil || delta.Cmp(first) <= 0 {
 				first, next = delta, rival
 			}
 		}

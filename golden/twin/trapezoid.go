@@ -50,7 +50,8 @@ func (p *prior) integrateAtoms(ctx context.Context, gamma *big.Float, allowed to
 	nats := max(32, -allowed.information)
 	for _, w := range p.windows(bigfloat.LogAbs(gamma), allowed) {
 		// Central moments are taken from raw ones, and the exponents are as large as the floor.
-		if nats = max(nats, w.peak-w.floor+math.Log1p(math.Abs(w.floor))); nats > maxNats {
+		nats = max(nats, w.peak-w.floor+math.Log1p(math.Abs(w.floor)))
+		if nats > maxNats {
 			break
 		}
 		for first := 0; first < w.nodes; first += blockNodes {

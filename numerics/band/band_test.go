@@ -37,7 +37,8 @@ func TestSolvingUndoesMultiplying(t *testing.T) {
 			t.Fatalf("%v: not positive definite", shape)
 		}
 		// The condition number is under 3, and a row has at most 2·width + 1 terms.
-		if ours.Solve(got.RawVector().Data); !mat.EqualApprox(got, want, 3*float64(2*shape[1]+1)*0x1p-52) {
+		ours.Solve(got.RawVector().Data)
+		if !mat.EqualApprox(got, want, 3*float64(2*shape[1]+1)*0x1p-52) {
 			t.Errorf("%v: got %v", shape, got.RawVector().Data)
 		}
 	}

@@ -44,11 +44,13 @@ func (p Precision) Root(f func(x *big.Float) (value, slope *big.Float, err error
 		}
 		step := p.Quo(value, slope)
 		// The error after a Newton step is of the order of the step's square.
-		if x = p.Sub(x, step); negligible(step, x, bits/2+4) {
+		x = p.Sub(x, step)
+		if negligible(step, x, bits/2+4) {
 			return x, nil
 		}
 		slow := LogAbs(step) > stepBefore-math.Ln2
-		if lastStep, stepBefore = LogAbs(step), lastStep; slow {
+		lastStep, stepBefore = LogAbs(step), lastStep
+		if slow {
 			x, lastStep, stepBefore = nil, math.Inf(1), math.Inf(1)
 		}
 	}

@@ -24,6 +24,12 @@ type Operator interface {
 	Apply(ctx context.Context, dst, x []float64) error
 }
 
+const (
+	defaultTolerance = 1e-5
+	leastTolerance   = 1e-7 // the products are in float32
+	defaultSteps     = 500
+)
+
 // Options says when to stop, and where to start. Zero fields take their defaults.
 type Options struct {
 	Tolerance float64 // on ‖Mu − λu‖/‖M‖; 1e-5 by default, and not below 1e-7
@@ -48,8 +54,8 @@ func Bytes(n, steps int) float64 { return float64(n) * (4*float64(min(steps, n))
 // (Paige, 1980), and Top stops when the one it wants has.
 func Top(ctx context.Context, m Operator, options Options) (Pair, error) {
 	n := m.Dim()
-	tolerance, steps := cmp.Or(options.Tolerance, 1e-5), cmp.Or(options.MaxSteps, 500)
-	if !(tolerance >= 1e-7 && tolerance < 1) {
+	tolerance, steps := cmp.Or(options.Tolerance, defaultTolerance), cmp.Or(options.MaxSteps, defaultSteps)
+	if !(tolerance >= leastTolerance && tolerance < 1) {
 		return Pair{}, errs.Input("the tolerance is %v: give 1e-7 or more, and less than 1", tolerance)
 	}
 	if err := cmp.Or(errs.AtLeast("n", n, 1), errs.AtLeast("the number of steps", steps, 1)); err != nil {
@@ -77,12 +83,14 @@ func Top(ctx context.Context, m Operator, options Options) (Pair, error) {
 		floats.AddScaled(next, -length, previous)
 		diagonal := floats.Dot(next, current)
 		floats.AddScaled(next, -diagonal, current)
-		if length = norm(next); !(length <= math.MaxFloat64) {
+		length = norm(next)
+		if !(length <= math.MaxFloat64) {
 			return Pair{}, errs.Input("a product with the matrix has norm %v: give finite entries", length)
 		}
 		t.diagonal, t.beside = append(t.diagonal, diagonal), append(t.beside, length)
 		value, ritz, size := t.top()
-		if residual = length * math.Abs(ritz[len(ritz)-1]); residual <= tolerance*size {
+		residual = length * math.Abs(ritz[len(ritz)-1])
+		if residual <= tolerance*size {
 			vector, err := combine(ctx, basis, ritz)
 			return Pair{value, vector, residual, len(basis)}, err
 		}

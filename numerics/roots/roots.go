@@ -60,7 +60,8 @@ func NewtonFrom(f func(x float64) (value, slope float64), bracket Bracket, guess
 		local := !math.IsNaN(slope)
 		if !local {
 			slope = (value - lastValue) / (x - lastX)
-			local = math.Abs(x-lastX) <= 1e-3*math.Abs(x)
+			const nearby = 1e-3
+			local = math.Abs(x-lastX) <= nearby*math.Abs(x)
 		}
 		lastX, lastValue = x, value
 		next := x - value/slope

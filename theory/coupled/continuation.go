@@ -26,6 +26,8 @@ const (
 	// flat is the relative change in Δ that counts as none.
 	flat       = 1e-12
 	maxStrides = 20_000
+	// By [station.merging], the fronts are still apart below the first, and have met above the second.
+	frontsApart, frontsMet = 0.01, 0.25
 )
 
 // station is a point on the branch with the direction in which the branch goes on.
@@ -53,8 +55,10 @@ func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, pla
 	if top <= spinodal.Delta {
 		start = top - (top-plateau.End.Delta)/1000
 	}
-	if origin := c.OriginDelta(); math.Abs(start/origin-1) < 0.05 {
-		start = min(start, (spinodal.Delta+max(origin, spinodal.Delta*1.01))/2)
+	// Profiles also settle slowly where E = v changes stability, so keep clear of that Δ.
+	const nearOrigin, aboveSpinodal = 0.05, 1.01
+	if origin := c.OriginDelta(); math.Abs(start/origin-1) < nearOrigin {
+		start = min(start, (spinodal.Delta+max(origin, spinodal.Delta*aboveSpinodal))/2)
 	}
 	level, err := c.OnBranch(plateau, start)
 	if err != nil {
@@ -83,7 +87,8 @@ func (w walk) descend(ctx context.Context, from point) (float64, error) {
 			return least, err
 		}
 		var sure bool
-		if least, here, sure = w.follow(ctx, here); sure {
+		least, here, sure = w.follow(ctx, here)
+		if sure {
 			return least, nil
 		}
 		from = point{slices.Clone(here.overlaps), justBelow * least}
@@ -119,12 +124,14 @@ func (w walk) advance(ctx context.Context, from station, distance float64) (stat
 // removing that entry takes most from its one unstable mode. Where no block responds to its neighbours, there
 // is no such mode and nothing to pin. The station must be the one last evaluated.
 func (w walk) aim(s *station) {
+	const leastResponse = 1e-6 // of a block to its neighbours, for it to be pinned
+	const mostLogStep = 0.1    // a stride's change in ln Δ
 	height := w.height(s.point)
 	heaviest, fastest := 0.0, 0.0
 	s.smooth, s.pin = true, unpinned
 	for i, rate := range s.tangent {
 		rate /= max(height, s.overlaps[i]-w.ceiling) // next to the seed the overlaps may dwarf the front
-		if weight := rate * math.Sqrt(w.copies(i)/w.gain[i]); weight > heaviest && w.gain[i]*w.rowSum[i] > 1e-6 {
+		if weight := rate * math.Sqrt(w.copies(i)/w.gain[i]); weight > heaviest && w.gain[i]*w.rowSum[i] > leastResponse {
 			s.pin, heaviest = i, weight
 		}
 		fastest = max(fastest, math.Abs(rate))
@@ -136,18 +143,22 @@ func (w walk) aim(s *station) {
 	if s.smooth {
 		share = smoothShare
 	}
-	s.stride = min(share/fastest, 0.1/math.Abs(s.slope))
+	s.stride = min(share/fastest, mostLogStep/math.Abs(s.slope))
 }
 
 // follow walks the branch until no lower Δ can come: it rises for good, or has stopped improving.
 // It returns the least Δ that it met, where it ended, and whether that is clear of what [walk.descend] fears.
 func (w walk) follow(ctx context.Context, here station) (least float64, last station, sure bool) {
-	least, caution := here.delta, 1.0
+	least := here.delta
+	caution := 1.0 // the share of the longest stride that is taken
 	idleStrides, massAtLeast, steady := 0, floats.Sum(here.overlaps), true
 	for range maxStrides {
 		next, ok := w.advance(ctx, here, caution*here.stride)
 		if !ok {
-			if caution /= 2; caution < 1e-9 || caution < 0.1 && here.slope > 0 && here.merging() >= 0.01 || ctx.Err() != nil {
+			caution /= 2
+			const leastCaution, leastWhileMerging = 1e-9, 0.1
+			pastFold := here.slope > 0 && here.merging() >= frontsApart
+			if caution < leastCaution || pastFold && caution < leastWhileMerging || ctx.Err() != nil {
 				break
 			}
 			continue
@@ -167,9 +178,9 @@ func (w walk) follow(ctx context.Context, here station) (least float64, last sta
 		// A rise that no wiggle has broken for over a block is the fronts' attraction, which only grows.
 		exhausted := float64(idleStrides) > 2/steepShare && travelled > 2 || steady && travelled > 1.5
 		switch levelled := here.smooth && (here.slope > 0 || float64(idleStrides) > 1/smoothShare); {
-		case !w.stuck(here.point), (exhausted || levelled) && here.merging() < 0.01:
+		case !w.stuck(here.point), (exhausted || levelled) && here.merging() < frontsApart:
 			return least, here, true
-		case here.slope > 0 && here.merging() > 0.25:
+		case here.slope > 0 && here.merging() > frontsMet:
 			return least, here, false
 		}
 	}
@@ -194,7 +205,8 @@ func (w walk) leastBetween(ctx context.Context, from, to station, stride, best f
 	// Δ is stationary at the fold, so a position good to 1e-6 of the stride is plenty.
 	_, err := roots.Secant(func(x float64) float64 {
 		inner, solved := w.advance(ctx, from, (x-1)*stride)
-		if ok = ok && solved; ok && w.stuck(inner.point) {
+		ok = ok && solved
+		if ok && w.stuck(inner.point) {
 			least = min(least, inner.delta)
 		}
 		if !ok || math.Abs(inner.slope*stride*from.tangent[from.pin]) < math.Sqrt(flat*gain) {

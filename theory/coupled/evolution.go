@@ -86,7 +86,8 @@ func sameSNR(snr, other float64) bool { return math.Abs(snr-other) <= 0x1p-50*sn
 
 // wakeNeighbours lists the blocks outside the seed that lie within a window of a changed one.
 func (s *State) wakeNeighbours() {
-	if s.awake = s.awake[:0]; len(s.changed) == 0 {
+	s.awake = s.awake[:0]
+	if len(s.changed) == 0 {
 		return
 	}
 	window, blocks, mu := s.ring.Window(), s.ring.Blocks(), 0
@@ -109,7 +110,9 @@ func (s *State) Errors() []float64 {
 	v, profile := s.channel.Prior.V, make([]float64, len(s.Overlaps))
 	last := replica.Point{SNR: math.NaN()}
 	for mu, snr := range s.snrs {
-		if profile[mu] = v - s.Overlaps[mu]; profile[mu] < v/100 && !math.IsNaN(snr) {
+		profile[mu] = v - s.Overlaps[mu]
+		small := profile[mu] < v/100
+		if small && !math.IsNaN(snr) {
 			if !sameSNR(snr, last.SNR) {
 				last = s.channel.At(snr)
 			}
@@ -147,7 +150,8 @@ func Evolve(ctx context.Context, c *replica.Curve, r ring.Ring, delta float64, m
 		if err := ctx.Err(); err != nil {
 			return Wave{}, err
 		}
-		if wave.AtRest = !state.Step(); !wave.AtRest && step < maxSteps && step%stride != 0 {
+		wave.AtRest = !state.Step()
+		if !wave.AtRest && step < maxSteps && step%stride != 0 {
 			continue
 		}
 		if len(wave.Steps) == maxProfiles {

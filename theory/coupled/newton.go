@@ -105,10 +105,11 @@ func (c *chain) evaluate(p point, floor float64) float64 {
 		c.poolSNR[i], c.poolSlope[i], c.poolDrift[i] = g.SNR, g.Slope/unit, g.Drift/unit
 	}
 	c.gather(c.snrs, c.poolSNR)
+	const leastGain = 1e-30 // the Jacobian is scaled by the gains, so none may be 0
 	worst := 0.0
 	for i, overlap := range p.overlaps {
 		next, slope := c.channel.Overlap(c.snrs[i])
-		c.residual[i], c.gain[i] = next-overlap, max(slope*unit, 1e-30)
+		c.residual[i], c.gain[i] = next-overlap, max(slope*unit, leastGain)
 		worst = max(worst, math.Abs(c.residual[i])/(math.Abs(overlap)+floor))
 	}
 	return worst
@@ -204,7 +205,8 @@ func (c *chain) correct(ctx context.Context, p *point, pin int, floor float64) (
 		}
 		p.delta *= math.Exp(c.solve(c.residual))
 		floats.Add(p.overlaps, c.residual)
-		if previous = size; converged {
+		previous = size
+		if converged {
 			return c.tangent(ctx, pin)
 		}
 	}

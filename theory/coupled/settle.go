@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,17 +23,20 @@ func (w walk) settle(ctx context.Context, p point) (settled station, stuck bool,
 	time := float64(plainSteps)
 	for step := 0; step < maxSteps && ctx.Err() == nil; step++ {
 		w.evaluate(p, w.jump)
-		resting := step >= 8 && step&(step-1) == 0
+		// Newton's method is tried at steps 8, 16, 32…, and whenever the profile hardly moves.
+		tryNewton := step >= 8 && bits.OnesCount(uint(step)) == 1
 		if step > plainSteps {
 			var share float64
-			if share, time = w.stepImplicitly(ctx, p, time); share < steepShare/8 {
-				resting = true
+			share, time = w.stepImplicitly(ctx, p, time)
+			if share < steepShare/8 {
+				tryNewton = true
 			}
 		}
-		if floats.Add(p.overlaps, w.residual); !w.stuck(p) {
+		floats.Add(p.overlaps, w.residual)
+		if !w.stuck(p) {
 			return settled, false, nil
 		}
-		if !resting {
+		if !tryNewton {
 			continue
 		}
 		if settled, ok := w.solveFrom(ctx, point{slices.Clone(p.overlaps), p.delta}, unpinned); ok && w.stuck(settled.point) {

@@ -61,7 +61,8 @@ func chainThreshold(ctx context.Context, c *replica.Curve, k coupling, free int)
 			if err != nil {
 				return 0, err
 			}
-			if delta = max(delta, goodFrom); delta < spinodal.Delta {
+			delta = max(delta, goodFrom)
+			if delta < spinodal.Delta {
 				least = min(least, delta)
 			}
 		}

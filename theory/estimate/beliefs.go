@@ -128,7 +128,8 @@ func (b *beliefs) pass(ctx context.Context, damping float64) (tally, error) {
 				total.upper, total.lower, total.pair = 1, 1, 1
 				e.update(&total, b.messages[b.starts[i]+k:], theirs[k:min(k+run, len(theirs))], b.narrow[i])
 				b.next[i] += math.Log(total.upper / total.lower)
-				if base *= total.lower / math.Sqrt(total.pair); base < 1e-50 || base > 1e50 {
+				base *= total.lower / math.Sqrt(total.pair)
+				if base < 1e-50 || base > 1e50 {
 					sums[evidence], base = sums[evidence]+math.Log(base), 1
 				}
 			}
@@ -160,7 +161,8 @@ func (b *beliefs) weigh(ctx context.Context, average, damping float64) (tally, e
 		for i := lo; i < hi; i++ {
 			logOdds, before := prior+b.power*(b.next[i]-b.degree(i)*average), b.probability(i)
 			sums[evidence] += max(logOdds, 0)
-			if product *= 1 + math.Exp(-math.Abs(logOdds)); product > 1e100 || i == hi-1 {
+			product *= 1 + math.Exp(-math.Abs(logOdds))
+			if product > 1e100 || i == hi-1 {
 				sums[evidence], product = sums[evidence]+math.Log(product), 1
 			}
 			b.set(i, damping*b.logOdds[i]+(1-damping)*logOdds)

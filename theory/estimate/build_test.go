@@ -15,7 +15,8 @@ func TestEveryWayToBuildAGraphGivesSortedDistinctNeighbours(t *testing.T) {
 		edges, want := make([]Edge, c.edges), make([][]int32, c.nodes)
 		for k := range edges {
 			i, j := rng.Int32N(int32(c.nodes)), int32(float64(c.nodes)*math.Pow(rng.Float64(), 3)) // low nodes are hubs
-			if edges[k] = (Edge{i, j}); i != j {
+			edges[k] = (Edge{i, j})
+			if i != j {
 				want[i], want[j] = append(want[i], j), append(want[j], i)
 			}
 		}

@@ -55,7 +55,8 @@ func (b bulk) harmonics(m moments) (means moments) {
 		var next moments
 		for power, coefficient := range current {
 			means[k] += coefficient * m[power]
-			if next[power] -= b.skew*coefficient + previous[power]; power < degree {
+			next[power] -= b.skew*coefficient + previous[power]
+			if power < degree {
 				next[power+1] = coefficient
 			}
 		}

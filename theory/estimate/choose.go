@@ -31,7 +31,8 @@ func (h histogram) choose(ctx context.Context) (mixture, error) {
 	families, err := parallel.Map(ctx, 2, func(family int) (fits []mixture, _ error) {
 		last, most := h.improve(mixture{parts: []prior.Component{{Mass: 1}}, smooth: family == 1}, 3), mostGaussians
 		if !last.smooth {
-			if most = mostAtoms; h.leastAtoms() > mostAtoms {
+			most = mostAtoms
+			if h.leastAtoms() > mostAtoms {
 				most = 1
 			}
 		}

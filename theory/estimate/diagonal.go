@@ -30,6 +30,9 @@ func (d *diagonal) mend(s spectrum) bool {
 	return true
 }
 
+// falseAlarm is the chance that noise alone fails one of the χ² tests of fit.
+const falseAlarm = 1e-6
+
 // standsOut reports whether the diagonal is more than the top term and noise of variance 2Δ, in its sum or in its
 // squares.
 func (d *diagonal) standsOut(s spectrum) bool {
@@ -40,7 +43,7 @@ func (d *diagonal) standsOut(s spectrum) bool {
 		sum, squares = sum+residual, squares+residual*residual
 	}
 	// The top term takes up to 2√(nΔ) of the noise's own trace with it.
-	return math.Abs(sum) > (significance+math.Sqrt2)*math.Sqrt(n*variance) || squares > n*variance*chiSquared(n, 1-1e-6)
+	return math.Abs(sum) > (significance+math.Sqrt2)*math.Sqrt(n*variance) || squares > n*variance*chiSquared(n, 1-falseAlarm)
 }
 
 func (d *diagonal) restore() {

@@ -36,7 +36,7 @@ func (e *examination) againstEntries() string {
 		expected, freedom = expected/2, freedom/2
 	}
 	const leastFreedom = 2
-	if share := e.residuals.carrying / expected; e.outlier && freedom >= leastFreedom && share < min(0.5, chiSquared(freedom, 1e-6)) {
+	if share := e.residuals.carrying / expected; e.outlier && freedom >= leastFreedom && share < min(0.5, chiSquared(freedom, falseAlarm)) {
 		return fmt.Sprintf("the entries that carry the spike have only %.2g of the others' noise: if they were filled in or clipped, give their measured values", share)
 	}
 	return ""
@@ -53,7 +53,7 @@ func (s spectrum) unevenness() (spread float64, reason string) {
 			variances[i] = sums[i] / max(1-u*u, 1e-9)
 		}
 		mean, between := stat.MeanVariance(variances, nil)
-		chance := (s.kurtosis() - 1) / max(1, o.size(o.opposite(side))-2) * chiSquared(o.size(side)-1, 1-1e-6)
+		chance := (s.kurtosis() - 1) / max(1, o.size(o.opposite(side))-2) * chiSquared(o.size(side)-1, 1-falseAlarm)
 		if excess := math.Sqrt(max(0, between/(mean*mean)-chance)); excess > max(spread, mostUneven) {
 			spread, reason = excess, fmt.Sprintf("the noise variance differs by %.0f%% between %ss: scale them to one variance", 100*excess, sideNames[side])
 		}

@@ -104,12 +104,18 @@ type pace struct {
 // settled takes the latest squared step and the posterior variance, each a mean over entries, as a share of E S².
 // At a contraction rate of 0.97 it leaves the estimate within 0.1% of its variance from the fixed point.
 func (p *pace) settled(change, variance float64) bool {
-	const review, float32Noise = 25, 1e-11
-	if p.steps++; p.steps%review == 0 {
+	const (
+		review                   = 25 // steps, in which the change must halve, or the damping rises
+		moreDamping, mostDamping = 0.3, 0.8
+		shareOfVariance          = 1e-6
+		float32Noise             = 1e-11
+	)
+	p.steps++
+	if p.steps%review == 0 {
 		if p.steps > review && change > p.earlier/2 {
-			p.damping = min(0.8, p.damping+0.3)
+			p.damping = min(mostDamping, p.damping+moreDamping)
 		}
 		p.earlier = change
 	}
-	return change <= (1-p.damping)*(1-p.damping)*(1e-6*variance+float32Noise)
+	return change <= (1-p.damping)*(1-p.damping)*(shareOfVariance*variance+float32Noise)
 }

@@ -35,7 +35,8 @@ type examination struct {
 
 func examine(ctx context.Context, s spectrum, seed random.Seed) (e *examination, err error) {
 	e = &examination{spectrum: s, edge: s.rest.edge(), unseen: math.Inf(1)}
-	if e.outlier = s.height() > e.edge; !s.resolved || s.rest.Dim() < 3 {
+	e.outlier = s.height() > e.edge
+	if !s.resolved || s.rest.Dim() < 3 {
 		return e, nil
 	}
 	if err := e.measure(ctx, seed); err != nil {
@@ -48,7 +49,8 @@ func examine(ctx context.Context, s spectrum, seed random.Seed) (e *examination,
 	tails := max(0, s.kurtosis()-3) * stretch * stretch / math.Sqrt(o.size(0)*o.size(o.opposite(0)))
 	e.edge = fitted.edge() + min(tails, fitted.edgeSpread())
 	e.outlier = s.height() > e.edge
-	if e.correlations = !e.outlier && e.likeCorrelations(); e.correlations {
+	e.correlations = !e.outlier && e.likeCorrelations()
+	if e.correlations {
 		return e, nil
 	}
 	if e.misfit, err = e.againstBulk(ctx); e.misfit == "" && e.outlier && err == nil {

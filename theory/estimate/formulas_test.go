@@ -100,7 +100,8 @@ func twins(t *testing.T, rows, columns int) (*observation, *mat.Dense) {
 	symmetric.Unit, symmetric.Offset, table.Unit, table.Offset = 3, 0.25, 3, 0.25
 	for i := range rows {
 		for j := range columns {
-			if table.Row(i)[j] = float32(rng.NormFloat64()) + float32((i%3-1)*(j%3-1)); rows == columns && j >= i {
+			table.Row(i)[j] = float32(rng.NormFloat64()) + float32((i%3-1)*(j%3-1))
+			if rows == columns && j >= i {
 				symmetric.Upper(i)[j-i] = table.Row(i)[j]
 			}
 		}

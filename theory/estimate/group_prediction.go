@@ -63,7 +63,8 @@ func (b *beliefs) evolve(channel *replica.Channel) float64 {
 		nodes = append(nodes, make([]float64, max(0, d+1-len(nodes)))...)
 		nodes[d]++
 	}
-	overlap, mse := 1e-3, 1.0
+	const faintStart, atRest = 1e-3, 1e-9
+	overlap, mse := faintStart, 1.0
 	for range 10 * maxSteps {
 		unit, next, total := b.power*b.coupling*b.coupling*overlap, 0.0, 0.0
 		for d, count := range nodes {
@@ -74,7 +75,7 @@ func (b *beliefs) evolve(channel *replica.Channel) float64 {
 			}
 		}
 		next, mse = next/float64(b.ends()), max(0, 1-total/float64(b.Nodes()))
-		if math.Abs(next-overlap) < 1e-9*overlap {
+		if math.Abs(next-overlap) < atRest*overlap {
 			break
 		}
 		overlap = next

@@ -31,7 +31,8 @@ func FromGraph(ctx context.Context, g *Graph, options Options) (*Result, error) 
 	}
 	tick()
 	defer tick()
-	switch r.Steps = d.steps; {
+	r.Steps = d.steps
+	switch {
 	case !d.found() && d.clear && (options.Delta > 0 || options.Prior != nil):
 		return r.doubt(Misfit, "the graph has groups, but not those of the given prior and Δ: drop them, to have them learnt"), nil
 	case !d.found() && d.knot != nil:
@@ -63,7 +64,8 @@ func widestDivision(ctx context.Context, g *Graph, options Options) (*division, 
 	}
 	rest := whole
 	for round := 0; round < mostKnots && rest.knot != nil; round++ {
-		if g = g.withoutEdgesAmong(rest.knot); !g.branches() {
+		g = g.withoutEdgesAmong(rest.knot)
+		if !g.branches() {
 			break
 		}
 		if rest, err = findPatterns(ctx, g); err != nil {
@@ -103,7 +105,8 @@ func findPatterns(ctx context.Context, g *Graph) (*patterns, error) {
 	if p.first, err = s.walk(ctx, 0, walkSteps, nil); err != nil {
 		return nil, err
 	}
-	if p.knot = s.knot(p.first); math.Abs(p.first.value) > s.bulk {
+	p.knot = s.knot(p.first)
+	if math.Abs(p.first.value) > s.bulk {
 		if p.second, err = s.walk(ctx, 0, glanceSteps, p.first); err == nil && p.knot == nil && p.second.value > rivalShare*math.Abs(p.first.value) {
 			p.knot = s.knot(p.second)
 		}
@@ -150,7 +153,8 @@ func (d *division) report(r *Result) (err error) {
 		if flip {
 			odds = 1 / odds
 		}
-		if r.Mean[i], r.Variance[i] = low+gap/(1+1/odds), gap*gap/(2+odds+1/odds); odds > 1 {
+		r.Mean[i], r.Variance[i] = low+gap/(1+1/odds), gap*gap/(2+odds+1/odds)
+		if odds > 1 {
 			r.Group[i] = 1
 		}
 	}

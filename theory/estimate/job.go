@@ -55,7 +55,8 @@ func (j *job) run(ctx context.Context) (*Result, error) {
 	*j.unit, *j.offset, total = *j.unit/square, *j.offset/square, total/square/square
 
 	err = j.inspect(ctx, total)
-	if tick(); err == nil {
+	tick()
+	if err == nil {
 		err = j.conclude(ctx, tick)
 	}
 	if message := unsettled(err); message != "" {
@@ -136,7 +137,8 @@ func (j *job) chooseDelta() float64 {
 	if j.outlier {
 		noise = max(j.noise, floor)
 	}
-	if j.Delta = cmp.Or(j.options.Delta, noise*unit); noise == floor {
+	j.Delta = cmp.Or(j.options.Delta, noise*unit)
+	if noise == floor {
 		j.Notes = append(j.Notes, "the noise is fainter than float32 resolves, so Δ and the error are upper bounds")
 	}
 	delta := max(j.Delta/unit, floor)
@@ -164,7 +166,8 @@ func (j *job) iterate(ctx context.Context, delta float64) (found bool, flat *fac
 		return false, nil, err
 	}
 	first := j.opposite(0)
-	if found = j.outlier; found {
+	found = j.outlier
+	if found {
 		j.startAtOutlier()
 	} else if first, found, err = j.startAtConstant(ctx); err != nil || !found && slices.Contains(j.given, nil) {
 		return false, nil, err
@@ -174,7 +177,8 @@ func (j *job) iterate(ctx context.Context, delta float64) (found bool, flat *fac
 		return found, flat, err
 	}
 	steps, err := settle(ctx, inTurn, j.roundedShare())
-	if j.Steps += steps; err != nil {
+	j.Steps += steps
+	if err != nil {
 		return found, nil, err
 	}
 	return found, nil, j.report()
@@ -184,7 +188,8 @@ func (j *job) newFactors(delta float64) (err error) {
 	// A prior that is to be learnt starts as any centred one, which makes its estimate 0.
 	priors := slices.Repeat([]*prior.Prior{prior.MustParse("rademacher")}, len(j.given))
 	for side, p := range j.given {
-		if j.factors = append(j.factors, new(factor)); p != nil && err == nil {
+		j.factors = append(j.factors, new(factor))
+		if p != nil && err == nil {
 			priors[side], err = prior.New(scaled(p.Components, 1/j.scale))
 			j.factors[side].given = priors[side]
 		}

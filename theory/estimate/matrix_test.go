@@ -78,7 +78,8 @@ func TestLearningCostsUnderATenthOfTheErrorAndPredictsIt(t *testing.T) {
 			costs, predictions = append(costs, mse/estimate.Error(told.Mean, signal)), append(predictions, learnt.PredictedMSE/mse)
 		}
 		cost, prediction := median(costs), median(predictions)
-		if t.Logf("%v: cost %.3f, prediction %.3f", c, cost, prediction); cost > 1.1 || math.Abs(prediction-1) > 0.15 {
+		t.Logf("%v: cost %.3f, prediction %.3f", c, cost, prediction)
+		if cost > 1.1 || math.Abs(prediction-1) > 0.15 {
 			t.Errorf("%s: the error is %.3f of the told one, and the prediction %.3f of the error", c.prior, cost, prediction)
 		}
 	}
@@ -190,7 +191,8 @@ func TestAFaultThatIsTooWeakToProveGetsNoPredictionThatIsFarOff(t *testing.T) {
 			m, signal := instance(p, math.Pow(p.V/c.strength, 2), c.n, seed)
 			edit(m, func(_, _ int, w float64) float64 { return w + c.added })
 			r := must(estimate.FromMatrix(t.Context(), m, c.options))
-			if outcomes[r.Outcome]++; r.Outcome == estimate.Estimated && estimate.Error(r.Mean, signal) > farOff*r.PredictedMSE {
+			outcomes[r.Outcome]++
+			if r.Outcome == estimate.Estimated && estimate.Error(r.Mean, signal) > farOff*r.PredictedMSE {
 				wrong++
 			}
 		}

@@ -46,7 +46,8 @@ func (m mixture) parameters() float64 {
 		if m.even && part.Mean < 0 {
 			continue
 		}
-		if count++; !m.even || part.Mean > 0 {
+		count++
+		if !m.even || part.Mean > 0 {
 			count++
 		}
 		if part.Variance > 0 {
@@ -139,16 +140,20 @@ func (h histogram) improve(m mixture, steps int) mixture {
 				image := tallies[m.mirror(k)]
 				t.count, t.first, t.second = (t.count+image.count)/2, (t.first-image.first)/2, (t.second+image.second)/2
 			}
-			if t.count > 0.01 {
+			const leastCount = 0.01 // a part that explains fewer entries is dropped
+			if t.count > leastCount {
 				shift := t.first / t.count
-				if part.Mass, part.Mean = t.count/h.count, part.Mean+shift; m.smooth {
+				part.Mass, part.Mean = t.count/h.count, part.Mean+shift
+				if m.smooth {
 					part.Variance = max(0, t.second/t.count-shift*shift-1)
 				}
 				kept = append(kept, part)
 			}
 		}
 		gain := logLikelihood - m.logLikelihood
-		if m.parts, m.logLikelihood = kept, logLikelihood; gain < 1e-3 {
+		m.parts, m.logLikelihood = kept, logLikelihood
+		const leastGain = 1e-3 // nats
+		if gain < leastGain {
 			break
 		}
 	}

@@ -29,10 +29,12 @@ func (j *job) predict(ctx context.Context, found bool) error {
 	if err := j.solve(ctx); err != nil {
 		return err
 	}
-	if j.Outcome = Estimated; !found {
+	j.Outcome = Estimated
+	if !found {
 		// An error that is well below the prior's variance cannot come from a signal that does not show.
 		const nearlyAll = 0.8
-		if j.Outcome, j.Reason = NothingFound, j.noiseReason(); j.PredictedMSE < nearlyAll*j.Prior.Variance {
+		j.Outcome, j.Reason = NothingFound, j.noiseReason()
+		if j.PredictedMSE < nearlyAll*j.Prior.Variance {
 			j.doubt(NothingFound, missing)
 		}
 		return nil
@@ -43,14 +45,17 @@ func (j *job) predict(ctx context.Context, found bool) error {
 	own, n := stat.Mean(j.Variance, nil), j.size(0)
 	if math.Abs(own-j.PredictedMSE) > (mostDisagreement+1/math.Sqrt(n))*max(own, j.PredictedMSE)+j.Prior.Variance/n {
 		j.Notes = append(j.Notes, fmt.Sprintf("state evolution gives an error of %.3g, which needs a larger n here: the prediction is the mean posterior variance", j.PredictedMSE))
-		if j.PredictedMSE = own; j.Columns != nil {
+		j.PredictedMSE = own
+		if j.Columns != nil {
 			j.Columns.PredictedMSE = stat.Mean(j.Columns.Variance, nil)
 		}
 	}
-	if j.PredictedMSE = min(j.PredictedMSE+j.factors[0].fitting, j.Prior.V); j.Columns != nil {
+	j.PredictedMSE = min(j.PredictedMSE+j.factors[0].fitting, j.Prior.V)
+	if j.Columns != nil {
 		j.Columns.PredictedMSE = min(j.Columns.PredictedMSE+j.factors[1].fitting, j.Columns.Prior.V)
 	}
-	if reason, err = j.rivalReading(ctx); reason != "" {
+	reason, err = j.rivalReading(ctx)
+	if reason != "" {
 		j.doubt(Inconclusive, reason)
 	}
 	return err
@@ -66,7 +71,8 @@ func (j *job) solve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.PredictedMSE, j.Phase = solution.AMP.MMSE, solution.Phase; j.Columns != nil {
+	j.PredictedMSE, j.Phase = solution.AMP.MMSE, solution.Phase
+	if j.Columns != nil {
 		j.Columns.PredictedMSE = curve.ColumnError(solution.AMP.Overlap, solution.Delta)
 	}
 	return nil

@@ -41,7 +41,8 @@ func checkRate(t *testing.T, rate float64, wrong func(estimate.Outcome) bool, ki
 		outcomes, count := map[estimate.Outcome]int{}, 0
 		for k := range each {
 			r := must(draw(random.Seed(k).Named(name)))
-			if outcomes[r.Outcome]++; wrong(r.Outcome) {
+			outcomes[r.Outcome]++
+			if wrong(r.Outcome) {
 				count++
 				t.Logf("  %s, instance %d: %s", name, k, r.Reason)
 			}

@@ -23,7 +23,8 @@ func (j *job) report() (err error) {
 			lean = p.CentralMoment(3)
 		}
 		floats.Scale(math.Copysign(1, lean), units)
-		if j.Unscaled = !j.symmetric(); j.Unscaled {
+		j.Unscaled = !j.symmetric()
+		if j.Unscaled {
 			size := j.scale * math.Sqrt(j.factors[1].Prior.V)
 			units[0], units[1] = units[0]*size, units[1]/size
 		}

@@ -38,7 +38,8 @@ func (s standard) Apply(ctx context.Context, dst, x []float64) error {
 		floats.Scale(1/(unit*unit*s.skew), dst)
 		floats.AddScaled(dst, -1/s.skew, x)
 	}
-	if s.project(dst); s.negated {
+	s.project(dst)
+	if s.negated {
 		floats.Scale(-1, dst)
 	}
 	return err
@@ -94,8 +95,11 @@ func (o *observation) complete(ctx context.Context, vector []float64) (term, err
 	err := o.times[long](ctx, t.vectors[long], vector)
 	if o.symmetric() {
 		t.size = floats.Dot(t.vectors[long], vector)
-	} else if t.size = floats.Norm(t.vectors[long], 2); t.size > 0 {
-		floats.Scale(1/t.size, t.vectors[long])
+	} else {
+		t.size = floats.Norm(t.vectors[long], 2)
+		if t.size > 0 {
+			floats.Scale(1/t.size, t.vectors[long])
+		}
 	}
 	t.vectors[o.short()] = vector
 	return t, err
@@ -136,7 +140,10 @@ func (o *observation) analyse(ctx context.Context, total float64, seed random.Se
 	if err := o.times[o.opposite(o.short())](ctx, sums, level); err != nil {
 		return s, err
 	}
-	if s.centred = short > 3 && floats.Dot(sums, sums) < 1e-3*long*s.noise; s.centred {
+	// Data that were centred sum to 0 along the short side, far more nearly than noise would.
+	const shareOfNoise = 1e-3
+	s.centred = short > 3 && floats.Dot(sums, sums) < shareOfNoise*long*s.noise
+	if s.centred {
 		s.rest.without = append(s.rest.without, level)
 		s.total, s.noise = total*short/(short-1), s.noise*(short-1)/(short-2)
 	}
@@ -156,7 +163,8 @@ func (s *spectrum) findTop(ctx context.Context, seed random.Seed) error {
 	}
 	// An error ε in the vector passes for noise of ε² times the total. Where the noise is a small share of the total,
 	// a step of power iteration multiplies ε² by that share.
-	if s.top.size*s.top.size < 0.9*s.total*o.size(0)*o.size(o.opposite(0)) || s.top.size < 0 {
+	const dominant = 0.9
+	if s.top.size*s.top.size < dominant*s.total*o.size(0)*o.size(o.opposite(0)) || s.top.size < 0 {
 		return nil
 	}
 	for range 2 {
@@ -175,8 +183,9 @@ func (s *spectrum) findTop(ctx context.Context, seed random.Seed) error {
 // height returns the top eigenvalue against the most noise that the data allow: the total, or the residuals' at
 // the far end of their χ² law.
 func (s spectrum) height() float64 {
+	const tail = 1e-4
 	whole := s.rest
-	whole.variance = min(s.total, s.rest.variance/chiSquared(s.rest.places(1), 1e-4))
+	whole.variance = min(s.total, s.rest.variance/chiSquared(s.rest.places(1), tail))
 	return whole.eigenvalue(s.top.size)
 }
 

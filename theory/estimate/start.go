@@ -27,7 +27,8 @@ func (j *job) startAtOutlier() {
 	previous, reaction := rows.Previous, 1/(1+t*t)
 	if !j.symmetric() {
 		columns, root := j.factors[1], math.Sqrt(j.size(1)/n)
-		if previous, reaction = columns.Estimate, 1/(1+t*root); columns.given != nil {
+		previous, reaction = columns.Estimate, 1/(1+t*root)
+		if columns.given != nil {
 			power = t * rows.Delta / (root * columns.given.V)
 		}
 	}

@@ -99,7 +99,8 @@ func TestLearningATablesPriorsCostsUnderFivePercentAndPredictsBothErrors(t *test
 		}
 		for side := range costs {
 			cost, prediction := median(costs[side]), median(predictions[side])
-			if t.Logf("%v, side %d: cost %.3f, prediction %.3f", c, side, cost, prediction); cost > most || math.Abs(prediction-1) > 0.15 {
+			t.Logf("%v, side %d: cost %.3f, prediction %.3f", c, side, cost, prediction)
+			if cost > most || math.Abs(prediction-1) > 0.15 {
 				t.Errorf("%v, side %d: the error is %.3f of the told one, and the prediction %.3f of the error", c, side, cost, prediction)
 			}
 		}

@@ -48,7 +48,8 @@ func Trace(ctx context.Context, m model.Operator, signal []float64, options Opti
 		if err != nil {
 			return nil, err
 		}
-		if see(Iterate{measured, s.Estimate, s.Precision, s.Onsager}); t >= steps {
+		see(Iterate{measured, s.Estimate, s.Precision, s.Onsager})
+		if t >= steps {
 			r := &Result{Mean: s.Estimate, Variance: s.Variances(), Prior: p, Delta: options.Delta, Steps: t}
 			return r.doubt(NotConverged, "plain AMP was stopped after a fixed number of steps"), nil
 		}

@@ -87,8 +87,10 @@ func (s *walker) walk(ctx context.Context, shift float64, steps int, other *walk
 		late := logGrowth[len(logGrowth)/2:]
 		w.value = math.Copysign(math.Exp(floats.Sum(late)/float64(len(late))), along) - shift
 		// One step of a slow rotation also keeps the direction, so the growth must be steady too.
-		steady := len(logGrowth) > 3 && math.Abs(logGrowth[len(logGrowth)-1]-logGrowth[len(logGrowth)-3]) < 0.01
-		if w.settled = steady && along*along > (1-1e-3)*length*length; w.settled {
+		const steadyLogGrowth, leastCosineSquared = 0.01, 1 - 1e-3
+		steady := len(logGrowth) > 3 && math.Abs(logGrowth[len(logGrowth)-1]-logGrowth[len(logGrowth)-3]) < steadyLogGrowth
+		w.settled = steady && along*along > leastCosineSquared*length*length
+		if w.settled {
 			w.value = along - shift
 		}
 	}

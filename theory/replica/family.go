@@ -116,7 +116,8 @@ func (members Members) tricritical(ctx context.Context, a, b float64) (rho, delt
 	for err == nil && math.Abs(b-a) > tolerance*max(math.Abs(a), nearZero) {
 		var found []Turn
 		middle := (a + b) / 2
-		if found, err = members.turns(ctx, middle); len(found) > 0 {
+		found, err = members.turns(ctx, middle)
+		if len(found) > 0 {
 			a, turns = middle, found
 		} else {
 			b = middle

@@ -105,10 +105,13 @@ func (c *Channel) informationOnPanels(snr float64) (information float64) {
 // divergence integrates the relative entropy of the posterior over components to their prior, as
 // Σ p_k·(r_k ln r_k − r_k + 1) with r_k the ratio of the two. No term is negative, so none cancels.
 func (p *panel) divergence() float64 {
+	// Below these sizes a logarithm, and r ln r − r + 1, would lose digits if taken as written.
+	const smallLog, smallLogRatio = 1e-3, 0.25
 	var logNormaliser, logRatio, ratio kernel.Nodes
 	sum := 0.0
 	for i, weight := range &p.weight {
-		if logNormaliser[i] = p.lead.logMass + math.Log(p.sums[0][i]); math.Abs(logNormaliser[i]) < 1e-3 {
+		logNormaliser[i] = p.lead.logMass + math.Log(p.sums[0][i])
+		if math.Abs(logNormaliser[i]) < smallLog {
 			excess, _, _ := p.nearPrior(i)
 			logNormaliser[i] = math.Log1p(excess)
 		}
@@ -122,7 +125,7 @@ func (p *panel) divergence() float64 {
 		kernel.Exp(ratio[:])
 		local := 0.0
 		for i, x := range &logRatio {
-			if math.Abs(x) < 0.25 {
+			if math.Abs(x) < smallLogRatio {
 				local += p.weight[i] * smallDivergence(x)
 			} else {
 				local += p.weight[i] * (ratio[i]*(x-1) + 1)

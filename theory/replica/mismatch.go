@@ -64,14 +64,15 @@ func denoiseComponent(denoiser *prior.Denoiser, part prior.Component, strength, 
 		return sum
 	}
 	// The denoiser turns within √A of the field, which a wide Gaussian could step over. What that would miss is
-	// about width³ of the variance, so a width below 1e-3 needs no resolving.
+	// about width³ of the variance, so a width below leastWidth needs no resolving.
+	const leastWidth = 1e-3
 	width := math.Sqrt(precision) / spread
 	integral := sumFrom(-reach, coarsest)
 	for step := coarsest; step > finest; step /= 2 {
 		change := sumFrom(step/2-reach, step).plus(-1, integral)
 		settled := math.Abs(change.mse) <= MismatchAccuracy/10*(scale+integral.mse)
 		integral = integral.plus(0.5, change)
-		if settled && !(1e-3 < width && width < step) {
+		if settled && !(leastWidth < width && width < step) {
 			break
 		}
 	}

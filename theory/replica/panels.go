@@ -162,7 +162,8 @@ func (s *sweep) place() (limit float64) {
 			continue
 		}
 		b.distance = start + s.half
-		if active = append(active, b); b.spread < narrowest {
+		active = append(active, b)
+		if b.spread < narrowest {
 			narrowest = b.spread
 		}
 		if height := b.logDensity(0); height > highest || lead < 0 {

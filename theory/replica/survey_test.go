@@ -79,7 +79,8 @@ func checkTurnsBySurvey(t *testing.T, s setting, c *replica.Curve) {
 	}
 	for _, turn := range c.Turns {
 		near(t, s, replica.Accuracy, noise(turn.SNR), turn.Delta)
-		if grid = append(grid, turn.SNR*(1-1e-4), turn.SNR, turn.SNR*(1+1e-4)); turn.SNR > high {
+		grid = append(grid, turn.SNR*(1-1e-4), turn.SNR, turn.SNR*(1+1e-4))
+		if turn.SNR > high {
 			t.Errorf("%v: a turn at γ = %v, beyond %v", s, turn.SNR, high)
 		}
 	}

@@ -58,10 +58,12 @@ func (r Ring) InSeed(mu int) bool { return r.Seeded && r.Wrap(mu+r.Window()+1) <
 func (r Ring) Average(values []float64, mu int) float64 {
 	sum, left, right := r.Weights[0]*values[mu], mu, mu
 	for _, weight := range r.Weights[1:] {
-		if left--; left < 0 {
+		left--
+		if left < 0 {
 			left = r.Length
 		}
-		if right++; right > r.Length {
+		right++
+		if right > r.Length {
 			right = 0
 		}
 		sum += weight * (values[left] + values[right])

@@ -95,7 +95,8 @@ func (m mixture) nudgedSubsets(yield func(mixture) bool) {
 		for k := range subset {
 			for _, factor := range []float64{3, 0.3, 10, 0.1, 100, 0.01} {
 				nudged := slices.Clone(subset)
-				if nudged[k].Mass *= factor; !yield(nudged.weighing(1)) {
+				nudged[k].Mass *= factor
+				if !yield(nudged.weighing(1)) {
 					return
 				}
 			}
@@ -107,7 +108,8 @@ func (m mixture) nudgedSubsets(yield func(mixture) bool) {
 func (m mixture) sharpenings(yield func(mixture) bool) {
 	for k := range m {
 		sharp := slices.Clone(m)
-		if sharp[k].Variance = 0; !yield(sharp) {
+		sharp[k].Variance = 0
+		if !yield(sharp) {
 			return
 		}
 	}

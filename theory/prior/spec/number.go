@@ -88,8 +88,9 @@ func decimal(literal string) *big.Rat {
 		return new(big.Rat).SetInt64(whole)
 	}
 	// The exponent is bounded first: big.Rat would expand 1e-999999 in full.
+	const mostExponent = 400
 	if _, exponent, found := strings.Cut(literal, "e"); found {
-		if power, err := strconv.Atoi(exponent); err != nil || power < -400 || power > 400 {
+		if power, err := strconv.Atoi(exponent); err != nil || power < -mostExponent || power > mostExponent {
 			return nil
 		}
 	}

@@ -138,7 +138,8 @@ func (s *Spec) centre() {
 		}
 		size += Round(c.Mass) * absolute
 	}
-	s.Centred = math.Abs(Round(s.mean)) <= 1e-14*size
+	const negligibleMean = 1e-14 // as a share of E|S|
+	s.Centred = math.Abs(Round(s.mean)) <= negligibleMean*size
 	if s.Centred && s.mean.Sign() != 0 {
 		s.shift, s.mean, s.meanSquare = new(big.Rat).Neg(s.mean), new(big.Rat), s.variance
 		for i, c := range s.Components {
