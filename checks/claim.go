@@ -41,21 +41,6 @@ type InModel struct {
 	Priors  []string // the claim's Plan turns these into the model's built-in cases
 }
 
-// Fields is a set of the parameters of a setting.
-type Fields = evidence.Fields
-
-// The parameters that a claim may use.
-var (
-	Delta    = evidence.FieldsNamed("Delta")
-	SNR      = evidence.FieldsNamed("SNR")
-	N        = evidence.FieldsNamed("N")
-	Runs     = evidence.FieldsNamed("Runs")
-	Coupling = evidence.FieldsNamed("Window", "Length")
-
-	subject = evidence.FieldsNamed("Prior", "Model", "ColumnPrior")
-	dropped = evidence.FieldsNamed("Drop")
-)
-
 // Samples reports whether the claim draws at random.
 func (c *Claim) Samples() bool { return c.Uses&Runs != 0 }
 
@@ -91,7 +76,7 @@ func (c *Claim) impose(given evidence.Setting, planned []evidence.Setting) []evi
 // relevant clears the parameters that the claim does not use.
 func (c *Claim) relevant(s evidence.Setting) evidence.Setting {
 	if c.NeedsA3 {
-		return s.Only(subject | c.Uses | dropped)
+		return (subject | c.Uses | dropped).of(s)
 	}
-	return s.Only(subject | c.Uses)
+	return (subject | c.Uses).of(s)
 }

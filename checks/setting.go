@@ -17,7 +17,7 @@ import (
 // or makes sense.
 func ReadSetting(s evidence.Setting) (evidence.Setting, error) {
 	model, err := spike.Parse(s.Model, s.ColumnPrior)
-	if err = cmp.Or(err, s.CheckNumbers()); err != nil {
+	if err = cmp.Or(err, checkNumbers(s)); err != nil {
 		return s, err
 	}
 	s.Model, s.ColumnPrior = model.Texts()

@@ -86,7 +86,7 @@ func (s Suite) Command(name string, claim *Claim, setting evidence.Setting, seed
 	if len(s.Claims) > 1 {
 		words = append(words, "--claim", claim.ID)
 	}
-	return shellquote.Join(slices.Concat(words, setting.Flags(), flags, []string{"--seed", strconv.FormatUint(seed, 10)})...)
+	return shellquote.Join(slices.Concat(words, flagsOf(setting), flags, []string{"--seed", strconv.FormatUint(seed, 10)})...)
 }
 
 // described returns what the evidence keeps of the suite. It always has a title, since evidence without one is the paper's.

@@ -137,7 +137,7 @@ func (c *Claim) chosen(given evidence.Setting, kind spike.Kind) (cases []evidenc
 }
 
 func (v *verification) analyse(ctx context.Context, setting evidence.Setting) (*replica.Curve, error) {
-	key := setting.Only(subject)
+	key := subject.of(setting)
 	if curve, known := v.curves[key]; known {
 		return curve, nil
 	}
@@ -176,14 +176,14 @@ func (v *verification) verify(ctx context.Context, claim *Claim, p plan) (eviden
 // try runs one case. A panic leaves it undecided, and so does a refusal of its sizes, unless the user
 // chose them for this claim alone.
 func (v *verification) try(ctx context.Context, claim *Claim, setting evidence.Setting) (evidence.Case, error) {
-	result, err := claim.Try(ctx, v.curves[setting.Only(subject)], setting, v.Options)
+	result, err := claim.Try(ctx, v.curves[subject.of(setting)], setting, v.Options)
 	var (
 		limit    *errs.LimitError
 		input    *errs.InputError
 		panicked *errs.PanicError
 	)
 	given := claim.relevant(v.Given)
-	ownSizes := given == given.Only(subject|dropped)
+	ownSizes := given == (subject | dropped).of(given)
 	if errors.As(err, &panicked) || errors.As(err, &limit) && (ownSizes || len(v.Claims) > 1) || errors.As(err, &input) && ownSizes {
 		result.Setting, result.Undecided, result.Comparisons, err = setting, errors.Unwrap(err).Error(), nil, nil
 	}

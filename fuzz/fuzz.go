@@ -12,6 +12,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/domain"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
@@ -46,7 +47,7 @@ type Request struct {
 type search struct {
 	Request
 	targets []target
-	classes []draw.Class
+	classes []domain.Class
 	models  modelChoice
 	given   *replica.Curve // of Given.Prior
 	report  *Report
@@ -102,7 +103,7 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 	case request.Cases == 0:
 		request.Cases = math.MaxInt / 2
 	}
-	s := &search{Request: request, classes: draw.Classes()}
+	s := &search{Request: request, classes: domain.Classes()}
 	family := ""
 	if _, notFamily := spec.ParseFamily(s.Given.Prior); notFamily == nil {
 		family, s.Given.Prior = s.Given.Prior, ""

@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // A shrinking may run this many trials. A count, unlike a clock, gives the same result on any machine.
@@ -68,7 +70,7 @@ func (k *shrinker) accept(ctx context.Context, one specimen) bool {
 // simplifyModel tries the plainest models of the same kind.
 func (k *shrinker) simplifyModel(ctx context.Context) {
 	one := k.best.specimen
-	for _, model := range draw.SimplerModels(one.model.Model, one.model.ColumnPrior) {
+	for _, model := range simplerModels(one.model.Model, one.model.ColumnPrior) {
 		one.model.Model, one.model.ColumnPrior = model[0], model[1]
 		if k.accept(ctx, one.withPrior(ctx, one.prior)) {
 			return
@@ -126,4 +128,15 @@ func (k *shrinker) simplifyCoupling(ctx context.Context) bool {
 		one.Window, one.Length = sizes[0], sizes[1]
 		return sizes != [2]int{w, l} && one.Window >= 1 && one.Length > 2*one.Window && k.accept(ctx, one)
 	})
+}
+
+// simplerModels returns plainer models of the same kind, the plainest first, each with the prior of its columns.
+func simplerModels(model, columns string) [][2]string {
+	switch kind, _, _ := strings.Cut(model, ":"); kind {
+	case spike.Tensor.String():
+		return [][2]string{{kind + ":3"}, {kind + ":4"}}
+	case spike.Rectangular.String():
+		return [][2]string{{kind + ":1", spike.DefaultColumns}, {model, spike.DefaultColumns}, {kind + ":1", columns}}
+	}
+	return nil
 }

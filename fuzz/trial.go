@@ -11,6 +11,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/domain"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -25,7 +26,7 @@ const confirmations = 2
 
 // specimen is a drawn case. Its Curve is nil if failure says why.
 type specimen struct {
-	draw.Case
+	domain.Case
 	prior   string
 	model   evidence.Setting // only its model and the prior of its columns
 	noise   draw.Noise
@@ -85,16 +86,16 @@ func (s *search) runCase(ctx context.Context, k int) caseResult {
 	return result
 }
 
-func (s *search) draw(ctx context.Context, domain draw.Domain, model evidence.Setting, source draw.Source) specimen {
-	one := specimen{noise: domain.Noise(source), model: model}
+func (s *search) draw(ctx context.Context, from domain.Domain, model evidence.Setting, source draw.Source) specimen {
+	one := specimen{noise: from.Noise(source), model: model}
 	if s.Given.Delta != 0 {
 		one.noise = func(*replica.Curve) float64 { return s.Given.Delta }
 	}
-	one.Window, one.Length = domain.Coupling(source)
+	one.Window, one.Length = from.Coupling(source)
 	if s.Given.Window != 0 || s.Given.Length != 0 {
 		one.Window, one.Length = s.Given.Window, s.Given.Length
 	}
-	text := cmp.Or(s.Given.Prior, domain.Priors(source))
+	text := cmp.Or(s.Given.Prior, from.Priors(source))
 	one.snr = draw.SNR(source)
 	if s.Given.SNR != 0 {
 		one.snr = func(*replica.Curve) float64 { return s.Given.SNR }

@@ -31,8 +31,8 @@ var usualPriors = []string{
 
 var everyModel = map[spike.Kind]checks.InModel{spike.Rectangular: {}, spike.Tensor: {}}
 
-// Claim compiles the conjecture. The claim is about the paper's model unless a user names another.
-func (conjecture Conjecture) Claim() (*checks.Claim, error) {
+// claim compiles the conjecture. The claim is about the paper's model unless a user names another.
+func (conjecture Conjecture) claim() (*checks.Claim, error) {
 	c := new(compiler)
 	truth, formula, err := parse(c, conjecture.Expression, c.statement)
 	if err != nil {
@@ -151,6 +151,6 @@ func (conjecture Conjecture) Suite() (checks.Suite, error) {
 	if strings.TrimSpace(conjecture.Expression) == "" {
 		return checks.Suite{}, errs.Input("the conjecture is empty: give one such as 'delta_amp <= delta_rs'")
 	}
-	claim, err := conjecture.Claim()
+	claim, err := conjecture.claim()
 	return checks.Suite{Title: "A conjecture: " + conjecture.Expression, Terms: evidence.Paper().Terms, Claims: []*checks.Claim{claim}}, err
 }

@@ -171,7 +171,7 @@ func (e claimEntry) checked(builtin checks.Suite, cases []evidence.Setting) (*ch
 
 func (e claimEntry) conjecture(cases []evidence.Setting) (*checks.Claim, error) {
 	for _, text := range slices.Concat([]string{e.Expression}, e.Assume, e.Decoys) {
-		if _, err := (Conjecture{Expression: text}).Claim(); err != nil {
+		if _, err := (Conjecture{Expression: text}).claim(); err != nil {
 			return nil, at(text, err)
 		}
 	}
@@ -179,7 +179,7 @@ func (e claimEntry) conjecture(cases []evidence.Setting) (*checks.Claim, error) 
 	for _, text := range e.Decoys {
 		conjecture.Decoys = append(conjecture.Decoys, checks.Decoy[string]{Version: text})
 	}
-	claim, err := conjecture.Claim()
+	claim, err := conjecture.claim()
 	if err == nil && len(cases) > 0 {
 		claim.Fixed, claim.Chosen = cases, nil
 	}

@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// Sensitivity returns the least relative change of the prediction that the point would have rejected: in whichever
+// sensitivity returns the least relative change of the prediction that the point would have rejected: in whichever
 // direction for an equality, and towards the measurement for a bound. It is +∞ for a prediction of zero or infinity,
 // and for an exact count.
-func (p Point) Sensitivity() float64 {
+func (p Point) sensitivity() float64 {
 	predicted, tolerance := p.Predicted[p.Index], p.Tolerance[p.Index]
 	slack := math.Abs(p.Measured[p.Index] - predicted)
 	if p.Relation != Equal && p.Deviation() > 0 {
@@ -40,10 +40,10 @@ func sharpest(cases []Case) (best Point, in *Case) {
 			comparison := &cases[i].Comparisons[k]
 			for index := range comparison.Measured {
 				point := Point{comparison, index}
-				if math.IsInf(point.Sensitivity(), 1) {
+				if math.IsInf(point.sensitivity(), 1) {
 					continue
 				}
-				if in == nil || point.weight() > best.weight() || point.weight() == best.weight() && point.Sensitivity() < best.Sensitivity() {
+				if in == nil || point.weight() > best.weight() || point.weight() == best.weight() && point.sensitivity() < best.sensitivity() {
 					best, in = point, &cases[i]
 				}
 			}
@@ -54,7 +54,7 @@ func sharpest(cases []Case) (best Point, in *Case) {
 
 func sensitivityOf(cases []Case) Number {
 	if point, in := sharpest(cases); in != nil {
-		return Number(point.Sensitivity())
+		return Number(point.sensitivity())
 	}
 	return 0
 }
@@ -62,7 +62,7 @@ func sensitivityOf(cases []Case) Number {
 // Featured returns the point to show for the claim, and its case, or nil. That is its worst point if it is violated,
 // and otherwise the one that gives its sensitivity. The case's own command features the same point.
 func (c *Claim) Featured() (Point, *Case) {
-	worst, worstIn := c.Worst()
+	worst, worstIn := c.worst()
 	if point, in := sharpest(c.Cases); in != nil && !(worstIn != nil && worst.Deviation() > 1) {
 		return point, in
 	}

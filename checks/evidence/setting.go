@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
-	"strconv"
 	"strings"
-
-	"github.com/spikecheck/spikecheck/numerics/errs"
 )
 
 // Setting names a case. A parameter that the claim does not use is zero.
@@ -28,21 +25,6 @@ type Setting struct {
 	Drop        string  `json:"drop,omitempty" show:"without %s" help:"Check claims even where this assumption fails." placeholder:"A3"`
 }
 
-// Fields is a set of the parameters of a setting.
-type Fields uint
-
-// FieldsNamed returns the set of the fields of [Setting] that have these names. It panics on any other name.
-func FieldsNamed(names ...string) (set Fields) {
-	for _, name := range names {
-		field, found := reflect.TypeFor[Setting]().FieldByName(name)
-		if !found {
-			panic("a setting has no field " + name)
-		}
-		set |= 1 << field.Index[0]
-	}
-	return set
-}
-
 // given yields the parameters of s that are not zero.
 func (s *Setting) given() iter.Seq2[reflect.StructField, reflect.Value] {
 	return func(yield func(reflect.StructField, reflect.Value) bool) {
@@ -54,50 +36,12 @@ func (s *Setting) given() iter.Seq2[reflect.StructField, reflect.Value] {
 	}
 }
 
-// Only returns s without the parameters that are not in the set.
-func (s Setting) Only(set Fields) Setting {
-	for field, value := range s.given() {
-		if set&(1<<field.Index[0]) == 0 {
-			value.SetZero()
-		}
-	}
-	return s
-}
-
 // Over returns planned, with each parameter that s gives in place of its own.
 func (s Setting) Over(planned Setting) Setting {
 	for field, value := range s.given() {
 		reflect.ValueOf(&planned).Elem().FieldByIndex(field.Index).Set(value)
 	}
 	return planned
-}
-
-// CheckNumbers returns an error unless each number that s gives is in its range.
-func (s Setting) CheckNumbers() (err error) {
-	for field, value := range s.given() {
-		if least, notCount := strconv.Atoi(field.Tag.Get("least")); notCount == nil {
-			err = errs.AtLeast(flagOf(field), int(value.Int()), least)
-		} else if value.CanFloat() {
-			err = errs.Positive(flagOf(field), value.Float())
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func flagOf(field reflect.StructField) string {
-	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return "--" + strings.ReplaceAll(key, "_", "-")
-}
-
-// Flags returns the words of a command line that give s.
-func (s Setting) Flags() (words []string) {
-	for field, value := range s.given() {
-		words = append(words, flagOf(field), fmt.Sprint(value))
-	}
-	return words
 }
 
 // String gives the setting in symbols.

@@ -85,8 +85,8 @@ func (c *Claim) Repeat() string {
 	return c.Command
 }
 
-// Worst returns the point of largest deviation over all cases, and the case that has it, or nil.
-func (c *Claim) Worst() (worst Point, in *Case) {
+// worst returns the point of largest deviation over all cases, and the case that has it, or nil.
+func (c *Claim) worst() (worst Point, in *Case) {
 	for i := range c.Cases {
 		if point, found := Worst(c.Cases[i].Comparisons...); found && (in == nil || point.Deviation() > worst.Deviation()) {
 			worst, in = point, &c.Cases[i]
@@ -98,7 +98,7 @@ func (c *Claim) Worst() (worst Point, in *Case) {
 // judge scores the decoys and returns the verdict, with the case that decides it alone if there is one.
 func (c *Claim) judge() (verdict Verdict, reason string, decisive *Case) {
 	c.scoreDecoys()
-	if worst, in := c.Worst(); in != nil && worst.Deviation() > 1 {
+	if worst, in := c.worst(); in != nil && worst.Deviation() > 1 {
 		return Violated, worst.String(), in
 	}
 	var agreeing *Case

@@ -41,7 +41,7 @@ func scalarChannel() *checks.Claim {
 func checkScalarChannel(_ context.Context, t *checks.Trial) (checks.Compare[channelVersion], error) {
 	c, p := t.Curve, t.P0
 	low, high := c.SNRRange()
-	// The channel starts to bend at γ·span² = 1, which lies six decades above low. The samples are: deep in the linear
+	// The channel starts to bend about six decades above low. The samples are: deep in the linear
 	// part, just before the bend, midway from there to the top of the range, at the top, and beyond.
 	const bend = 1e6
 	snrs := []float64{low, bend / 10 * low, math.Sqrt(bend * low * high), high, 30 * high}

@@ -74,8 +74,8 @@ func checkThresholdSaturation(ctx context.Context, t *checks.Trial) (checks.Comp
 		if !altered.Seeded && !c.Jumps() && !c.Centred() {
 			return nil, nil // With one fixed point, the ring reaches it with or without a seed.
 		}
-		offset := checks.ByEffort(t.Effort, 1e-2, 1e-4, 1e-6) // of Δ from the threshold, relative
-		comparisons, err := iterateRing(ctx, c, altered, threshold, offset)
+		margin := checks.ByEffort(t.Effort, 1e-2, 1e-4, 1e-6) // of Δ from the threshold, relative
+		comparisons, err := iterateRing(ctx, c, altered, threshold, margin)
 		if grid != nil {
 			comparisons = append(comparisons, grid.falls, grid.against(version.limit(c.Thresholds), c.Thresholds.AMP))
 		}

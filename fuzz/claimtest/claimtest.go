@@ -1,4 +1,9 @@
 // Package claimtest tests a claim from go test: on its built-in cases, and as a rapid property on its domain.
+//
+//	func TestMyClaim(t *testing.T) {
+//		claimtest.BuiltIn(t, suite, claim)
+//		claimtest.Property(t, suite, claim, 50)
+//	}
 package claimtest
 
 import (
@@ -9,9 +14,9 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/fuzz"
 	"github.com/spikecheck/spikecheck/fuzz/gen"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/domain"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
@@ -55,14 +60,14 @@ func hasKey(c evidence.Case) bool {
 // too large to be sampled at all is drawn again.
 func Property(t *testing.T, suite checks.Suite, claim *checks.Claim, cases int) {
 	t.Helper()
-	domain, err := fuzz.DomainOf(claim)
+	from, err := domain.Of(claim)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var unaffordable, tried, supported, keyed int
 	gen.CheckFrom(t, random.Seed(1).Named(claim.ID), cases, func(t *rapid.T) {
 		options := checks.Options{Seed: 1, Effort: checks.Quick, SkipDecoys: true}
-		result := try(t, claim, domain, options)
+		result := try(t, claim, from, options)
 		if verdict, reason := result.Outcome(); verdict == evidence.Violated {
 			t.Fatalf("%s\n%s", reason, suite.WithInvariants().Repeat(claim, result.Setting, options))
 		}
@@ -85,11 +90,11 @@ func Property(t *testing.T, suite checks.Suite, claim *checks.Claim, cases int) 
 	report("of %d cases, %d support the claim, and %d of those made its key comparison; %d more were too large", tried, supported, keyed, unaffordable)
 }
 
-func try(t *rapid.T, claim *checks.Claim, domain draw.Domain, options checks.Options) evidence.Case {
+func try(t *rapid.T, claim *checks.Claim, from domain.Domain, options checks.Options) evidence.Case {
 	subject := gen.From(func(s draw.Source) evidence.Setting {
-		subject := evidence.Setting{Prior: domain.Priors(s)}
+		subject := evidence.Setting{Prior: from.Priors(s)}
 		if kind := draw.AnyKind(s); claim.SpeaksOf(kind) {
-			subject.Model, subject.ColumnPrior = draw.Model(s, kind, domain.Priors)
+			subject.Model, subject.ColumnPrior = draw.Model(s, kind, from.Priors)
 		}
 		return subject
 	}).Draw(t, "priors and model")
@@ -98,10 +103,10 @@ func try(t *rapid.T, claim *checks.Claim, domain draw.Domain, options checks.Opt
 		t.Fatal(err)
 	}
 	setting := gen.From(func(s draw.Source) evidence.Setting {
-		setting := evidence.Setting{Delta: domain.Noise(s)(curve)}
+		setting := evidence.Setting{Delta: from.Noise(s)(curve)}
 		// Three cases in four leave the ring to the claim, which may then take the limit of long ones.
 		if s.IntN(4) == 0 {
-			setting.Window, setting.Length = domain.Coupling(s)
+			setting.Window, setting.Length = from.Coupling(s)
 		}
 		return setting
 	}).Draw(t, "setting")

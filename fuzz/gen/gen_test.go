@@ -8,6 +8,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/fuzz/gen"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/domain"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -18,7 +19,7 @@ func Example() {
 }
 
 func TestNoClassIsStarved(t *testing.T) {
-	classes, cases := draw.Classes(), 0
+	classes, cases := domain.Classes(), 0
 	counts := make([]int, len(classes))
 	gen.Check(t, 1000, func(t *rapid.T) {
 		curve, err := replica.AnalyseModel(t.Context(), gen.Model().Draw(t, "model"), gen.Prior(draw.Any).Draw(t, "prior"))
@@ -26,7 +27,7 @@ func TestNoClassIsStarved(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := gen.Ring().Draw(t, "ring")
-		drawn := draw.Case{Curve: curve, Delta: gen.Delta(curve).Draw(t, "Δ"), Window: r.Window(), Length: r.Length}
+		drawn := domain.Case{Curve: curve, Delta: gen.Delta(curve).Draw(t, "Δ"), Window: r.Window(), Length: r.Length}
 		cases++
 		for i, class := range classes {
 			if class.Has(drawn) {

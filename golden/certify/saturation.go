@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// MaxWindow is the widest coupling that [ProveSaturation] takes.
-	MaxWindow = 10_000
+	// maxWindow is the widest coupling that [ProveSaturation] takes.
+	maxWindow = 10_000
 	// passMargin is how close, relatively, the search takes the lower bound to the Δ at which the wave seems to rest.
 	// The upper bound lies half as far beyond, so that the two are within 1e-5.
 	passMargin = 6e-6
@@ -51,8 +51,8 @@ func ProveSaturation(ctx context.Context, s *spec.Spec, m spike.Model, window in
 	if err := errs.AtLeast("the window w", window, 1); err != nil {
 		return Saturation{}, err
 	}
-	if window > MaxWindow {
-		return Saturation{}, errs.Limit("the window w is %d, and a certificate's limit is %d: narrow it", window, MaxWindow)
+	if window > maxWindow {
+		return Saturation{}, errs.Limit("the window w is %d, and a certificate's limit is %d: narrow it", window, maxWindow)
 	}
 	if err := checkCovered(s, m); err != nil {
 		return Saturation{}, errs.Convergence("no certificate: %v", err)

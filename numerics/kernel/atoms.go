@@ -37,7 +37,8 @@ func (a *Atoms) Weigh(weights []float64, t Tilt, floor float64) (top, total, fir
 func (a *Atoms) weighGo(weights []float64, t *Tilt, floor float64) (top, total, first, second float64) {
 	top = floor
 	for k, x := range a.Values {
-		if weights[k] = a.LogMasses[k] + t.Gain(x-t.Origin, x+t.Origin); weights[k] > top {
+		weights[k] = a.LogMasses[k] + t.Gain(x-t.Origin, x+t.Origin)
+		if weights[k] > top {
 			top = weights[k]
 		}
 	}

@@ -87,7 +87,8 @@ func kroneckerGo(firstDst, firstLow, firstHigh *row, least float64, lows, highs 
 
 func multiplyRows(dst, a, b *row, least float64) {
 	for lane := range Lanes {
-		if dst[lane] = a[lane] * b[lane]; dst[lane] < least {
+		dst[lane] = a[lane] * b[lane]
+		if dst[lane] < least {
 			dst[lane] = 0
 		}
 	}

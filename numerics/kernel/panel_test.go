@@ -26,7 +26,8 @@ func TestEveryFormOfAddProductAddsTheMatrixProduct(t *testing.T) {
 					want[at/Lanes][at%Lanes] += a[k][at/Lanes] * b[k][at%Lanes]
 				}
 			}
-			if form.addProduct(&got[0], &a[0], &b[0], depth); !slices.Equal(got, want) {
+			form.addProduct(&got[0], &a[0], &b[0], depth)
+			if !slices.Equal(got, want) {
 				t.Errorf("form %d, depth %d: got %v, want %v", f, depth, got, want)
 			}
 		}
@@ -54,7 +55,8 @@ func TestEveryFormOfTheEntrywiseKernelsAgreesWithItsTwin(t *testing.T) {
 
 func TestMarginalsSumEachIndexOut(t *testing.T) {
 	low, high := Panel{{9}, {9}}, Panel{{9}, {9}}
-	if Marginals(low, high, Panel{{1}, {2}, {4}, {8}}); !slices.Equal(slices.Concat(low, high), Panel{{5}, {10}, {3}, {12}}) {
+	Marginals(low, high, Panel{{1}, {2}, {4}, {8}})
+	if !slices.Equal(slices.Concat(low, high), Panel{{5}, {10}, {3}, {12}}) {
 		t.Errorf("got %v and %v", low, high)
 	}
 }

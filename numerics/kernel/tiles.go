@@ -11,7 +11,8 @@ const tileStep, lookAhead = 8, 16
 // It returns the largest magnitude, which is NaN if any entry is.
 func Rescale[T float32 | float64](dst []float32, src []T, scale float64) (largest float32) {
 	done := vectorised(len(src), tileStep)
-	if largest = rescaleGo(dst[done:len(src)], src[done:], scale); done == 0 {
+	largest = rescaleGo(dst[done:len(src)], src[done:], scale)
+	if done == 0 {
 		return largest
 	}
 	switch first := any(&src[0]).(type) {
@@ -63,7 +64,8 @@ func rescaleGo[T float32 | float64](dst []float32, src []T, scale float64) float
 	var largest uint32
 	for i, entry := range src {
 		x := float32(float64(entry) * scale)
-		if largest = max(largest, magnitude(x)); magnitude(x) < magnitude(0x1p-40) {
+		largest = max(largest, magnitude(x))
+		if magnitude(x) < magnitude(0x1p-40) {
 			x = 0
 		}
 		dst[i] = x

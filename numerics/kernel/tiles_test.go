@@ -44,7 +44,8 @@ func TestTransposePackedMovesItsTileAndNothingElse(t *testing.T) {
 					want[c*stride+r] = packed[start+c]
 				}
 			}
-			if TransposePacked(got, stride, packed, step, rows, columns); !slices.Equal(got, want) {
+			TransposePacked(got, stride, packed, step, rows, columns)
+			if !slices.Equal(got, want) {
 				t.Fatalf("%d × %d: %v", rows, columns, got)
 			}
 		}

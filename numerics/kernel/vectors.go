@@ -9,7 +9,8 @@ const vectorStep = 16
 func Products(x, y []float64) (square, product float64) {
 	var sums [2]float64
 	done := vectorised(len(x), vectorStep)
-	if y = y[:len(x)]; done > 0 {
+	y = y[:len(x)]
+	if done > 0 {
 		productsAVX2(&sums[0], &x[0], &y[0], done)
 	}
 	square, product = sums[0], sums[1]
@@ -22,7 +23,8 @@ func Products(x, y []float64) (square, product float64) {
 // Compare returns the sums of (x − y)², (x + y)², x y, x² and y².
 func Compare(x, y []float64) (sums [5]float64) {
 	done := vectorised(len(x), vectorStep)
-	if y = y[:len(x)]; done > 0 {
+	y = y[:len(x)]
+	if done > 0 {
 		compareAVX2(&sums[0], &x[0], &y[0], done)
 	}
 	apart, opposed, product, xSquare, ySquare := sums[0], sums[1], sums[2], sums[3], sums[4]

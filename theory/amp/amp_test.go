@@ -139,7 +139,8 @@ func TestACoupledRingDecodesWherePlainAMPStaysAtZero(t *testing.T) {
 func TestACancelledExperimentStops(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := amp.Experiment{Prior: prior.MustParse("bernoulli:0.3"), Delta: 1, N: 100, Steps: 1000, Runs: 4, Step: func(ctx context.Context, run *amp.Run) error {
-		if cancel(); run.Time > 0 {
+		cancel()
+		if run.Time > 0 {
 			t.Error("a step followed the cancellation")
 		}
 		return run.Step(ctx)

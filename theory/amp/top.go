@@ -50,7 +50,8 @@ func topSingular(ctx context.Context, matrix, transposed model.Operator, options
 			return err
 		}
 		if unit == 0 {
-			if unit = floats.Norm(between, 2); unit == 0 {
+			unit = floats.Norm(between, 2)
+			if unit == 0 {
 				return errs.Input("the matrix is zero, and has no top singular vectors: give one that is not")
 			}
 		}

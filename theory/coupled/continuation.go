@@ -149,7 +149,7 @@ func (w walk) aim(s *station) {
 // follow walks the branch until no lower Δ can come: it rises for good, or has stopped improving.
 // It returns the least Δ that it met, where it ended, and whether that is clear of what [walk.descend] fears.
 func (w walk) follow(ctx context.Context, here station) (least float64, last station, sure bool) {
-	least := here.delta
+	least = here.delta
 	caution := 1.0 // the share of the longest stride that is taken
 	idleStrides, massAtLeast, steady := 0, floats.Sum(here.overlaps), true
 	for range maxStrides {

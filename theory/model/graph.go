@@ -35,7 +35,8 @@ func (g *Graph) AppendLater(dst []int, i int) []int {
 		if !(gap < float64(len(g.signal)-1-j)) {
 			return dst
 		}
-		if j += 1 + int(gap); most*rng.Float64() < g.channel.P+slope*g.signal[j] {
+		j += 1 + int(gap)
+		if most*rng.Float64() < g.channel.P+slope*g.signal[j] {
 			dst = append(dst, j)
 		}
 	}

@@ -64,7 +64,8 @@ func (d *Denoiser) Apply(means, variances, fields []float64) float64 {
 		if !covered {
 			mean, variance = d.At(field)
 		}
-		if means[i], sum = mean, sum+variance; variances != nil {
+		means[i], sum = mean, sum+variance
+		if variances != nil {
 			variances[i] = variance
 		}
 	}

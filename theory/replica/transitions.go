@@ -27,7 +27,7 @@ func (c *Curve) transitions(ctx context.Context) ([]Transition, error) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			delta, err := c.Coexistence(to, from)
+			delta, err := c.coexistence(to, from)
 			if err != nil {
 				return nil, err
 			}
@@ -45,11 +45,11 @@ func (c *Curve) transitions(ctx context.Context) ([]Transition, error) {
 	return found, nil
 }
 
-// Coexistence returns the Δ at which branches low < high have the same potential, or +∞ if there is none.
+// coexistence returns the Δ at which branches low < high have the same potential, or +∞ if there is none.
 //
 // Between two fixed points i_RS changes by ½∫(g⁻¹(γ) − m(γ))dγ, so for the paper's model that Δ equals
 // 2∫m dγ/(γ₂² − γ₁²). This equal-area rule keeps its digits however small the jump is beside the potential itself.
-func (c *Curve) Coexistence(low, high int) (float64, error) {
+func (c *Curve) coexistence(low, high int) (float64, error) {
 	lower, upper := c.Branches[low], c.Branches[high]
 	bracket := roots.Bracket{A: max(lower.End.Delta, upper.End.Delta), B: min(lower.Start.Delta, upper.Start.Delta)}
 	if bracket.A > bracket.B {

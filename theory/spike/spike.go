@@ -37,8 +37,8 @@ func (k Kind) String() string { return kindNames[k] }
 const (
 	// MaxOrder is the largest p.
 	MaxOrder = 10
-	// MaxAspect bounds both α and 1/α.
-	MaxAspect = 1e6
+	// maxAspect bounds both α and 1/α.
+	maxAspect = 1e6
 	// DefaultColumns is the prior of the columns where none is given.
 	DefaultColumns = "gaussian"
 )
@@ -108,8 +108,8 @@ func parseRectangular(parameter, columns string) (Model, error) {
 	if model.ExactAlpha, err = spec.Number(parameter); err == nil {
 		model.Alpha, _ = model.ExactAlpha.Float64()
 	}
-	if model.Alpha < 1/MaxAspect || model.Alpha > MaxAspect {
-		return Model{}, errs.Input("α is %.40q: give the number of columns for each row, from %g to %g, as in rectangular:2", parameter, 1/MaxAspect, MaxAspect)
+	if model.Alpha < 1/maxAspect || model.Alpha > maxAspect {
+		return Model{}, errs.Input("α is %.40q: give the number of columns for each row, from %g to %g, as in rectangular:2", parameter, 1/maxAspect, maxAspect)
 	}
 	model.Columns, err = prior.Parse(cmp.Or(columns, DefaultColumns))
 	return model, err

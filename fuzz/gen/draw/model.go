@@ -2,7 +2,6 @@ package draw
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
@@ -30,15 +29,4 @@ func AnyKind(s Source) spike.Kind {
 		return pick(s, spike.Rectangular, spike.Tensor)
 	}
 	return spike.Wigner
-}
-
-// SimplerModels returns plainer models of the same kind, the plainest first, each with the prior of its columns.
-func SimplerModels(model, columns string) [][2]string {
-	switch kind, _, _ := strings.Cut(model, ":"); kind {
-	case spike.Tensor.String():
-		return [][2]string{{kind + ":3"}, {kind + ":4"}}
-	case spike.Rectangular.String():
-		return [][2]string{{kind + ":1", spike.DefaultColumns}, {model, spike.DefaultColumns}, {kind + ":1", columns}}
-	}
-	return nil
 }

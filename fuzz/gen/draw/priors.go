@@ -85,11 +85,6 @@ func WellConditioned(s Source) string {
 	return m.withMassDigits(2).scaled(decades(s, -0.3, 0.3)).text()
 }
 
-// InFamily draws the members of a family, at the values of its parameter that density draws.
-func InFamily(family spec.Family, density func(Source) float64) Priors {
-	return func(s Source) string { return family.At(density(s)) }
-}
-
 // SimplerInFamily yields a family's members whose parameter has one digit, and then two, as long as their text is shorter.
 func SimplerInFamily(family spec.Family) func(prior string) iter.Seq[string] {
 	return func(original string) iter.Seq[string] {

@@ -1,7 +1,6 @@
 package draw
 
 import (
-	"iter"
 	"math"
 
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -62,25 +61,4 @@ func SNR(s Source) func(*replica.Curve) float64 {
 func Coupling(s Source) (window, length int) {
 	window = 1 + s.IntN(pick(s, 1, 2, 4, 12))
 	return window, int(float64(2*window+1) * decades(s, 0, 1.6))
-}
-
-// UsualCoupling now and then draws none, so that a claim about the limit of long rings takes that limit.
-func UsualCoupling(s Source) (window, length int) {
-	if oneIn(s, 16) {
-		return 0, 0
-	}
-	return Coupling(s)
-}
-
-// NoCoupling always leaves the ring to the claim.
-func NoCoupling(Source) (window, length int) { return 0, 0 }
-
-// Domain is what a claim is tried on.
-type Domain struct {
-	Name   string // domains of one name draw the same cases
-	Priors Priors
-	// Simpler yields the priors of the domain that may replace one in a counterexample.
-	Simpler  func(prior string) iter.Seq[string]
-	Noise    func(Source) Noise
-	Coupling func(Source) (window, length int) // zeros leave the ring to the claim
 }

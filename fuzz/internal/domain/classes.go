@@ -1,4 +1,4 @@
-package draw
+package domain
 
 import (
 	"math"
@@ -35,7 +35,7 @@ func priorClasses() []Class {
 		})
 	}
 	return []Class{
-		counted("2 atoms", 2, 2), counted("3 to 8 atoms", 3, 8), counted("9 to 16 atoms", 9, maxAtoms),
+		counted("2 atoms", 2, 2), counted("3 to 8 atoms", 3, 8), counted("9 to 16 atoms", 9, 16),
 		of("Gaussian parts", func(p *prior.Prior) bool { return !p.Discrete }),
 		of("a mass below 1e-9", func(p *prior.Prior) bool {
 			return slices.ContainsFunc(p.Components, func(c prior.Component) bool { return c.Mass < 1e-9 })
