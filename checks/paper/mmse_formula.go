@@ -66,7 +66,7 @@ type measuredErrors struct {
 	method string
 	runs   sampling.Pair[sampling.Errors]
 	floor  sampling.Errors
-	key    bool
+	large  bool // the runs are large enough to decide the case
 }
 
 func checkMMSEFormula(ctx context.Context, t *checks.Trial) (checks.Compare[errorFormula], error) {
@@ -98,7 +98,7 @@ func checkMMSEFormula(ctx context.Context, t *checks.Trial) (checks.Compare[erro
 	return func(formula errorFormula) (comparisons checks.Comparisons, _ error) {
 		predicted := formula(t.Curve, solution)
 		for _, experiment := range experiments {
-			comparisons = append(comparisons, experiment.against(t, predicted)...)
+			comparisons = append(comparisons, experiment.against(t, predicted, solution.Best.SNR > 0)...)
 		}
 		derivative := evidence.Comparison{
 			Name: "matrix MMSE from d(min i_RS)/d(1/Δ)", Relation: evidence.Equal, Axis: "Δ", Origin: "the change on halving the step, and the potential's accuracy",
@@ -140,7 +140,8 @@ func chooseBranch(ctx context.Context, t *checks.Trial, solution replica.Solutio
 		"give a Δ further from Δ_RS, or check this claim with --n %d --runs %d", signal.Value, signal.Reach(), prior.Value, prior.Reach(), 2*t.N, growth*t.Runs)
 }
 
-func (m measuredErrors) against(t *checks.Trial, predicted sampling.Errors) (comparisons checks.Comparisons) {
+// against makes no key comparison where nothing is learnt, since the error of x = 0 is v by construction.
+func (m measuredErrors) against(t *checks.Trial, predicted sampling.Errors, learnt bool) (comparisons checks.Comparisons) {
 	ignorant := sampling.Errors{Vector: t.P0.Variance, Spike: t.Curve.SpikeError(t.P0.Variance, t.Delta)}
 	for _, kind := range []struct {
 		name string
@@ -151,12 +152,12 @@ func (m measuredErrors) against(t *checks.Trial, predicted sampling.Errors) (com
 	} {
 		limit := sampling.Limit[sampling.Errors]{
 			Comparison: evidence.Comparison{
-				Name: kind.name + " by " + m.method, Relation: evidence.Equal, Axis: "n", Key: m.key,
+				Name: kind.name + " by " + m.method, Relation: evidence.Equal, Axis: "n", Key: m.large && learnt,
 				Origin: "what is left of the way to rest, and entries too rare to be met",
 			},
 			Runs: m.runs, Scale: kind.of(ignorant), Floor: kind.of(m.floor),
 		}
-		if m.key { // agreement counts if it holds within a small part of the error with no data at all
+		if m.large { // agreement counts if it holds within a small part of the error with no data at all
 			limit.Resolution = evidence.Number(checks.ByEffort(t.Effort, 0.5, 0.2, 0.1) * limit.Scale)
 		}
 		limit.Add(float64(m.runs.Sizes.Large.N), func(run sampling.Errors) (float64, float64) { return kind.of(run), kind.of(predicted) })

@@ -98,7 +98,8 @@ func checkMutualInformation(ctx context.Context, t *checks.Trial) (checks.Compar
 	limit, err := measure(ctx, t, solution)
 	return func(formula informationFormula) (checks.Comparisons, error) {
 		comparison := evidence.Comparison{
-			Name: limit.name, Relation: evidence.Equal, Axis: "Δ", Origin: limit.origin, Key: true,
+			Name: limit.name, Relation: evidence.Equal, Axis: "Δ", Origin: limit.origin,
+			Key:        solution.Best.SNR > 0, // where nothing is learnt, the integral from the prior is exact by construction
 			Resolution: evidence.Number(checks.ByEffort(t.Effort, 0.2, 0.05, 0.03) * solution.Best.Potential),
 		}
 		predicted, err := formula(t.Curve, solution)
