@@ -9,19 +9,28 @@ import (
 	"github.com/spikecheck/spikecheck/fuzz"
 )
 
-func TestTwoWindowsThatAgreeByChanceAreNotTakenForTheLimit(t *testing.T) {
-	claims, _ := paper.Suite().Find("threshold-saturation")
-	given := evidence.Setting{
-		Prior: "atoms:-0.8=0.0017,-0.38=0.0017,-0.3=0.0013,0=0.9937,1=0.0016",
-		Model: "rectangular:0.41", ColumnPrior: "atoms:-0.633=0.00372,-0.00264=0.49628,0.00264=0.49628,0.633=0.00372",
-	}
-	curve, err := checks.Analyse(t.Context(), given)
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := claims[0].Try(t.Context(), curve, given, checks.Options{Effort: checks.Quick, SkipDecoys: true})
-	if verdict, reason := result.Outcome(); err != nil || verdict != evidence.Holds {
-		t.Errorf("%s: %s, %v", verdict, reason, err)
+func TestRectangularCasesThatOnceFailedNowHold(t *testing.T) {
+	for _, found := range []struct {
+		fault, claim string
+		given        evidence.Setting
+	}{
+		{"two windows agreed by chance", "threshold-saturation", evidence.Setting{
+			Prior: "atoms:-0.8=0.0017,-0.38=0.0017,-0.3=0.0013,0=0.9937,1=0.0016",
+			Model: "rectangular:0.41", ColumnPrior: "atoms:-0.633=0.00372,-0.00264=0.49628,0.00264=0.49628,0.633=0.00372",
+		}},
+		{"a gain that had levelled off was inverted", "stationary-points", evidence.Setting{
+			Prior: "atoms:1=1e-05,30=0.99999", Model: "rectangular:1", ColumnPrior: "atoms:0=0.9999383,0.125=3.29e-05,0.875=2.88e-05", Delta: 7e-8,
+		}},
+	} {
+		claims, _ := paper.Suite().Find(found.claim)
+		curve, err := checks.Analyse(t.Context(), found.given)
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := claims[0].Try(t.Context(), curve, found.given, checks.Options{Effort: checks.Quick, SkipDecoys: true})
+		if verdict, reason := result.Outcome(); err != nil || verdict != evidence.Holds {
+			t.Errorf("%s: %s: %s, %v", found.fault, verdict, reason, err)
+		}
 	}
 }
 

@@ -28,10 +28,19 @@ func (p potentialProfile) least(delta, low, high float64) float64 {
 	low, high = max(low, c.Gain(0, delta).SNR*(1-replica.ThresholdAccuracy)), min(high, c.Gain(c.Prior.V, delta).SNR*(1+replica.ThresholdAccuracy))
 	for i, snr := range p.snr {
 		if low <= snr && snr <= high {
-			least = min(least, c.Interaction(c.Prior.V-overlapFor(c, snr, delta), delta)+p.information[i])
+			least = min(least, c.Interaction(c.Prior.V-p.overlapAt(snr, delta), delta)+p.information[i])
 		}
 	}
 	return least
+}
+
+// overlapAt returns an m whose gain is snr. Where the gain has levelled off a wide range of m fits, within rounding, and
+// a search could end anywhere in it. So the channel's own overlap at snr is tried first.
+func (p potentialProfile) overlapAt(snr, delta float64) float64 {
+	if overlap, _ := p.curve.Overlap(snr); math.Abs(p.curve.Gain(overlap, delta).SNR-snr) <= replica.Accuracy*snr {
+		return overlap
+	}
+	return overlapFor(p.curve, snr, delta)
 }
 
 // stationarySNRs returns the γ of the solver's stationary points at each Δ.

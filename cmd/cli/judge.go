@@ -59,15 +59,8 @@ type judgeResult struct {
 }
 
 func (c judgeCommand) Run(s *session) error {
-	delta, err := c.delta()
+	curve, delta, err := c.analyseAt(s, c.Prior, c.noiseFlags)
 	if err != nil {
-		return err
-	}
-	curve, err := c.analyse(s, c.Prior)
-	if err != nil {
-		return err
-	}
-	if err := curve.CheckDelta(delta); err != nil {
 		return err
 	}
 	trace, err := datafile.ReadTrace(s.ctx, string(c.Trace), c.Metric)

@@ -34,3 +34,14 @@ func (f modelFlags) analyse(s *session, a priorArgument) (*replica.Curve, error)
 	s.curves[subject] = curve
 	return curve, nil
 }
+
+// analyseAt is analyse for a command that also needs Δ.
+func (f modelFlags) analyseAt(s *session, a priorArgument, noise noiseFlags) (curve *replica.Curve, delta float64, err error) {
+	if delta, err = noise.delta(); err != nil {
+		return nil, 0, err
+	}
+	if curve, err = f.analyse(s, a); err != nil {
+		return nil, 0, err
+	}
+	return curve, delta, curve.CheckDelta(delta)
+}

@@ -57,17 +57,6 @@ func (a priorArgument) analyse(s *session) (*replica.Curve, error) {
 	return modelFlags{}.analyse(s, a)
 }
 
-// analyseAt is analyse for a command that also needs Δ.
-func (a priorArgument) analyseAt(s *session, noise noiseFlags) (curve *replica.Curve, delta float64, err error) {
-	if delta, err = noise.delta(); err != nil {
-		return nil, 0, err
-	}
-	if curve, err = a.analyse(s); err != nil {
-		return nil, 0, err
-	}
-	return curve, delta, curve.CheckDelta(delta)
-}
-
 type priorFlag struct {
 	Prior priorArgument `required:"" help:"The signal's law, such as bernoulli:0.02, community:0.05, rademacher, atoms:0=0.9,1=0.1, or a file of values and masses." placeholder:"P"`
 }

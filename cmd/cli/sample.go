@@ -54,15 +54,11 @@ type sampleResult struct {
 }
 
 func (c sampleCommand) Run(s *session) error {
-	delta, err := c.delta()
+	curve, delta, err := c.analyseAt(s, c.Prior, c.noiseFlags)
 	if err != nil {
 		return err
 	}
-	curve, err := c.analyse(s, c.Prior)
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(curve.CheckDelta(delta), errs.AtLeast("--n", c.N, 2), c.check(curve.Model)); err != nil {
+	if err := cmp.Or(errs.AtLeast("--n", c.N, 2), c.check(curve.Model)); err != nil {
 		return err
 	}
 	seed := random.Seed(c.Seed)

@@ -47,20 +47,13 @@ Examples:
 const startPrior, startSignal = "prior", "signal"
 
 func (c simulateCommand) Run(s *session) error {
-	delta, err := c.delta()
-	if err != nil {
-		return err
-	}
-	curve, err := c.analyse(s, c.Prior)
+	curve, delta, err := c.analyseAt(s, c.Prior, c.noiseFlags)
 	if err != nil {
 		return err
 	}
 	start := strings.ToLower(strings.TrimSpace(c.Start))
 	if start != startPrior && start != startSignal {
 		return errs.Unknown("start", c.Start, []string{startPrior, startSignal})
-	}
-	if err := curve.CheckDelta(delta); err != nil {
-		return err
 	}
 	channel, err := model.ParseChannel(c.Channel, delta)
 	if err != nil {
