@@ -51,7 +51,8 @@ func beyond(thresholds []evidence.Series) []float64 {
 	for _, series := range thresholds {
 		values = append(values, series.Y...)
 	}
-	if values = slices.DeleteFunc(values, math.IsNaN); len(values) == 0 {
+	values = slices.DeleteFunc(values, math.IsNaN)
+	if len(values) == 0 {
 		return nil
 	}
 	low, high := slices.Min(values), slices.Max(values)

@@ -28,7 +28,8 @@ func (j *Judge) newCloud(c code, runs [][]float64) *cloud {
 	var means []float64
 	for i := range runs[0] {
 		mean, variance := stat.MeanVariance(column(runs, i), nil)
-		if means = append(means, mean); shrink < 1 { // the mean moves with n at second order in the spread
+		means = append(means, mean)
+		if shrink < 1 { // the mean moves with n at second order in the spread
 			bias = max(bias, 4*variance/j.scale)
 		}
 	}

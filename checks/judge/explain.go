@@ -134,7 +134,8 @@ func (j *Judge) mayBeFlipped(f *Finding, tr trace, nearest comparison) bool {
 	for _, run := range tr.recorded {
 		if j.isSignLost() && (j.Metric == MSE || j.Metric == RelativeMSE) && slices.Min(run) > 0.9*v {
 			m := v - nearest.mean[len(nearest.mean)-2]
-			if flipped = true; math.Abs(run[len(run)-1]-v-3*m) < m/2 {
+			flipped = true
+			if math.Abs(run[len(run)-1]-v-3*m) < m/2 {
 				f.Cause, f.CauseDetail = GlobalSign, "the estimate tends to −s: record the lesser of ‖x − s‖² and ‖x + s‖²"
 			}
 		}

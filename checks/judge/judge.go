@@ -165,7 +165,8 @@ func (j *Judge) weigh(ctx context.Context, f *Finding, tr trace, tried []compari
 			failed++
 		}
 	}
-	switch f.Power = float64(failed) / trials; {
+	f.Power = float64(failed) / trials
+	switch {
 	case f.Power >= leastPower:
 		f.Verdict, f.Reason = evidence.Holds, fmt.Sprintf("a correct AMP could have produced this trace, and %d in 100 without the Onsager term fail", failed)
 	case j.steps < 3:

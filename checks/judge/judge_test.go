@@ -258,7 +258,8 @@ func TestALongTraceIsJudgedToItsEnd(t *testing.T) {
 		step  int
 		value float64
 	}{{23, 5}, {22, math.NaN()}, {3, math.NaN()}} {
-		if run[bad.step] = bad.value; find(run).FirstBadStep != bad.step {
+		run[bad.step] = bad.value
+		if find(run).FirstBadStep != bad.step {
 			t.Errorf("%v at step %d is found at step %d", bad.value, bad.step, find(run).FirstBadStep)
 		}
 	}

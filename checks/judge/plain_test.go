@@ -32,7 +32,8 @@ func (p plain) runs(count int, seed uint64) [][]float64 {
 	z := blas32.General{Rows: p.n, Cols: width, Stride: width, Data: make([]float32, p.n*width)}
 	for i := range p.n {
 		for j := range cmp.Or(p.columns, i+1) {
-			if z.Data[i*width+j] = float32(rng.NormFloat64()); p.columns == 0 {
+			z.Data[i*width+j] = float32(rng.NormFloat64())
+			if p.columns == 0 {
 				z.Data[j*width+i] = z.Data[i*width+j]
 			}
 		}
@@ -58,7 +59,8 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 		if p.exactComposition {
 			u = float64(i) / n
 		}
-		if s[i], x[i] = p.low, float32(p.low+p.rho*(p.high-p.low)); u < p.rho {
+		s[i], x[i] = p.low, float32(p.low+p.rho*(p.high-p.low))
+		if u < p.rho {
 			s[i] = p.high
 		}
 		if p.start != nil {
@@ -115,7 +117,8 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 				estimate := shrink * (rowOverlap*v[j] + deviation*float64(zu[j])/math.Sqrt(n) - onsager*float64(columnEstimate[j])) / delta
 				columnEstimate[j], overlap, power = float32(estimate), overlap+estimate*v[j]/n, power+estimate*estimate/n
 			}
-			if source = columnEstimate; !p.noOnsager {
+			source = columnEstimate
+			if !p.noOnsager {
 				onsager = shrink * float64(p.columns) / n
 			}
 			copy(previous, x)

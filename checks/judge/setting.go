@@ -94,7 +94,8 @@ func (s *Setting) complete() error {
 	if s.Model.Kind == spike.Tensor {
 		return errs.Input("the model is %v, and only AMP on a matrix is judged: compare a tensor's errors with those of simulate", s.Model)
 	}
-	if s.Metric = cmp.Or(s.Metric, MSE); s.Start == "" && s.Prior.Centred && s.others().Centred {
+	s.Metric = cmp.Or(s.Metric, MSE)
+	if s.Start == "" && s.Prior.Centred && s.others().Centred {
 		s.Start = Spectral
 	}
 	s.Start = cmp.Or(s.Start, Mean)

@@ -53,7 +53,8 @@ func Read(name string, stored []byte) ([]Run, error) {
 	}
 	runs := make([]Run, len(texts))
 	for i, text := range texts {
-		if runs[i].Name = name; len(texts) > 1 {
+		runs[i].Name = name
+		if len(texts) > 1 {
 			runs[i].Name = fmt.Sprintf("%s, run %d", name, i+1)
 		}
 		if runs[i].File, err = evidence.Parse(text); err != nil {
@@ -80,7 +81,8 @@ func storedTexts(stored []byte) ([][]byte, error) {
 		if err != nil {
 			return nil, errs.Input("the page's evidence is damaged (%v): give the files that verify --json wrote", err)
 		}
-		if room -= len(texts[i]); room < 0 {
+		room -= len(texts[i])
+		if room < 0 {
 			return nil, errs.Limit("the page's evidence is over %d GiB: report on fewer runs at a time", maxUnpackedBytes>>30)
 		}
 	}

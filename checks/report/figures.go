@@ -29,7 +29,8 @@ func (r *Report) Figures() []Figure {
 			name := fmt.Sprintf("figure %.50s %.50s", figure.claim, figure.Name)
 			stem := strings.TrimPrefix(strings.Trim(unsafe.ReplaceAllString(strings.ToLower(name), "-"), "-"), "figure-")
 			figure.Stem = stem
-			if taken[stem]++; taken[stem] > 1 {
+			taken[stem]++
+			if taken[stem] > 1 {
 				figure.Stem = fmt.Sprintf("%s--%d", stem, taken[stem])
 			}
 			figures = append(figures, figure)

@@ -179,7 +179,8 @@ func TestTheResultIsThePointThatTheCommandPrints(t *testing.T) {
 	run := verifiedRun(t, "bernoulli:0.1", "se-monotone")
 	point, in := run.Claims[0].Featured()
 	measured := regexp.MustCompile(`measured [\d.]+, predicted [\d.]+`).FindString(point.String())
-	if says(t, pageOf(t, run), "Result: "+point.Name, measured, in.String(), run.Claims[0].Command); measured == "" {
+	says(t, pageOf(t, run), "Result: "+point.Name, measured, in.String(), run.Claims[0].Command)
+	if measured == "" {
 		t.Errorf("%s has no plain numbers", point)
 	}
 }
@@ -254,7 +255,8 @@ func TestALongPriorStandsOnce(t *testing.T) {
 	run, prior := runOf(1, 1), "atoms:"+strings.Repeat("1=1/99,", 98)+"0=1/99"
 	run.Claims[0].Cases[0].Prior, run.Claims[0].Command = prior, "verify --prior "+prior
 	page := pageOf(t, run)
-	if says(t, page, "P1="+prior, `verify --prior "$P1"`); strings.Count(wordsOf(page), prior) != 1 {
+	says(t, page, "P1="+prior, `verify --prior "$P1"`)
+	if strings.Count(wordsOf(page), prior) != 1 {
 		t.Errorf("the prior stands %d times", strings.Count(wordsOf(page), prior))
 	}
 }
@@ -270,7 +272,8 @@ func TestAJobArrayStaysUnderTwoMegabytesAndShowsItsOneViolation(t *testing.T) {
 		runs = append(runs, run)
 	}
 	page := pageOf(t, append(runs, runOf(777, 1.3))...)
-	if says(t, page, "random seed 777, run 51)", "Not listed: 31 more cases."); len(page) >= 2e6 {
+	says(t, page, "random seed 777, run 51)", "Not listed: 31 more cases.")
+	if len(page) >= 2e6 {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 }

@@ -92,7 +92,8 @@ func quantities(claim *evidence.Claim) []quantity {
 				}
 				q := &all[at[kind]]
 				q.Varied = q.Varied || q.Point.Name != point.Name
-				if q.Points++; cmp.Less(q.Point.danger(), point.danger()) {
+				q.Points++
+				if cmp.Less(q.Point.danger(), point.danger()) {
 					q.Point, q.Origin = point, comparison.Origin
 				}
 			}
@@ -112,7 +113,8 @@ func decoyRows(claim *evidence.Claim) []decoyRow {
 				if trial.Name != decoy.Name || !found {
 					continue
 				}
-				if row.Tried++; row.Tried == 1 || worst.Deviation() > row.Point.Deviation {
+				row.Tried++
+				if row.Tried == 1 || worst.Deviation() > row.Point.Deviation {
 					row.Point = read(worst, number+1)
 				}
 				if worst.Deviation() > 1 {

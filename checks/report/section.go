@@ -136,7 +136,8 @@ func (s *section) fillTables(rows []caseRow, most detail) {
 		cited[s.Result.Case] = true
 	}
 	for _, row := range s.DecoyRows {
-		if cited[row.Point.Case] = true; row.Rejected {
+		cited[row.Point.Case] = true
+		if row.Rejected {
 			s.Rejected++
 		}
 	}

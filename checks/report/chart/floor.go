@@ -57,7 +57,8 @@ func (f *floor) take(region int, width, height float64) (centre plotter.XY, foun
 	var sums [cells + 1][cells + 1]int32 // of the region's free cells below and to the left
 	for x := range cells {
 		for y := range cells {
-			if sums[x+1][y+1] = sums[x][y+1] + sums[x+1][y] - sums[x][y]; f[x][y] == int32(region+1) {
+			sums[x+1][y+1] = sums[x][y+1] + sums[x+1][y] - sums[x][y]
+			if f[x][y] == int32(region+1) {
 				sums[x+1][y+1]++
 			}
 		}

@@ -55,7 +55,8 @@ var scriptHandler = scripts{text.Plain{Fonts: font.DefaultCache}}
 func (h scripts) Box(line string, face font.Font) (width, height, depth vg.Length) {
 	for _, run := range notation.Runs(line) {
 		var length vg.Length
-		if length, height, depth = h.Plain.Box(run.Text, face); run.Level != notation.Baseline {
+		length, height, depth = h.Plain.Box(run.Text, face)
+		if run.Level != notation.Baseline {
 			length *= scriptSize
 		}
 		width += length

@@ -29,7 +29,8 @@ func (s scale) ticks(length vg.Length, extent func(label string) vg.Length) plot
 	taken := vg.Length(math.Inf(-1))
 	for i := range ticks {
 		t := &ticks[i]
-		if t.Value = s.position(t.Value); t.IsMinor() {
+		t.Value = s.position(t.Value)
+		if t.IsMinor() {
 			continue
 		}
 		if centre, half := vg.Length(t.Value)*length, extent(t.Label)/2; centre-half < taken {

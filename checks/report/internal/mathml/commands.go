@@ -132,7 +132,8 @@ func (p *parser) table() string {
 		}
 		rows = append(rows, element("mtr", cells...))
 	}
-	if p.expect(`\end`); p.text() != name {
+	p.expect(`\end`)
+	if p.text() != name {
 		p.fail("the environment %q does not end", name)
 	}
 	return fenced(brackets[0], element("mtable", rows...), brackets[1])

@@ -71,7 +71,8 @@ type parser struct {
 }
 
 func (p *parser) fail(format string, values ...any) {
-	if p.rest = ""; p.err == nil {
+	p.rest = ""
+	if p.err == nil {
 		p.err = fmt.Errorf(format, values...)
 	}
 }

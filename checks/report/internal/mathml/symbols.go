@@ -32,7 +32,8 @@ var symbols = func() map[string]symbol {
 		fields := strings.FieldsFunc(pairs, func(r rune) bool { return strings.ContainsRune(" \t\n", r) })
 		for i := 0; i < len(fields); i += 2 {
 			command, text := fields[i], fields[i+1]
-			if all[command] = (symbol{text, class}); text[0] >= 0x80 && text != "‖" {
+			all[command] = symbol{text, class}
+			if text[0] >= 0x80 && text != "‖" {
 				all[text] = all[command]
 			}
 		}

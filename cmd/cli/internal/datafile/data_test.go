@@ -163,7 +163,8 @@ func marketText(m *model.Symmetric, layout, symmetry string) string {
 			if i < j && symmetry == "symmetric" {
 				continue
 			}
-			if count++; layout == "coordinate" {
+			count++
+			if layout == "coordinate" {
 				entries = fmt.Appendf(entries, "%d %d ", i+1, j+1)
 			}
 			entries = fmt.Appendf(entries, "%v\r\n", m.At(i, j))
@@ -189,7 +190,8 @@ func TestAMatrixOfManyBlocksComesBackBitForBit(t *testing.T) {
 		want, got := make([]float64, n), make([]float64, n)
 		for i := range want {
 			m.Row(want, i)
-			if data.Matrix.Row(got, i); !slices.Equal(got, want) {
+			data.Matrix.Row(got, i)
+			if !slices.Equal(got, want) {
 				t.Fatalf("%.60q: row %d differs", text, i)
 			}
 		}

@@ -36,7 +36,8 @@ func findEdgeList(t table.Table) edgeList {
 			return namedEdgeList(&t)
 		}
 	}
-	if t.FindHeader(); t.Header() == nil && len(t.Head) > 1 && startsWithDefaultNames(&t) {
+	t.FindHeader()
+	if t.Header() == nil && len(t.Head) > 1 && startsWithDefaultNames(&t) {
 		t.SetHeader(0)
 	}
 	if header := t.Header(); t.Width > 2 || header != nil && header[0] == "" {

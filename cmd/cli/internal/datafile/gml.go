@@ -36,7 +36,8 @@ func (s source) gml(options DataOptions) (*Data, error) {
 			case "graph edge":
 				err = g.join(fields["source"], fields["target"], cmp.Or(fields["weight"], fields["value"]))
 			}
-			if open = open[:len(open)-1]; len(open) < 2 {
+			open = open[:len(open)-1]
+			if len(open) < 2 {
 				clear(fields)
 			}
 		case key == "]" || key == "[" || !tokens.Scan() || tokens.Text() == "]":

@@ -85,7 +85,8 @@ func (b *graphBuilder) add(edge estimate.Edge, weight float64, place int) error 
 	case b.weight == 0:
 		b.weight, b.weightPlace = weight, place
 	case math.Abs(weight-b.weight) > 1e-12*weight:
-		if b.weighted = true; !b.ignoreWeights {
+		b.weighted = true
+		if !b.ignoreWeights {
 			return errs.Input("%s %d has the weight %.6g and %[1]s %[4]d has %.6g, and the model of a graph has no weights: "+
 				"give --ignore-weights, or --as matrix or --as table if these are a matrix's entries", b.placeName, place, weight, b.weightPlace, b.weight)
 		}
@@ -110,7 +111,8 @@ func (b *graphBuilder) data(ctx context.Context) (*Data, error) {
 	numbers := make([]int32, len(b.names))
 	for i, name := range b.names {
 		var isNumber bool
-		if numbers[i], isNumber = nodeNumber(name); !isNumber {
+		numbers[i], isNumber = nodeNumber(name)
+		if !isNumber {
 			return b.graph(ctx, len(b.names), IDs{names: b.names})
 		}
 	}

@@ -102,7 +102,8 @@ func nextGraphMLElement(decoder *xml.Decoder) (name string, element graphMLEleme
 			return "", element, err
 		}
 		if start, opens := token.(xml.StartElement); opens {
-			if name = start.Name.Local; name == "key" || name == "node" || name == "edge" {
+			name = start.Name.Local
+			if name == "key" || name == "node" || name == "edge" {
 				err = decoder.DecodeElement(&element, &start)
 			}
 			return name, element, err

@@ -92,7 +92,8 @@ func (m *market) readHeader() error {
 		return errs.Input("line %d gives the sizes %v: give 1 to %d rows and columns, as many of each if symmetric, and for coordinates the entries", m.sizeLine, sizes, math.MaxInt32)
 	}
 	m.rows, m.columns = int(sizes[0]), int(sizes[1])
-	if m.promised = m.places(); m.coordinate {
+	m.promised = m.places()
+	if m.coordinate {
 		m.promised = sizes[2]
 	}
 	return nil

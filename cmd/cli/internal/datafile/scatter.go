@@ -92,7 +92,8 @@ func (m *market) calibrate() (w narrower, size float64) {
 	start := market{lines: table.NewLines(bytes.NewReader(m.start[:bytes.LastIndexAny(m.start, "\r\n")+1]))}
 	if start.readHeader() == nil {
 		_ = start.each(func(i, j int, value float64) error {
-			if all = append(all, value); i != j {
+			all = append(all, value)
+			if i != j {
 				offDiagonal = append(offDiagonal, value)
 			}
 			return nil

@@ -54,7 +54,8 @@ func (s source) sheet(mostCells int, isHeader func(*table.Table) bool) (*Sheet, 
 	if err != nil {
 		return nil, err
 	}
-	if t.FindHeader(); t.StartsByCounting() && isHeader(t) {
+	t.FindHeader()
+	if t.StartsByCounting() && isHeader(t) {
 		t.SetHeader(0)
 	}
 	sheet, err := readCells(t, mostCells)
@@ -120,7 +121,8 @@ func readRows(t *table.Table, mostCells int) (rows []table.Row, width int, err e
 			return nil, 0, err
 		}
 		row.Cells = slices.Clone(row.Cells)
-		if rows, width = append(rows, row), max(width, len(row.Cells)); len(rows) > mostCells/width {
+		rows, width = append(rows, row), max(width, len(row.Cells))
+		if len(rows) > mostCells/width {
 			return nil, 0, errs.Limit("the table passes its limit of %d cells at line %d: give a smaller one", mostCells, row.Line)
 		}
 	}

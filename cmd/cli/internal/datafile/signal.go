@@ -73,7 +73,8 @@ func vectorOf(sheet *Sheet) (*vector, error) {
 	case len(first.Values) == 1:
 		v.labels = nil
 		for _, c := range sheet.Columns {
-			if v.values = append(v.values, c.Values[0]); c.Name != "" {
+			v.values = append(v.values, c.Values[0])
+			if c.Name != "" {
 				v.labels = append(v.labels, c.Name)
 			}
 		}
@@ -106,7 +107,8 @@ func (v *vector) dropHeader(first Column, n int, ids IDs) error {
 		return errs.Input("the first 0 is ambiguous: it may be the header that pandas writes, or the last node may have no edge: " +
 			"put a header such as signal in its place, or above it")
 	}
-	if v.values = v.values[1:]; v.labels != nil {
+	v.values = v.values[1:]
+	if v.labels != nil {
 		v.labels = v.labels[1:]
 	}
 	v.notes = append(v.notes, "there is one entry too many, so the first row, which starts with 0, was taken for a header")

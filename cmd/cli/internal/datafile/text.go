@@ -18,7 +18,8 @@ func (s source) textData(options DataOptions) (*Data, error) {
 	if list := findEdgeList(*t); options.Kind != AsMatrix && options.Kind != AsTable && list.isLikely(options.Kind) {
 		return list.read(s.ctx, options)
 	}
-	if findArrayHeader(t); !slices.ContainsFunc(t.Head, t.HasNumber) {
+	findArrayHeader(t)
+	if !slices.ContainsFunc(t.Head, t.HasNumber) {
 		return nil, errs.Input("no row holds numbers: give a matrix, a table, or two nodes a row")
 	}
 	if len(t.Head[0].Cells) <= t.IndexColumns {
@@ -48,10 +49,12 @@ func (s source) textData(options DataOptions) (*Data, error) {
 
 // findArrayHeader finds the header and the index of an array.
 func findArrayHeader(t *table.Table) {
-	if t.FindHeader(); t.Header() == nil && len(t.Head) > 1 && namesColumnsByNumber(t.Head[0].Cells, t.Head[1:]) {
+	t.FindHeader()
+	if t.Header() == nil && len(t.Head) > 1 && namesColumnsByNumber(t.Head[0].Cells, t.Head[1:]) {
 		t.SetHeader(0)
 	}
-	if t.FindIndex(true); t.IndexColumns == 0 && t.NumbersItsRows() && t.Head[0].Cell(1) != t.Head[1].Cells[0] {
+	t.FindIndex(true)
+	if t.IndexColumns == 0 && t.NumbersItsRows() && t.Head[0].Cell(1) != t.Head[1].Cells[0] {
 		t.IndexColumns = 1
 	}
 }

@@ -65,7 +65,8 @@ func (t *Table) FindHeader() {
 			start++
 		}
 	}
-	if t.setAside(start); len(t.Head) > 1 && t.numbersAfterCorner() {
+	t.setAside(start)
+	if len(t.Head) > 1 && t.numbersAfterCorner() {
 		t.setAside(1)
 	}
 }

@@ -54,7 +54,8 @@ func (d Notation) Decimal(cell string) (string, error) {
 	} else if strings.Contains(whole, ".") {
 		return "", errs.Input("%.40q is not written like the other numbers, which have decimal commas: use one decimal mark", cell)
 	}
-	if text = text[:len(text)-len(unsigned)] + whole; marked {
+	text = text[:len(text)-len(unsigned)] + whole
+	if marked {
 		text += "." + fraction
 	}
 	if _, err := strconv.ParseFloat(text, 64); err != nil && !errors.Is(err, strconv.ErrRange) || strings.ContainsAny(text, "x_") {

@@ -64,7 +64,8 @@ func (r *rowReader) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if r.rowBytes += len(line) + 1; r.rowBytes > maxRowBytes {
+		r.rowBytes += len(line) + 1
+		if r.rowBytes > maxRowBytes {
 			return 0, csv.ErrQuote
 		}
 		r.offer(line)
@@ -76,7 +77,8 @@ func (r *rowReader) Read(p []byte) (int, error) {
 
 func (r *rowReader) offer(line []byte) {
 	r.buffer = append(append(r.buffer[:0], line...), '\n')
-	if r.unread = r.buffer; r.csv.Comma == blanks && bytes.IndexByte(line, '\t') >= 0 {
+	r.unread = r.buffer
+	if r.csv.Comma == blanks && bytes.IndexByte(line, '\t') >= 0 {
 		r.unread = bytes.ReplaceAll(r.buffer, []byte("\t"), []byte(" "))
 	}
 }
@@ -88,9 +90,11 @@ func (r *rowReader) next() (Row, error) {
 		if err != nil {
 			return Row{}, err
 		}
-		switch line = bytes.Trim(line, " "); {
+		line = bytes.Trim(line, " ")
+		switch {
 		case isComment(line):
-			if r.comments++; !r.begun {
+			r.comments++
+			if !r.begun {
 				r.heading = strings.TrimLeft(string(line), "#% ")
 			}
 		case len(line) > 0:

@@ -61,7 +61,8 @@ func Open(text io.Reader) (*Table, error) {
 	if first := t.Head[0]; isMarked(first) {
 		t.reader.heading = strings.Join(first.Cells, string(t.reader.csv.Comma))[1:]
 	}
-	if t.Head = slices.DeleteFunc(t.Head, t.skips); len(t.Head) == 0 {
+	t.Head = slices.DeleteFunc(t.Head, t.skips)
+	if len(t.Head) == 0 {
 		return nil, errs.Input("the file holds only comments: give one with data")
 	}
 	return t, nil
@@ -80,7 +81,8 @@ func guessSeparator(sample []byte) rune {
 			if !row.divided || separator == '\t' && len(row.Cells) == 1 {
 				continue
 			}
-			if divided++; !row.stray {
+			divided++
+			if !row.stray {
 				clean++
 			}
 			if !slices.ContainsFunc(row.Cells, isText) {
@@ -145,7 +147,8 @@ func usualWidth(rows []Row) (width int) {
 	counts := map[int]int{}
 	for _, row := range rows {
 		count := len(row.Cells)
-		if counts[count]++; counts[count] > counts[width] || counts[count] == counts[width] && count > width {
+		counts[count]++
+		if counts[count] > counts[width] || counts[count] == counts[width] && count > width {
 			width = count
 		}
 	}

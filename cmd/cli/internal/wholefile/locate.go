@@ -56,7 +56,8 @@ func follow(path string) (target string, isDescriptor bool, err error) {
 		if next == "" || directory == descriptors {
 			return path, directory == descriptors, nil
 		}
-		if path = next; !filepath.IsAbs(next) {
+		path = next
+		if !filepath.IsAbs(next) {
 			path = directory + string(filepath.Separator) + next // Join would cancel a ".." against a link
 		}
 	}
