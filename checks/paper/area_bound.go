@@ -113,7 +113,7 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 			comparisons[k].AddEstimate(t.Delta, side.AtSize, version.scale*predicted, b.allowances()[k])
 		}
 		// While AMP stays at x = 0, the upper side is exact by construction.
-		comparisons[0].Key = t.Window != 0 || !t.Curve.Centred() || t.Delta < t.Curve.OriginDelta()
+		comparisons[0].Key = t.Window != 0 || !sampling.StaysAtZero(t.Curve, t.Delta)
 		width := evidence.Comparison{Name: "width of the bracket", Relation: evidence.Equal, Axis: "Δ", Origin: sampling.IntegralOrigin + ", and " + b.widthOrigin}
 		if !ledBySize {
 			width.AddEstimate(t.Delta, sampling.Difference(b.upper.Estimate, b.lower.Estimate), version.opening*b.width,
