@@ -188,7 +188,7 @@ func TestAFaultThatIsTooWeakToProveGetsNoPredictionThatIsFarOff(t *testing.T) {
 		const farOff, rate = 2.5, 0.02 // one instance of this size that follows the model can miss by a factor of two
 		outcomes, wrong, count := map[estimate.Outcome]int{}, 0, max(10, *instances)
 		for seed := range random.Seed(count) {
-			m, signal := instance(p, math.Pow(p.V/c.strength, 2), c.n, seed)
+			m, signal := instance(p, p.V*p.V/(c.strength*c.strength), c.n, seed)
 			edit(m, func(_, _ int, w float64) float64 { return w + c.added })
 			r := must(estimate.FromMatrix(t.Context(), m, c.options))
 			outcomes[r.Outcome]++

@@ -37,6 +37,7 @@ func (j *job) rivalReading(ctx context.Context) (string, error) {
 // since at a fixed point it leans towards the prior that made it, and the vector owes nothing to any prior.
 func (j *job) favoursAnotherPrior(ctx context.Context, side int) (bool, error) {
 	const weak, suspicion = 5, 0.05
+	const leastDivergence = 0.01 // in nats an entry: many entries show a smaller one, but it moves the error little
 	if !j.outlier || j.strength() > weak {
 		return false, nil
 	}
@@ -44,9 +45,12 @@ func (j *job) favoursAnotherPrior(ctx context.Context, side int) (bool, error) {
 	draws, power := j.topDraws(side)
 	meanSquare := floats.Dot(f.Estimate, f.Estimate)/j.size(side) + f.Onsager // of the entries that were drawn
 	gain := math.Copysign(math.Sqrt(power/meanSquare), floats.Dot(draws, f.Estimate))
-	h := newHistogram(draws)
+	h, law := newHistogram(draws), scaled(f.given.Components, gain)
 	best, err := h.choose(ctx)
-	return err == nil && h.refutes(best, scaled(f.given.Components, gain), suspicion), err
+	if err != nil {
+		return false, err
+	}
+	return h.refutes(best, law, suspicion) && best.logLikelihood-h.logLikelihood(law) > leastDivergence*h.count, nil
 }
 
 // mayHideConstant reports whether the data allow an added constant that would treble the error. It merges only with a
