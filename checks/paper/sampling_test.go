@@ -37,7 +37,7 @@ func TestRoundingAtATinyNoiseIsNoViolation(t *testing.T) {
 
 func TestSizesBeyondAnyMemoryAreRefused(t *testing.T) {
 	for _, claim := range slices.DeleteFunc(Suite().Claims, func(c *checks.Claim) bool { return !c.Samples() }) {
-		for _, given := range []evidence.Setting{{Prior: "community:0.3", N: 1e15}, {Prior: "community:0.3", Runs: 1e15}} {
+		for _, given := range []evidence.Setting{{Prior: "community:0.1", N: 1e15}, {Prior: "community:0.1", Runs: 1e15}} {
 			_, err := checks.Verify(t.Context(), checks.Request{Claims: []*checks.Claim{claim}, Given: given})
 			if _, refused := errors.AsType[*errs.LimitError](err); !refused {
 				t.Errorf("%s for %v: %v", claim.ID, given, err)
