@@ -80,8 +80,10 @@ func morePower(c *evidence.Case, decoys []evidence.Decoy) string {
 		worst, _ := evidence.Worst(trial.Comparison)
 		need(worst, trial.Margin()*worst.Tolerance[worst.Index])
 	}
-	runs := max(enoughRuns, float64(c.Runs)*math.Ceil(math.Pow(reserve*noise, 2)))
-	growth := math.Ceil(math.Pow(reserve*bias, 2))
+	// Noise falls as the root of the runs, and bias at least as the root of n.
+	factorFor := func(excess float64) float64 { return math.Ceil((reserve * excess) * (reserve * excess)) }
+	runs := max(enoughRuns, float64(c.Runs)*factorFor(noise))
+	growth := factorFor(bias)
 	switch {
 	case noise+bias == 0 || !(max(runs/float64(c.Runs), growth) < hopeless):
 		return "--thorough, or another --delta, may give more power"

@@ -7,6 +7,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
@@ -63,7 +64,7 @@ func bracketCases(c *replica.Curve) []evidence.Setting {
 	switch {
 	case c.Jumps(): // near Δ_AMP a finite instance may not escape, which would loosen the lower side
 		settings[0].Delta = sampling.ShortDecimal(0.55*settings[0].Delta, 0.65*settings[0].Delta)
-	case sampling.ReachesEntropy(c):
+	case information.ReachesEntropy(c):
 		return settings[1:]
 	default:
 		return settings[:1]
@@ -108,15 +109,15 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 			{Name: "upper side of the bracket", Relation: evidence.AtLeast, Resolution: sideResolution(t, b.upper, least)},
 			{Name: "lower side of the bracket", Relation: evidence.AtMost, Resolution: sideResolution(t, b.lower, least)},
 		}
-		for k, side := range []sampling.Integral{b.upper, b.lower} {
-			comparisons[k].Axis, comparisons[k].Origin, comparisons[k].Key = "Δ", sampling.IntegralOrigin, true
+		for k, side := range []information.Integral{b.upper, b.lower} {
+			comparisons[k].Axis, comparisons[k].Origin, comparisons[k].Key = "Δ", information.IntegralOrigin, true
 			comparisons[k].AddEstimate(t.Delta, side.AtSize, version.scale*predicted, b.allowances()[k])
 		}
 		// While AMP stays at x = 0, the upper side is exact by construction.
 		comparisons[0].Key = t.Window != 0 || !sampling.StaysAtZero(t.Curve, t.Delta)
-		width := evidence.Comparison{Name: "width of the bracket", Relation: evidence.Equal, Axis: "Δ", Origin: sampling.IntegralOrigin + ", and " + b.widthOrigin}
+		width := evidence.Comparison{Name: "width of the bracket", Relation: evidence.Equal, Axis: "Δ", Origin: information.IntegralOrigin + ", and " + b.widthOrigin}
 		if !ledBySize {
-			width.AddEstimate(t.Delta, sampling.Difference(b.upper.Estimate, b.lower.Estimate), version.opening*b.width,
+			width.AddEstimate(t.Delta, information.Difference(b.upper.Estimate, b.lower.Estimate), version.opening*b.width,
 				b.upper.Allowance+b.lower.Allowance+b.widthError)
 		}
 		return append(comparisons, width), err
@@ -125,9 +126,9 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 
 // sideResolution asks for no precision of a side that is expected to lie far off. A side that starts from the entropy
 // has a noise that does not fall with the information.
-func sideResolution(t *checks.Trial, side sampling.Integral, least float64) evidence.Number {
+func sideResolution(t *checks.Trial, side information.Integral, least float64) evidence.Number {
 	scale := least
-	if sampling.ReachesEntropy(t.Curve) {
+	if information.ReachesEntropy(t.Curve) {
 		scale = t.P0.Entropy()
 	}
 	resolution := checks.ByEffort(t.Effort, 0.3, 0.1, 0.05) * scale

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/spikecheck/spikecheck/checks"
-	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -16,7 +16,7 @@ const sideQuantile = 5
 
 // A bracket is the two integrals, and what is predicted of them.
 type bracket struct {
-	upper, lower sampling.Integral
+	upper, lower information.Integral
 	// least returns the least potential at a Δ.
 	least func(delta float64) (float64, error)
 	// width is predicted within widthError.
@@ -31,19 +31,19 @@ func (b bracket) allowances() [2]float64 {
 }
 
 // bracketSpending aims at a closed bracket of 0.5% of H, or of 0.1% when thorough. One that stays open needs no sharp sides.
-func bracketSpending(t *checks.Trial) sampling.Spending {
-	if t.Curve.Jumps() || !sampling.ReachesEntropy(t.Curve) || t.Effort == checks.Quick {
-		return sampling.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 0.8e9, 12e9), Runs: checks.ByEffort(t.Effort, 24, 32, 64)}
+func bracketSpending(t *checks.Trial) information.Spending {
+	if t.Curve.Jumps() || !information.ReachesEntropy(t.Curve) || t.Effort == checks.Quick {
+		return information.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 0.8e9, 12e9), Runs: checks.ByEffort(t.Effort, 24, 32, 64)}
 	}
 	const noiseShare = 0.62 // of the width; the rest is for lag, allowances and the noise in the width itself
 	width := checks.ByEffort(t.Effort, 0, 0.005, 0.001) * t.P0.Entropy()
-	return sampling.Spending{
+	return information.Spending{
 		Work: checks.ByEffort(t.Effort, 0, 9e9, 250e9), Runs: checks.ByEffort(t.Effort, 0, 96, 768), Enough: noiseShare * width / sideQuantile,
 	}
 }
 
 func plainBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
-	sides, err := sampling.Integrate(ctx, t, bracketSpending(t), sampling.UpperBound(t.Curve, t.Delta), sampling.LowerBound(t.Curve, t.Delta))
+	sides, err := information.Integrate(ctx, t, bracketSpending(t), information.UpperBound(t.Curve, t.Delta), information.LowerBound(t.Curve, t.Delta))
 	if err != nil {
 		return bracket{}, err
 	}
@@ -51,7 +51,7 @@ func plainBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
 		solution, err := t.Curve.Solve(delta)
 		return solution.Best.Potential, err
 	})
-	if sampling.ReachesEntropy(t.Curve) {
+	if information.ReachesEntropy(t.Curve) {
 		b.width, err = potentialDrops(t.Curve)
 		b.widthError += b.upper.Lag + b.lower.Lag
 		if b.lower.Nudge > 0 { // it also lets AMP escape a little earlier
@@ -63,7 +63,7 @@ func plainBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
 }
 
 // evolvedBracket predicts the width by state evolution, at the steps where AMP was stopped.
-func evolvedBracket(sides []sampling.Integral, least func(float64) (float64, error)) bracket {
+func evolvedBracket(sides []information.Integral, least func(float64) (float64, error)) bracket {
 	upper, lower := sides[0], sides[1]
 	return bracket{
 		upper: upper, lower: lower, least: least,
@@ -93,9 +93,9 @@ func ringBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
 	if err != nil {
 		return bracket{}, err
 	}
-	upper, lower := sampling.RingBounds(t.Curve, r, t.Delta)
-	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.3e9, 3e9, 60e9), Runs: checks.ByEffort(t.Effort, 16, 32, 96)}
-	sides, err := sampling.Integrate(ctx, t, spending, upper, lower)
+	upper, lower := information.RingBounds(t.Curve, r, t.Delta)
+	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.3e9, 3e9, 60e9), Runs: checks.ByEffort(t.Effort, 16, 32, 96)}
+	sides, err := information.Integrate(ctx, t, spending, upper, lower)
 	if err != nil {
 		return bracket{}, err
 	}
@@ -115,7 +115,7 @@ func (b bracket) describe(t *checks.Trial) {
 		t.Notef("A side channel of precision %.2g stands for a vanishing bias, and the bracket is widened by all that it tells.", nudge)
 	}
 	whole, name := upper.Value, "its upper side"
-	if sampling.ReachesEntropy(t.Curve) {
+	if information.ReachesEntropy(t.Curve) {
 		whole, name = t.P0.Entropy(), "H"
 	}
 	width, allowances := upper.Value-lower.Value, b.allowances()

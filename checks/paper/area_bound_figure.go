@@ -8,6 +8,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/figures"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 )
 
 // bracketFigure draws the bracket at every λ that its integrals pass. Where both are in λ, its width is the same
@@ -17,7 +18,7 @@ func bracketFigure(t *checks.Trial, b bracket) (evidence.Figure, error) {
 	for _, partial := range b.upper.Partial {
 		uppers = append(uppers, b.upper.AtSize.Value-b.upper.Partial[len(b.upper.Partial)-1]+partial)
 	}
-	inLambda := sampling.ReachesEntropy(t.Curve)
+	inLambda := information.ReachesEntropy(t.Curve)
 	if inLambda {
 		// The rest of the lower integral, until what is left of it would not show.
 		const invisible = 0.003

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -78,7 +78,7 @@ func measureRing(ctx context.Context, t *checks.Trial, scale float64) (checks.Co
 		t.LeaveOut(name, "Coupled AMP runs only in the paper's model.")
 		return nil, nil
 	}
-	if sampling.BetweenJumps(t.Curve, t.Delta) {
+	if information.BetweenJumps(t.Curve, t.Delta) {
 		t.LeaveOut(name, "Δ lies between two jumps, on a branch that neither start reaches.")
 		return nil, nil
 	}
@@ -86,8 +86,8 @@ func measureRing(ctx context.Context, t *checks.Trial, scale float64) (checks.Co
 	if err != nil {
 		return nil, err
 	}
-	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 0.5e9, 10e9), Runs: checks.ByEffort(t.Effort, 24, 32, 64)}
-	branches, err := sampling.MeasureRingBranches(ctx, t, withoutSeed(short), t.Delta, spending)
+	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 0.5e9, 10e9), Runs: checks.ByEffort(t.Effort, 24, 32, 64)}
+	branches, err := information.MeasureRingBranches(ctx, t, withoutSeed(short), t.Delta, spending)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func measureRing(ctx context.Context, t *checks.Trial, scale float64) (checks.Co
 		solution, err := t.Curve.Solve(t.Delta / rowSum)
 		comparison := evidence.Comparison{
 			Name: "I/n on the ring, against the uncoupled minimum", Relation: evidence.Equal, Axis: "Δ", Key: true,
-			Origin:     sampling.IntegralOrigin + ", and the way that state evolution has left to go where AMP is stopped",
+			Origin:     information.IntegralOrigin + ", and the way that state evolution has left to go where AMP is stopped",
 			Resolution: evidence.Number(checks.ByEffort(t.Effort, 0.3, 0.1, 0.05) * scale),
 		}
 		comparison.AddEstimate(t.Delta, lesser.Estimate, solution.Best.Potential, lesser.Allowance)

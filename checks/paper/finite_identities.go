@@ -7,6 +7,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -37,7 +38,7 @@ func finiteIdentities() *checks.Claim {
 			{Prior: "bernoulli:0.3", Delta: 0.05}, {Prior: "bernoulli:0.04", Delta: 0.03}, {Prior: "atoms:-1=0.2,0=0.3,1=0.5", Delta: 0.25},
 		},
 		Plan: func(c *replica.Curve) []evidence.Setting {
-			return []evidence.Setting{{Delta: sampling.ModerateNoise(c)}}
+			return []evidence.Setting{{Delta: information.ModerateNoise(c)}}
 		},
 		Check: checks.Against(identityVersion{1, 1, 0.5}, []checks.Decoy[identityVersion]{
 			{Name: "the posterior at 1.2 Δ", Version: identityVersion{1.2, 1, 0.5}},
@@ -48,7 +49,7 @@ func finiteIdentities() *checks.Claim {
 }
 
 func checkFiniteIdentities(ctx context.Context, t *checks.Trial) (checks.Compare[identityVersion], error) {
-	if err := sampling.PlanExactSums(t, 10, checks.ByEffort(t.Effort, 2000, 8000, 80_000)); err != nil {
+	if err := information.PlanExactSums(t, 10, checks.ByEffort(t.Effort, 2000, 8000, 80_000)); err != nil {
 		return nil, err
 	}
 	estimators, err := compareEstimators(ctx, t)
@@ -75,8 +76,8 @@ func checkFiniteIdentities(ctx context.Context, t *checks.Trial) (checks.Compare
 
 func compareIdentities(t *checks.Trial, version identityVersion, sums, sharper []posterior.Sum) checks.Comparisons {
 	p, n, entropy := t.P0, float64(t.N), t.P0.Entropy()
-	constant := p.V*p.V/(4*t.Delta) + version.diagonal*sampling.DiagonalTerm(p, t.Delta, n)
-	energy := p.V*p.V/(4*t.Delta) + sampling.DiagonalTerm(p, t.Delta, n) // E Σ y²/(2Δn)
+	constant := p.V*p.V/(4*t.Delta) + version.diagonal*information.DiagonalTerm(p, t.Delta, n)
+	energy := p.V*p.V/(4*t.Delta) + information.DiagonalTerm(p, t.Delta, n) // E Σ y²/(2Δn)
 	nats, moments := unseenInIdentities(t, t.Runs, energy)
 	var comparisons checks.Comparisons
 	// The right side is shown as predicted; the standard error is that of the difference, run by run.
@@ -95,7 +96,7 @@ func compareIdentities(t *checks.Trial, version identityVersion, sums, sharper [
 		comparison.AddEstimate(n, measured, predicted, unseen)
 		comparisons = append(comparisons, comparison)
 	}
-	add("the free energy and its constant, against I/n", nats+sampling.UnseenEvents(t.Runs, energy), func(_ int, s posterior.Sum) (left, right float64) {
+	add("the free energy and its constant, against I/n", nats+information.UnseenEvents(t.Runs, energy), func(_ int, s posterior.Sum) (left, right float64) {
 		return s.FreeEnergy + constant, entropy - s.Entropy
 	})
 	add("the posterior's divergence from the prior, against I/n", nats, func(_ int, s posterior.Sum) (left, right float64) {
@@ -123,16 +124,16 @@ func unseenInIdentities(t *checks.Trial, runs int, energy float64) (nats, moment
 	n := float64(t.N)
 	for _, c := range t.P0.Components {
 		square := c.Mean * c.Mean
-		moments += min(n*c.Mass, sampling.UnseenEvents(runs, 1)) * square * (square/n + 2*t.P0.V) / n
+		moments += min(n*c.Mass, information.UnseenEvents(runs, 1)) * square * (square/n + 2*t.P0.V) / n
 	}
-	return sampling.UnseenEvents(runs, t.P0.Entropy()) + sampling.UnseenMisreadings(t, t.N, runs), moments + sampling.UnseenEvents(runs, 2*t.Delta*energy)
+	return information.UnseenEvents(runs, t.P0.Entropy()) + information.UnseenMisreadings(t, t.N, runs), moments + information.UnseenEvents(runs, 2*t.Delta*energy)
 }
 
 // compareEstimators sets the estimates of I/n that the other claims rest on against its definition. At a small
 // n they have no finite-size term to hide behind.
 func compareEstimators(ctx context.Context, t *checks.Trial) (checks.Comparisons, error) {
 	const gibbsThinning = 8 // a Gibbs run holds eight instances
-	m, runs := sampling.GaussianModel(t, t.N), max(sampling.LeastRuns, t.Runs/2)
+	m, runs := information.GaussianModel(t, t.N), max(sampling.LeastRuns, t.Runs/2)
 	sums, err := m.Sums(ctx, runs, t.Stream("definition"))
 	if err != nil {
 		return nil, err

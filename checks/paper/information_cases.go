@@ -6,6 +6,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -60,7 +61,7 @@ func onEitherSide(c *replica.Curve) []evidence.Setting {
 
 // checkOutsideJumps says so where neither start reaches the equilibrium.
 func checkOutsideJumps(t *checks.Trial) error {
-	if sampling.BetweenJumps(t.Curve, t.Delta) {
+	if information.BetweenJumps(t.Curve, t.Delta) {
 		return checks.NotApplicable("A3 fails, and Δ lies between two jumps, on a branch that neither start reaches: only area-bound can be checked there")
 	}
 	return nil

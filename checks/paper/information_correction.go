@@ -8,6 +8,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -33,7 +34,9 @@ func informationCorrection() *checks.Claim {
 			{Prior: "bernoulli:0.5", Delta: 1, N: 12}, {Prior: "atoms:0=0.4,1=0.3,2=0.3", Delta: 40},
 			{Prior: "rademacher", Delta: 4, N: 12}, {Prior: "rademacher", Delta: 0.06, N: 12},
 		},
-		Plan:   func(c *replica.Curve) []evidence.Setting { return []evidence.Setting{{Delta: sampling.SeriesNoise(c)}} },
+		Plan: func(c *replica.Curve) []evidence.Setting {
+			return []evidence.Setting{{Delta: information.SeriesNoise(c)}}
+		},
 		Domain: checks.Domain{Noise: checks.PlannedNoise},
 		Check: checks.Against(correctionFormula(func(c replica.Correction) float64 { return c.Kappa }), []checks.Decoy[correctionFormula]{
 			{Name: "no correction", Gross: true, Version: func(replica.Correction) float64 { return 0 }},
@@ -48,16 +51,16 @@ func informationCorrection() *checks.Claim {
 
 func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Compare[correctionFormula], error) {
 	if t.Delta == 0 {
-		t.Delta = sampling.SeriesNoise(t.Curve)
+		t.Delta = information.SeriesNoise(t.Curve)
 	}
 	bits := 12.0
-	if t.Delta < sampling.SeriesNoise(t.Curve) && t.N == 0 { // the expansion sets in later
+	if t.Delta < information.SeriesNoise(t.Curve) && t.N == 0 { // the expansion sets in later
 		bits = 16
 	}
 	if t.N == 0 && t.P0.Discrete {
-		t.N = max(sampling.LeastExpandedN, posterior.LargestN(t.P0, bits))
+		t.N = max(information.LeastExpandedN, posterior.LargestN(t.P0, bits))
 	}
-	if err := sampling.PlanExactSums(t, bits, checks.ByEffort(t.Effort, 2000, 12_000, 200_000)); err != nil {
+	if err := information.PlanExactSums(t, bits, checks.ByEffort(t.Effort, 2000, 12_000, 200_000)); err != nil {
 		return nil, err
 	}
 	solution, err := t.Curve.Solve(t.Delta)
@@ -68,7 +71,7 @@ func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Co
 	if !exists {
 		return nil, checks.NotApplicable("Δ is at a transition, where the information has no such constant")
 	}
-	sums, err := sampling.MeasureExpansion(ctx, t)
+	sums, err := information.MeasureExpansion(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +82,7 @@ func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Co
 	scale := max(math.Abs(correction.Kappa), math.Abs(correction.LogMu1)+math.Abs(correction.LogMu2))
 	return func(formula correctionFormula) (checks.Comparisons, error) {
 		comparison := evidence.Comparison{
-			Name: "I − n·min i_RS by exact sums, extrapolated", Relation: evidence.Equal, Axis: "1/n", Key: true, Origin: sampling.ExpansionOrigin,
+			Name: "I − n·min i_RS by exact sums, extrapolated", Relation: evidence.Equal, Axis: "1/n", Key: true, Origin: information.ExpansionOrigin,
 			Resolution: evidence.Number(checks.ByEffort(t.Effort, 1, 0.5, 0.25) * scale),
 		}
 		comparison.AddEstimate(0, kappa, formula(correction), allowance)
@@ -87,7 +90,7 @@ func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Co
 	}, err
 }
 
-func correctionFigure(t *checks.Trial, sums sampling.Expansion, limit float64, extrapolated evidence.Estimate, kappa float64) evidence.Figure {
+func correctionFigure(t *checks.Trial, sums information.Expansion, limit float64, extrapolated evidence.Estimate, kappa float64) evidence.Figure {
 	measured := evidence.Series{Name: "exact sums", Style: evidence.Points, Group: "sums"}
 	for k, n := range sums.Sizes {
 		sampling.AddMeasured(&measured, 1/float64(n), sums.Excess(k, limit))

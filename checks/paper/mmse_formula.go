@@ -8,6 +8,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -15,11 +16,11 @@ import (
 )
 
 // errorFormula predicts the vector MMSE, and that of the spike.
-type errorFormula func(*replica.Curve, replica.Solution) sampling.Errors
+type errorFormula func(*replica.Curve, replica.Solution) information.Errors
 
 func mmseFormula() *checks.Claim {
-	at := func(c *replica.Curve, e, delta float64) sampling.Errors {
-		return sampling.Errors{Vector: e, Spike: c.SpikeError(e, delta)}
+	at := func(c *replica.Curve, e, delta float64) information.Errors {
+		return information.Errors{Vector: e, Spike: c.SpikeError(e, delta)}
 	}
 	return &checks.Claim{
 		About: evidence.About{
@@ -48,14 +49,14 @@ func mmseFormula() *checks.Claim {
 				Priors:  tensorInformationPriors,
 			},
 		},
-		Check: checks.Against(errorFormula(func(c *replica.Curve, s replica.Solution) sampling.Errors { return at(c, s.Best.MMSE, s.Delta) }),
+		Check: checks.Against(errorFormula(func(c *replica.Curve, s replica.Solution) information.Errors { return at(c, s.Best.MMSE, s.Delta) }),
 			[]checks.Decoy[errorFormula]{
-				{Name: "AMP's fixed point", Version: func(c *replica.Curve, s replica.Solution) sampling.Errors { return at(c, s.AMP.MMSE, s.Delta) }},
-				{Name: "one step of SE from E = 0, as if all other entries were known", Version: func(c *replica.Curve, s replica.Solution) sampling.Errors {
+				{Name: "AMP's fixed point", Version: func(c *replica.Curve, s replica.Solution) information.Errors { return at(c, s.AMP.MMSE, s.Delta) }},
+				{Name: "one step of SE from E = 0, as if all other entries were known", Version: func(c *replica.Curve, s replica.Solution) information.Errors {
 					return at(c, c.Step(0, s.Delta), s.Delta)
 				}},
-				{Name: "2E, the error of a single sample, for the vector MMSE", Gross: true, Version: func(c *replica.Curve, s replica.Solution) sampling.Errors {
-					return sampling.Errors{Vector: 2 * s.Best.MMSE, Spike: c.SpikeError(s.Best.MMSE, s.Delta)}
+				{Name: "2E, the error of a single sample, for the vector MMSE", Gross: true, Version: func(c *replica.Curve, s replica.Solution) information.Errors {
+					return information.Errors{Vector: 2 * s.Best.MMSE, Spike: c.SpikeError(s.Best.MMSE, s.Delta)}
 				}},
 			}, checkMMSEFormula),
 	}
@@ -64,8 +65,8 @@ func mmseFormula() *checks.Claim {
 // measuredErrors are one experiment's runs at two sizes.
 type measuredErrors struct {
 	method string
-	runs   sampling.Pair[sampling.Errors]
-	floor  sampling.Errors
+	runs   sampling.Pair[information.Errors]
+	floor  information.Errors
 	large  bool // the runs are large enough to decide the case
 }
 
@@ -79,7 +80,7 @@ func checkMMSEFormula(ctx context.Context, t *checks.Trial) (checks.Compare[erro
 	if err != nil {
 		return nil, err
 	}
-	rest, err := sampling.MeasureRest(ctx, t.Curve, t.Delta, start, sampling.SizesOf(t).Fewer(0.5), t.Stream("rest"))
+	rest, err := information.MeasureRest(ctx, t.Curve, t.Delta, start, information.SizesOf(t).Fewer(0.5), t.Stream("rest"))
 	if err != nil {
 		return nil, err
 	}
@@ -113,14 +114,14 @@ func checkMMSEFormula(ctx context.Context, t *checks.Trial) (checks.Compare[erro
 // chooseBranch returns the start whose integral is the lesser. Where the two cannot be told apart, that matters
 // only if the starts lead to different errors. If not, it takes the one with no bottleneck on its way there.
 func chooseBranch(ctx context.Context, t *checks.Trial, solution replica.Solution) (posterior.Start, error) {
-	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.04e9, 0.15e9, 4e9), Runs: checks.ByEffort(t.Effort, 32, 48, 96)}
+	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.04e9, 0.15e9, 4e9), Runs: checks.ByEffort(t.Effort, 32, 48, 96)}
 	// To tell apart two minima that lie close takes more, as far as a few budgets go.
 	if gap := math.Abs(solution.Good.Potential - solution.AMP.Potential); gap > 0 {
 		const closeShare, mostBudgets = 0.1, 8 // one budget safely resolves this share of I/n
 		closeness := closeShare * solution.Best.Potential / gap
 		spending.Work *= min(mostBudgets, max(1, closeness*closeness))
 	}
-	branches, err := sampling.MeasureBranches(ctx, t, t.Delta, spending)
+	branches, err := information.MeasureBranches(ctx, t, t.Delta, spending)
 	switch {
 	case err != nil:
 		return 0, err
@@ -141,16 +142,16 @@ func chooseBranch(ctx context.Context, t *checks.Trial, solution replica.Solutio
 }
 
 // against makes no key comparison where nothing is learnt, since the error of x = 0 is v by construction.
-func (m measuredErrors) against(t *checks.Trial, predicted sampling.Errors, learnt bool) (comparisons checks.Comparisons) {
-	ignorant := sampling.Errors{Vector: t.P0.Variance, Spike: t.Curve.SpikeError(t.P0.Variance, t.Delta)}
+func (m measuredErrors) against(t *checks.Trial, predicted information.Errors, learnt bool) (comparisons checks.Comparisons) {
+	ignorant := information.Errors{Vector: t.P0.Variance, Spike: t.Curve.SpikeError(t.P0.Variance, t.Delta)}
 	for _, kind := range []struct {
 		name string
-		of   func(sampling.Errors) float64
+		of   func(information.Errors) float64
 	}{
-		{"vector MMSE", func(e sampling.Errors) float64 { return e.Vector }},
-		{"matrix MMSE", func(e sampling.Errors) float64 { return e.Spike }},
+		{"vector MMSE", func(e information.Errors) float64 { return e.Vector }},
+		{"matrix MMSE", func(e information.Errors) float64 { return e.Spike }},
 	} {
-		limit := sampling.Limit[sampling.Errors]{
+		limit := sampling.Limit[information.Errors]{
 			Comparison: evidence.Comparison{
 				Name: kind.name + " by " + m.method, Relation: evidence.Equal, Axis: "n", Key: m.large && learnt,
 				Origin: "what is left of the way to rest, and entries too rare to be met",
@@ -160,7 +161,7 @@ func (m measuredErrors) against(t *checks.Trial, predicted sampling.Errors, lear
 		if m.large { // agreement counts if it holds within a small part of the error with no data at all
 			limit.Resolution = evidence.Number(checks.ByEffort(t.Effort, 0.5, 0.2, 0.1) * limit.Scale)
 		}
-		limit.Add(float64(m.runs.Sizes.Large.N), func(run sampling.Errors) (float64, float64) { return kind.of(run), kind.of(predicted) })
+		limit.Add(float64(m.runs.Sizes.Large.N), func(run information.Errors) (float64, float64) { return kind.of(run), kind.of(predicted) })
 		comparisons = append(comparisons, limit.Finish(t))
 	}
 	return comparisons

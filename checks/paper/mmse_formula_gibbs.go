@@ -5,6 +5,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/spike"
@@ -31,18 +32,18 @@ func sampleErrors(ctx context.Context, t *checks.Trial, solution replica.Solutio
 		t.LeaveOut(name, "Chains mix slowly so close to a transition.")
 		return nil, nil
 	}
-	var floor sampling.Errors
+	var floor information.Errors
 	sizes := sampling.Sizes{Large: sampling.Size{N: int(ratio * small), Runs: runs}, Small: sampling.Size{N: int(small), Runs: 2 * runs}}
-	pair, err := sampling.AtBothSizes(sizes, func(size sampling.Size, stream string) ([]sampling.Errors, error) {
+	pair, err := sampling.AtBothSizes(sizes, func(size sampling.Size, stream string) ([]information.Errors, error) {
 		g := posterior.Gibbs{Prior: t.P0, Delta: t.Delta, N: size.N, Start: start, Sweeps: checks.ByEffort(t.Effort, 0, 32, 128)}
 		vector, matrix, err := g.Errors(ctx, size.Runs, t.Stream("chains").Named(stream))
-		errors := make([]sampling.Errors, len(vector.Runs))
+		errors := make([]information.Errors, len(vector.Runs))
 		for run := range errors {
-			errors[run] = sampling.Errors{Vector: vector.Runs[run], Spike: matrix.Runs[run]}
+			errors[run] = information.Errors{Vector: vector.Runs[run], Spike: matrix.Runs[run]}
 		}
-		floor = sampling.Errors{Vector: max(floor.Vector, vector.Drift), Spike: max(floor.Spike, matrix.Drift)}
+		floor = information.Errors{Vector: max(floor.Vector, vector.Drift), Spike: max(floor.Spike, matrix.Drift)}
 		return errors, err
 	})
-	unseen := sampling.UnseenErrors(t.Curve, t.Delta, sizes.Large.N*runs*instancesPerRun)
-	return []measuredErrors{{name, pair, sampling.Errors{Vector: floor.Vector + unseen.Vector, Spike: floor.Spike + unseen.Spike}, false}}, err
+	unseen := information.UnseenErrors(t.Curve, t.Delta, sizes.Large.N*runs*instancesPerRun)
+	return []measuredErrors{{name, pair, information.Errors{Vector: floor.Vector + unseen.Vector, Spike: floor.Spike + unseen.Spike}, false}}, err
 }

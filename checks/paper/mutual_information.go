@@ -8,6 +8,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -112,11 +113,11 @@ func lesserOfBranches(ctx context.Context, t *checks.Trial, solution replica.Sol
 	if err := checkOutsideJumps(t); err != nil {
 		return measuredLimit{}, err
 	}
-	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.06e9, 0.45e9, 9e9), Runs: checks.ByEffort(t.Effort, 32, 48, 128)}
+	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.06e9, 0.45e9, 9e9), Runs: checks.ByEffort(t.Effort, 32, 48, 128)}
 	if !t.Curve.Jumps() { // there are half as many cases
 		spending.Work *= 2
 	}
-	branches, err := sampling.MeasureBranches(ctx, t, t.Delta, spending)
+	branches, err := information.MeasureBranches(ctx, t, t.Delta, spending)
 	if err != nil {
 		return measuredLimit{}, err
 	}
@@ -128,19 +129,19 @@ func lesserOfBranches(ctx context.Context, t *checks.Trial, solution replica.Sol
 	}
 	return measuredLimit{
 		name: "I/n, as the lesser of the two branches", estimate: lesser.Estimate, allowance: lesser.Allowance,
-		origin: sampling.IntegralOrigin + ", and the way that state evolution has left to go where AMP is stopped",
+		origin: information.IntegralOrigin + ", and the way that state evolution has left to go where AMP is stopped",
 	}, lesser.CheckSize(t)
 }
 
 func extrapolateExactSums(ctx context.Context, t *checks.Trial, solution replica.Solution) (measuredLimit, error) {
-	if err := sampling.PlanExactSums(t, 12, checks.ByEffort(t.Effort, 1000, 8000, 100_000)); err != nil {
+	if err := information.PlanExactSums(t, 12, checks.ByEffort(t.Effort, 1000, 8000, 100_000)); err != nil {
 		return measuredLimit{}, err
 	}
 	correction, exists := solution.Correction()
 	if !exists {
 		return measuredLimit{}, errs.Convergence("at a transition exact sums have no expansion in 1/n: leave out --n")
 	}
-	sums, err := sampling.MeasureExpansion(ctx, t)
+	sums, err := information.MeasureExpansion(ctx, t)
 	if err != nil {
 		return measuredLimit{}, fmt.Errorf("%w, or leave out --n", err)
 	}
@@ -149,5 +150,5 @@ func extrapolateExactSums(ctx context.Context, t *checks.Trial, solution replica
 		return measuredLimit{}, fmt.Errorf("%w, or leave out --n", err)
 	}
 	t.Figures = append(t.Figures, sizesFigure(t, solution.Best.Potential, correction.Kappa, sums))
-	return measuredLimit{name: "I/n by exact sums, extrapolated", estimate: limit, allowance: allowance, origin: sampling.ExpansionOrigin}, nil
+	return measuredLimit{name: "I/n by exact sums, extrapolated", estimate: limit, allowance: allowance, origin: information.ExpansionOrigin}, nil
 }

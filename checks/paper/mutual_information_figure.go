@@ -9,11 +9,12 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/figures"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-func sizesFigure(t *checks.Trial, limit, kappa float64, sums sampling.Expansion) evidence.Figure {
+func sizesFigure(t *checks.Trial, limit, kappa float64, sums information.Expansion) evidence.Figure {
 	measured := evidence.Series{Name: "exact sums", Style: evidence.Points, Group: "sums"}
 	for k, n := range sums.Sizes {
 		sampling.AddMeasured(&measured, 1/float64(n), sampling.Combine([]float64{1 / float64(n)}, sums.Information[k]))
@@ -22,7 +23,7 @@ func sizesFigure(t *checks.Trial, limit, kappa float64, sums sampling.Expansion)
 	bound := evidence.Series{Name: "bound: min i_RS + c_n", Style: evidence.Dashed}
 	for _, inverse := range []float64{0, measured.X[0]} {
 		expansion.Add(inverse, limit+inverse*kappa)
-		bound.Add(inverse, limit+inverse*sampling.DiagonalTerm(t.P0, t.Delta, 1))
+		bound.Add(inverse, limit+inverse*information.DiagonalTerm(t.P0, t.Delta, 1))
 	}
 	return evidence.Figure{
 		Name: "information-against-size", Title: fmt.Sprintf("Information of %s at Δ = %v", t.Prior, t.Delta),
@@ -32,7 +33,7 @@ func sizesFigure(t *checks.Trial, limit, kappa float64, sums sampling.Expansion)
 }
 
 // branchesFigure sets the two integrals on the potential, each at the error where its start comes to rest.
-func branchesFigure(t *checks.Trial, solution replica.Solution, branches sampling.Branches) evidence.Figure {
+func branchesFigure(t *checks.Trial, solution replica.Solution, branches information.Branches) evidence.Figure {
 	const points = 101
 	potential := evidence.Series{Name: "i_RS", Style: evidence.Line}
 	for _, e := range floats.Span(make([]float64, points), 0, t.P0.V) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -28,7 +28,7 @@ func replicaBound() *checks.Claim {
 		Uses:  checks.Delta | checks.N | checks.Runs,
 		Fixed: []evidence.Setting{{Prior: sparsePrior, Delta: 0.0012}, {Prior: "bernoulli:0.1", Delta: 2}, {Prior: "rademacher", Delta: 0.5}},
 		Plan: func(c *replica.Curve) []evidence.Setting {
-			return []evidence.Setting{{Delta: sampling.ModerateNoise(c)}, {Delta: sampling.HeavyNoise(c)}}
+			return []evidence.Setting{{Delta: information.ModerateNoise(c)}, {Delta: information.HeavyNoise(c)}}
 		},
 		Check: checks.Against(boundVersion{1, 1}, []checks.Decoy[boundVersion]{
 			{Name: "no c_n", Version: boundVersion{1, 0}},
@@ -39,7 +39,7 @@ func replicaBound() *checks.Claim {
 }
 
 func checkReplicaBound(ctx context.Context, t *checks.Trial) (checks.Compare[boundVersion], error) {
-	if err := sampling.PlanExactSums(t, 14, checks.ByEffort(t.Effort, 400, 2000, 20_000)); err != nil {
+	if err := information.PlanExactSums(t, 14, checks.ByEffort(t.Effort, 400, 2000, 20_000)); err != nil {
 		return nil, err
 	}
 	var (
@@ -47,7 +47,7 @@ func checkReplicaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bou
 		estimates []evidence.Estimate
 	)
 	for n := t.N; n >= 1; n /= 2 {
-		values, err := sampling.GaussianModel(t, n).Information(ctx, t.Runs, t.Stream("sums").At(n))
+		values, err := information.GaussianModel(t, n).Information(ctx, t.Runs, t.Stream("sums").At(n))
 		if err != nil {
 			return nil, err
 		}
@@ -62,8 +62,8 @@ func checkReplicaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bou
 			{Name: "I/n by exact sums at smaller sizes", Relation: evidence.AtMost, Axis: "n", Origin: origin},
 		}
 		for k, n := range slices.Backward(sizes) {
-			bound := solution.Best.Potential + version.diagonal*sampling.DiagonalTerm(t.P0, t.Delta, n)
-			unseen := sampling.UnseenEvents(t.Runs, math.Abs(estimates[k].Value)) + sampling.UnseenMisreadings(t, int(n), t.Runs)
+			bound := solution.Best.Potential + version.diagonal*information.DiagonalTerm(t.P0, t.Delta, n)
+			unseen := information.UnseenEvents(t.Runs, math.Abs(estimates[k].Value)) + information.UnseenMisreadings(t, int(n), t.Runs)
 			comparisons[min(k, 1)].AddEstimate(n, estimates[k], version.scale*bound, unseen)
 		}
 		return comparisons, err

@@ -11,6 +11,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/figures"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -46,7 +47,7 @@ func thresholdLocation() *checks.Claim {
 }
 
 func checkThresholdLocation(ctx context.Context, t *checks.Trial) (checks.Compare[thresholdGuess], error) {
-	jumps := sampling.Jumps(t.Curve)
+	jumps := information.Jumps(t.Curve)
 	if len(jumps) != 1 {
 		return nil, checks.NotApplicable("the minimiser jumps %d times, and two branches cross only if it jumps once", len(jumps))
 	}
@@ -54,8 +55,8 @@ func checkThresholdLocation(ctx context.Context, t *checks.Trial) (checks.Compar
 	if delta != t.Curve.Thresholds.RS {
 		return nil, checks.NotApplicable("the first transition is continuous, so no two branches cross at Δ_RS")
 	}
-	spending := sampling.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 2e9, 45e9), Runs: checks.ByEffort(t.Effort, 32, 64, 400)}
-	branches, err := sampling.MeasureBranches(ctx, t, delta, spending)
+	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 2e9, 45e9), Runs: checks.ByEffort(t.Effort, 32, 64, 400)}
+	branches, err := information.MeasureBranches(ctx, t, delta, spending)
 	if err != nil {
 		return nil, err
 	}
@@ -68,14 +69,14 @@ func checkThresholdLocation(ctx context.Context, t *checks.Trial) (checks.Compar
 		return nil, err
 	}
 	// If the claim is true the gap is zero here, so neither its curvature nor an error in its slope can bias the test.
-	gap := sampling.Difference(signal.Estimate, prior.Estimate)
+	gap := information.Difference(signal.Estimate, prior.Estimate)
 	crossing := evidence.Estimate{Value: delta - gap.Value/slope, StandardError: gap.StandardError / slope, DegreesOfFreedom: gap.DegreesOfFreedom}
 	figure, err := crossingFigure(t, delta, gap, slope)
 	t.Figures = append(t.Figures, figure)
 	return func(guess thresholdGuess) (checks.Comparisons, error) {
 		comparison := evidence.Comparison{
 			Name: "Δ_opt, where the two branches cross", Relation: evidence.Equal, Key: true,
-			Origin:     sampling.IntegralOrigin + ", and the way that state evolution has left to go, all over the measured slope",
+			Origin:     information.IntegralOrigin + ", and the way that state evolution has left to go, all over the measured slope",
 			Resolution: evidence.Number(checks.ByEffort(t.Effort, 0.25, 0.1, 0.05) * delta),
 		}
 		comparison.AddEstimate(0, crossing, guess(t.Curve.Thresholds), (signal.Allowance+signal.Lag+prior.Allowance+prior.Lag)/slope)
@@ -89,13 +90,13 @@ func slopeOfGap(ctx context.Context, t *checks.Trial, delta float64) (float64, e
 	sizes := sampling.Sizes{Large: sampling.Size{N: t.N, Runs: runs}}
 	var errors [2]evidence.Estimate
 	for _, start := range []posterior.Start{posterior.FromSignal, posterior.FromPrior} {
-		rest, err := sampling.MeasureRest(ctx, t.Curve, delta, start, sizes, t.Stream("slope").At(int(start)))
+		rest, err := information.MeasureRest(ctx, t.Curve, delta, start, sizes, t.Stream("slope").At(int(start)))
 		if err != nil {
 			return 0, err
 		}
-		errors[start] = evidence.MeanOf(sampling.Column(rest.Runs.Large, func(e sampling.Errors) float64 { return e.Spike }))
+		errors[start] = evidence.MeanOf(sampling.Column(rest.Runs.Large, func(e information.Errors) float64 { return e.Spike }))
 	}
-	apart := sampling.Difference(errors[posterior.FromPrior], errors[posterior.FromSignal])
+	apart := information.Difference(errors[posterior.FromPrior], errors[posterior.FromSignal])
 	if !(apart.Value > clearance*apart.StandardError) {
 		return 0, errs.Convergence("the jump is too small for the errors of the two branches to be told apart: take a prior that jumps further, "+
 			"or check this claim with --n %d --runs %d", growth*t.N, t.Runs)

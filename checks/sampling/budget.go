@@ -26,20 +26,20 @@ type Budget struct {
 const (
 	fewestRuns = 16 // below this, Student's quantile grows quickly
 
-	// The large size is from leastRatio to ampleRatio times the small one.
-	leastRatio, ampleRatio = 4, 16
+	// LeastRatio and AmpleRatio bound how many times the large size is the small one.
+	LeastRatio, AmpleRatio = 4, 16
 
 	// These are multiples of the budget: what a case spends unasked to reach its least n, what it spends on an n
 	// that the user chose, and the most that it advises a user to spend.
-	mostUnasked, mostOnGivenN, mostAdvised = 4, 30, 1000
+	mostUnasked, MostOnGivenN, MostAdvised = 4, 30, 1000
 )
 
 // Choose fills in the trial's n and runs, and returns them with the smaller size that goes with them. It returns a
 // ConvergenceError, which leaves the case undecided, if n is too small or the work is over the budget.
 func (b Budget) Choose(t *checks.Trial) (Sizes, error) {
-	least := RoundUp(leastRatio * b.LeastN)
+	least := RoundUp(LeastRatio * b.LeastN)
 	if t.N == 0 {
-		n := max(least, b.affordableN(b.Runs), min(ampleRatio*b.LeastN, b.affordableN(fewestRuns)))
+		n := max(least, b.affordableN(b.Runs), min(AmpleRatio*b.LeastN, b.affordableN(fewestRuns)))
 		if !(b.overspending(n) <= mostUnasked) {
 			return Sizes{}, errs.Convergence("this case needs n ≥ %.2g, which is more than a default run spends: %s", least, b.advice(least))
 		}
@@ -49,21 +49,21 @@ func (b Budget) Choose(t *checks.Trial) (Sizes, error) {
 	if err := memory.Require(b.Bytes(n), fmt.Sprintf("a run with n = %d", t.N), "lower n"); err != nil {
 		return Sizes{}, err
 	}
-	if n < leastRatio*b.LeastN {
+	if n < LeastRatio*b.LeastN {
 		return Sizes{}, errs.Convergence("n = %d is too small for the limit to describe this case, which needs n ≥ %.2g: %s", t.N, least, b.advice(least))
 	}
 	if t.Runs == 0 {
-		if over := b.overspending(n); over > mostOnGivenN {
+		if over := b.overspending(n); over > MostOnGivenN {
 			return Sizes{}, errs.Convergence("n = %d takes %.0f times the work of a default run: give --runs %d as well to wait for it", t.N, over, fewestRuns)
 		}
 		t.Runs = min(b.Runs, max(fewestRuns, int(math.Round(b.Work/b.Cost(n)))))
 	}
-	return b.sizes(Size{t.N, t.Runs}), nil
+	return b.WithSmaller(Size{t.N, t.Runs}), nil
 }
 
-// sizes gives the small size √r times the runs, which is the split of least variance where cost is linear in n.
-func (b Budget) sizes(large Size) Sizes {
-	ratio := min(ampleRatio, float64(large.N)/b.LeastN)
+// WithSmaller pairs a size with a smaller one. It gives that one √r times the runs, which is the split of least variance where cost is linear in n.
+func (b Budget) WithSmaller(large Size) Sizes {
+	ratio := min(AmpleRatio, float64(large.N)/b.LeastN)
 	return Sizes{large, Size{int(float64(large.N) / ratio), int(float64(large.Runs) * math.Sqrt(ratio))}}
 }
 
@@ -81,7 +81,7 @@ func (b Budget) affordableN(runs int) float64 {
 
 // advice names an n only if it can be run.
 func (b Budget) advice(n float64) string {
-	if b.overspending(n) <= mostAdvised && b.Bytes(n) <= memory.Capacity()/2 {
+	if b.overspending(n) <= MostAdvised && b.Bytes(n) <= memory.Capacity()/2 {
 		return fmt.Sprintf("check this claim with --n %.0f --runs %d", n, fewestRuns)
 	}
 	return "that is out of reach, so " + b.Easier

@@ -92,13 +92,13 @@ func (l *Limit[Run]) summarise(runs []Run, value func(Run) (measured, predicted 
 		return s
 	}
 	s.miss = evidence.MeanOf(misses)
-	s.skewTerm = skewTerm(misses, s.miss)
+	s.skewTerm = SkewTerm(misses, s.miss)
 	return s
 }
 
-// skewTerm is how far a skewness g moves the quantile q of Student's ratio over R runs: by g(2q² + 1)/(6√R) standard
+// SkewTerm is how far a skewness g moves the quantile q of Student's ratio over R runs: by g(2q² + 1)/(6√R) standard
 // errors, the first term of its Edgeworth expansion.
-func skewTerm(runs []float64, mean evidence.Estimate) float64 {
+func SkewTerm(runs []float64, mean evidence.Estimate) float64 {
 	spread := SpreadOf(mean)
 	if !(spread > 0) {
 		return 0

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
+	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/model"
@@ -121,7 +122,7 @@ func (c posteriorCommand) sum(s *session, curve *replica.Curve, delta float64) (
 }
 
 func (c posteriorCommand) sample(s *session, curve *replica.Curve, delta float64) (evidence.Estimate, *gibbsDetail, error) {
-	g, err := posterior.NewGibbs(curve.Prior, delta, c.N, sampling.Jumps(curve))
+	g, err := posterior.NewGibbs(curve.Prior, delta, c.N, information.Jumps(curve))
 	if err != nil {
 		return evidence.Estimate{}, nil, err
 	}
@@ -142,7 +143,7 @@ func (c posteriorCommand) sample(s *session, curve *replica.Curve, delta float64
 }
 
 func (c posteriorCommand) integrate(s *session, curve *replica.Curve, delta float64) (evidence.Estimate, *bothStarts, error) {
-	branches, err := sampling.BranchesAt(s.ctx, curve, delta, sampling.Size{N: c.N, Runs: c.Runs}, random.Seed(c.Seed))
+	branches, err := information.BranchesAt(s.ctx, curve, delta, sampling.Size{N: c.N, Runs: c.Runs}, random.Seed(c.Seed))
 	lesser := branches.ByStart[branches.Start]
 	return lesser.Estimate, &bothStarts{
 		Start: branches.Start.String(), Drift: lesser.Lag + branches.Doubt(), FiniteSize: optional(math.Abs(lesser.FiniteSize)),

@@ -104,7 +104,8 @@ func (c *chain) drawSignal(signal []float64, seed random.Seed) {
 	if !c.Independent && !c.Prior.Discrete {
 		miss := func(s []float64) float64 { return math.Abs(floats.Dot(s, s) - float64(c.N)*c.Prior.V) }
 		for k := 1; k < candidates; k++ {
-			if c.Prior.SampleComposition(c.spare, seed.At(k)); miss(c.spare) < miss(signal) {
+			c.Prior.SampleComposition(c.spare, seed.At(k))
+			if miss(c.spare) < miss(signal) {
 				copy(signal, c.spare)
 			}
 		}

@@ -78,7 +78,8 @@ func TestTheMirrorImageIsTakenAtTheRateOfMetropolis(t *testing.T) {
 	}
 	mirrored := 0.0
 	for range offers {
-		if c.offerMirror(at, rng); floats.Dot(c.state(), x) < 0 {
+		c.offerMirror(at, rng)
+		if floats.Dot(c.state(), x) < 0 {
 			mirrored++
 		}
 	}

@@ -37,7 +37,8 @@ func TestBothPathsGiveTheExactInformationOfASmallSystem(t *testing.T) {
 			}
 			got, spread := meanAndError(sampled.Runs)
 			want, exactSpread := information(t, m, 4000)
-			if spread = math.Hypot(spread, exactSpread); !(math.Abs(got-want) < 4*spread && spread < 0.03*want) {
+			spread = math.Hypot(spread, exactSpread)
+			if !(math.Abs(got-want) < 4*spread && spread < 0.03*want) {
 				t.Errorf("%s, start %d: sampled %v ± %v, exact %v", c.prior, start, got, spread, want)
 			}
 		}
@@ -72,7 +73,8 @@ func TestSampledMatrixErrorIsTheExactOneOfASmallSystem(t *testing.T) {
 		}
 		got, spread := meanAndError(matrix.Runs)
 		want, exactSpread := meanAndError(exact)
-		if spread = math.Hypot(spread, exactSpread); !(math.Abs(got-want) < 4*spread && spread < 0.02*want) {
+		spread = math.Hypot(spread, exactSpread)
+		if !(math.Abs(got-want) < 4*spread && spread < 0.02*want) {
 			t.Errorf("start %d: sampled %v ± %v, exact %v", start, got, spread, want)
 		}
 	}

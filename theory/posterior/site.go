@@ -38,7 +38,8 @@ func newSite(p *prior.Prior) *site {
 	for k, c := range p.Components {
 		s.mirrored = s.mirrored && (p.Symmetric || p.Discrete && c.Mean == -p.Components[len(p.Components)-1-k].Mean)
 		c.Mean, c.Variance = c.Mean/math.Sqrt(p.V), c.Variance/p.V
-		if s.components = append(s.components, c); c.Variance == 0 {
+		s.components = append(s.components, c)
+		if c.Variance == 0 {
 			values, logMasses = append(values, c.Mean), append(logMasses, math.Log(c.Mass))
 		} else {
 			s.gaussians = append(s.gaussians, siteGaussian{Component: c, logMass: math.Log(c.Mass)})
@@ -56,7 +57,8 @@ func (s *site) condition(p pull) (first, second float64) {
 		c := &s.gaussians[k]
 		gap, shrink := c.Mean-p.Origin, 1/(1+p.Precision*c.Variance)
 		weights[k] = c.logMass + math.Log(shrink)/2 + shrink*(gap*(p.Field-p.Precision*gap/2)+p.Field*p.Field*c.Variance/2)
-		if c.shift, c.narrowing = shrink*(gap+p.Field*c.Variance), shrink*c.Variance; weights[k] > top {
+		c.shift, c.narrowing = shrink*(gap+p.Field*c.Variance), shrink*c.Variance
+		if weights[k] > top {
 			top = weights[k]
 		}
 	}

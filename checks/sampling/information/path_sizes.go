@@ -1,4 +1,4 @@
-package sampling
+package information
 
 import (
 	"context"
@@ -8,11 +8,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// Spending is the work that a case may spend on its integrals, in the unit of [Budget], and the runs to split it into.
+// Spending is the work that a case may spend on its integrals, in the unit of [sampling.Budget], and the runs to split it into.
 type Spending struct {
 	Work float64
 	Runs int
@@ -32,21 +33,23 @@ func checkDigits(c *replica.Curve, delta float64) error {
 	return nil
 }
 
-// modelRarity is [Rarity] for the rows and the columns together.
+// modelRarity is [sampling.Rarity] for the rows and the columns together.
 func modelRarity(c *replica.Curve) float64 {
 	if columns := c.Model.Columns; columns != nil {
-		return max(Rarity(c.Prior), Rarity(columns)/c.Model.Alpha)
+		return max(sampling.Rarity(c.Prior), sampling.Rarity(columns)/c.Model.Alpha)
 	}
-	return Rarity(c.Prior)
+	return sampling.Rarity(c.Prior)
 }
 
-func leastSmallN(c *replica.Curve) float64 { return LeastEffectiveN * modelRarity(c) }
+func leastSmallN(c *replica.Curve) float64 { return sampling.LeastEffectiveN * modelRarity(c) }
 
 // SizesOf returns the two sizes that [Integrate] took for a trial, for another experiment on the same case.
-func SizesOf(t *checks.Trial) Sizes { return withSmaller(t.Curve, Size{t.N, t.Runs}) }
+func SizesOf(t *checks.Trial) sampling.Sizes {
+	return withSmaller(t.Curve, sampling.Size{N: t.N, Runs: t.Runs})
+}
 
-func withSmaller(c *replica.Curve, size Size) Sizes {
-	return Budget{LeastN: leastSmallN(c)}.sizes(size)
+func withSmaller(c *replica.Curve, size sampling.Size) sampling.Sizes {
+	return sampling.Budget{LeastN: leastSmallN(c)}.WithSmaller(size)
 }
 
 // enoughWork finds the work that is enough from a pilot, whose measurements are then dropped. A case too large for a
@@ -60,33 +63,33 @@ func enoughWork(ctx context.Context, t *checks.Trial, spending Spending, routes 
 		return spending.Work, ctx.Err()
 	}
 	integrals, err := integrateAt(ctx, routes, sizes, t.Stream("pilot"))
-	noise := floats.Sum(Column(integrals, func(i Integral) float64 { return i.AtSize.StandardError }))
+	noise := floats.Sum(sampling.Column(integrals, func(i Integral) float64 { return i.AtSize.StandardError }))
 	shortfall := noise / spending.Enough
 	return spending.Work * min(1, max(leastShare, pilotShare*shortfall*shortfall)), err
 }
 
 // chooseSizes prices the routes at a size that is about right, since their steps hardly depend on it.
-func chooseSizes(ctx context.Context, t *checks.Trial, spending Spending, routes []Route) (Sizes, error) {
+func chooseSizes(ctx context.Context, t *checks.Trial, spending Spending, routes []Route) (sampling.Sizes, error) {
 	const usualWork = 200 // for each variable
 	leastN := leastSmallN(t.Curve)
-	guess := Size{int(min(math.MaxInt32, max(leastRatio*leastN, spending.Work/usualWork/float64(spending.Runs)))), spending.Runs}
+	guess := sampling.Size{N: int(min(math.MaxInt32, max(sampling.LeastRatio*leastN, spending.Work/usualWork/float64(spending.Runs)))), Runs: spending.Runs}
 	grids, shares, err := planRoutes(ctx, routes, guess)
 	if err != nil {
-		return Sizes{}, err
+		return sampling.Sizes{}, err
 	}
 	var work, bytes float64 // for each variable of the noisiest route
 	for k, route := range routes {
-		work += shares[k] * route.meanWork(grids[k]) * (1 + 1.0/ampleRatio)
+		work += shares[k] * route.meanWork(grids[k]) * (1 + 1.0/sampling.AmpleRatio)
 		bytes = max(bytes, route.system.bytes(grids[k].longest()))
 	}
-	return Budget{
+	return sampling.Budget{
 		Work: spending.Work, Runs: spending.Runs, LeastN: leastN, Easier: "take a prior that is less sparse",
 		Cost: func(n float64) float64 { return work * n }, Bytes: func(n float64) float64 { return bytes * n },
 	}.Choose(t)
 }
 
 // planRoutes returns each route's grid, and its share of the runs: its spread over the square root of its work.
-func planRoutes(ctx context.Context, routes []Route, size Size) (grids []grid, shares []float64, err error) {
+func planRoutes(ctx context.Context, routes []Route, size sampling.Size) (grids []grid, shares []float64, err error) {
 	for _, route := range routes {
 		p, err := route.lay(ctx, size)
 		if err != nil {
@@ -97,7 +100,7 @@ func planRoutes(ctx context.Context, routes []Route, size Size) (grids []grid, s
 	}
 	const leastShare = 0.5 // fewer runs would raise Student's quantile by more than they save
 	largest := max(slices.Max(shares), math.SmallestNonzeroFloat64)
-	return grids, Column(shares, func(share float64) float64 { return max(leastShare, share/largest) }), ctx.Err()
+	return grids, sampling.Column(shares, func(share float64) float64 { return max(leastShare, share/largest) }), ctx.Err()
 }
 
 func (r Route) meanWork(g grid) float64 {

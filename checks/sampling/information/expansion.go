@@ -1,4 +1,4 @@
-package sampling
+package information
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -39,7 +40,7 @@ func MeasureExpansion(ctx context.Context, t *checks.Trial) (Expansion, error) {
 		if err != nil {
 			return e, err
 		}
-		e.Information[k] = Combine([]float64{float64(n)}, evidence.MeanOf(values))
+		e.Information[k] = sampling.Combine([]float64{float64(n)}, evidence.MeanOf(values))
 	}
 	return e, nil
 }
@@ -71,7 +72,7 @@ func checkExpandable(t *checks.Trial) error {
 }
 
 func heavierNoise(t *checks.Trial) string {
-	return fmt.Sprintf("check this claim with --delta %v", max(SeriesNoise(t.Curve), ShortDecimal(2*t.Delta, 3*t.Delta)))
+	return fmt.Sprintf("check this claim with --delta %v", max(SeriesNoise(t.Curve), sampling.ShortDecimal(2*t.Delta, 3*t.Delta)))
 }
 
 // mirrorDivergence is the Kullback–Leibler divergence from the law of the field γS + √γ Z to that of its negative.
@@ -98,7 +99,7 @@ func (e Expansion) Excess(k int, limit float64) evidence.Estimate {
 // line returns where the line in 1/n through the excesses at sizes k − 1 and k meets 1/n = 0.
 func (e Expansion) line(k int, limit float64) evidence.Estimate {
 	small, large := float64(e.Sizes[k-1]), float64(e.Sizes[k])
-	return Combine([]float64{large / (large - small), -small / (large - small)}, e.Excess(k, limit), e.Excess(k-1, limit))
+	return sampling.Combine([]float64{large / (large - small), -small / (large - small)}, e.Excess(k, limit), e.Excess(k-1, limit))
 }
 
 // Constant returns κ, given the limit i of I/n. The allowance is the whole way that the three lines in 1/n move,
@@ -113,7 +114,7 @@ func (e Expansion) Constant(t *checks.Trial, limit float64) (kappa evidence.Esti
 	var steps [3]evidence.Estimate
 	moved := 0.0
 	for k := range steps {
-		steps[k] = Combine([]float64{1, -1}, e.Excess(k+1, limit), e.Excess(k, limit))
+		steps[k] = sampling.Combine([]float64{1, -1}, e.Excess(k+1, limit), e.Excess(k, limit))
 		moved += max(0, math.Abs(steps[k].Value)-2*steps[k].StandardError)
 	}
 	kappa = e.line(3, limit)
@@ -142,5 +143,5 @@ func (e Expansion) Limit(t *checks.Trial, kappa float64) (limit evidence.Estimat
 // SeriesNoise returns a Δ at which the expansion has set in on any discrete prior, even among a few variables.
 func SeriesNoise(c *replica.Curve) float64 {
 	delta := max(2*math.Pow(posterior.ProductRange(c.Prior), 2), 12*c.NoiseScale())
-	return ShortDecimal(delta, 1.2*delta)
+	return sampling.ShortDecimal(delta, 1.2*delta)
 }

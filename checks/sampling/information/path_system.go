@@ -1,4 +1,4 @@
-package sampling
+package information
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -38,7 +39,7 @@ type system interface {
 	work(steps int) float64
 	bytes(steps int) float64
 	// mostSteps caps AMP beside a threshold, where it is slow.
-	mostSteps(size Size) int
+	mostSteps(size sampling.Size) int
 }
 
 // atRest is the move of an overlap, as a share of Var S, below which state evolution has ended.
@@ -59,7 +60,8 @@ func (s uncoupled) evolve(at node) []reading {
 	readings := []reading{first}
 	for range at.steps {
 		next, r := s.seenAt(at.side+c.Gain(overlap, at.delta).SNR, at.delta)
-		if readings = append(readings, r); math.Abs(next-overlap) <= atRest*c.Prior.Variance {
+		readings = append(readings, r)
+		if math.Abs(next-overlap) <= atRest*c.Prior.Variance {
 			break
 		}
 		overlap = next
@@ -116,21 +118,21 @@ func varyOver(nodes []node) (vary func(run int) (delta, side float64, steps int)
 }
 
 func (s uncoupled) work(steps int) float64 {
-	work := LazyWork(s.curve.Prior, steps, 0)
+	work := sampling.LazyWork(s.curve.Prior, steps, 0)
 	if model := s.curve.Model; model.Columns != nil {
-		work += model.Alpha * LazyWork(model.Columns, steps, 0)
+		work += model.Alpha * sampling.LazyWork(model.Columns, steps, 0)
 	}
 	return work
 }
 
 // mostSteps grows with the variables, since the lag falls as a power of the steps and the noise as a power of those.
-func (s uncoupled) mostSteps(size Size) int {
+func (s uncoupled) mostSteps(size sampling.Size) int {
 	const fewest, perRoot = 20, 0.6
 	most := 80.0
 	if s.curve.Model.Kind == spike.Tensor {
 		most = 30 // a lazy tensor's own work grows as the sixth power of the steps
 	}
-	return int(min(most, max(fewest, perRoot*math.Pow(size.variables(), 0.25))))
+	return int(min(most, max(fewest, perRoot*math.Pow(variables(size), 0.25))))
 }
 
 // Each step keeps two float32 vectors, beside a few float64 ones for the state.

@@ -1,10 +1,11 @@
-package sampling
+package information
 
 import (
 	"context"
 	"math"
 	"testing"
 
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -31,7 +32,7 @@ func (misled) run(_ context.Context, nodes []node, n int, _ random.Seed) ([][]re
 func TestAnIntegralIsThatOfTheMeasuredErrorWhateverIsPredicted(t *testing.T) {
 	const delta, n = 0.5, 16_000
 	c := curveOf(t, "", "bernoulli:0.3")
-	sizes := Sizes{Size{n, 20_000}, Size{n / 16, 20_000}}
+	sizes := sampling.Sizes{Large: sampling.Size{N: n, Runs: 20_000}, Small: sampling.Size{N: n / 16, Runs: 20_000}}
 	integrals, err := integrateAt(t.Context(), []Route{priorBranch(c, misled{uncoupled{curve: c}}, delta)}, sizes, 1)
 	if err != nil {
 		t.Fatal(err)
@@ -56,7 +57,7 @@ func TestEveryRouteIsTheInformationInEveryModelWithoutAJump(t *testing.T) {
 		curve := curveOf(t, c.model, c.prior)
 		solution, err := curve.Solve(c.delta)
 		routes := []Route{UpperBound(curve, c.delta), LowerBound(curve, c.delta), signalBranch(curve, uncoupled{curve, true}, c.delta)}
-		integrals, integralErr := integrateAt(t.Context(), routes, withSmaller(curve, Size{12_000, 24}), 1)
+		integrals, integralErr := integrateAt(t.Context(), routes, withSmaller(curve, sampling.Size{N: 12_000, Runs: 24}), 1)
 		if err != nil || integralErr != nil {
 			t.Fatal(err, integralErr)
 		}
@@ -73,7 +74,7 @@ func TestTheLesserBranchIsChosenWithoutThePredictedTransitions(t *testing.T) {
 	curve := curveOf(t, "tensor:3", "rademacher") // the branches cross at 0.283
 	curve.Transitions = nil
 	for delta, want := range map[float64]posterior.Start{0.26: posterior.FromSignal, 0.305: posterior.FromPrior} {
-		branches, err := BranchesAt(t.Context(), curve, delta, Size{16_000, 24}, 1)
+		branches, err := BranchesAt(t.Context(), curve, delta, sampling.Size{N: 16_000, Runs: 24}, 1)
 		if err != nil || branches.Start != want || !branches.Apart {
 			t.Errorf("Δ = %v: from the %v, want the %v; %v", delta, branches.Start, want, err)
 		}

@@ -1,4 +1,4 @@
-package sampling
+package information
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/posterior"
@@ -29,9 +30,9 @@ func PlanExactSums(t *checks.Trial, bits float64, runs int) error {
 	}
 	affordable := float64(runs) * min(1, exactWork(2, bits)/exactWork(len(t.P0.Components), float64(t.N)))
 	switch over := fewestExactRuns / affordable; {
-	case over > mostAdvised && t.N > usualN:
+	case over > sampling.MostAdvised && t.N > usualN:
 		return errs.Convergence("exact sums at n = %d take %.2g times the work of a default run: check this claim with --n %d", t.N, over, usualN)
-	case over > mostOnGivenN:
+	case over > sampling.MostOnGivenN:
 		return errs.Convergence("exact sums over so many states take %.0f times the work of a default run: give --runs %d to wait for them", over, fewestExactRuns)
 	}
 	t.Runs = max(fewestExactRuns, 100*int(affordable/100))
@@ -77,7 +78,7 @@ func UnseenMisreadings(t *checks.Trial, n, runs int) (information float64) {
 func ModerateNoise(c *replica.Curve) float64 {
 	// A sparse prior's thresholds lie where, among ten variables, each entry would show on the diagonal alone.
 	delta := max(0.6*c.NoiseScale(), math.Pow(usualProductRange(c.Prior), 2)/40)
-	return ShortDecimal(delta, 1.3*delta)
+	return sampling.ShortDecimal(delta, 1.3*delta)
 }
 
 // usualProductRange is [posterior.ProductRange] for the two heaviest atoms and any others that are not rare.
@@ -96,5 +97,5 @@ func usualProductRange(p *prior.Prior) float64 {
 // HeavyNoise returns a Δ at which no single pair tells much, even in a system of a few variables.
 func HeavyNoise(c *replica.Curve) float64 {
 	delta := max(math.Pow(posterior.ProductRange(c.Prior), 2), 2*c.NoiseScale())
-	return ShortDecimal(delta, 1.2*delta)
+	return sampling.ShortDecimal(delta, 1.2*delta)
 }

@@ -1,4 +1,4 @@
-package sampling
+package information
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/posterior"
@@ -34,14 +35,14 @@ func MeasureRingBranches(ctx context.Context, t *checks.Trial, r ring.Ring, delt
 }
 
 // BranchesAt is MeasureBranches outside a trial, at a given size.
-func BranchesAt(ctx context.Context, c *replica.Curve, delta float64, size Size, seed random.Seed) (Branches, error) {
-	if err := cmp.Or(errs.AtLeast("n", size.N, 1), errs.AtLeast("the number of runs", size.Runs, LeastRuns), checkDigits(c, delta)); err != nil {
+func BranchesAt(ctx context.Context, c *replica.Curve, delta float64, size sampling.Size, seed random.Seed) (Branches, error) {
+	if err := cmp.Or(errs.AtLeast("n", size.N, 1), errs.AtLeast("the number of runs", size.Runs, sampling.LeastRuns), checkDigits(c, delta)); err != nil {
 		return Branches{}, err
 	}
 	if BetweenJumps(c, delta) {
 		return Branches{}, errs.Convergence("Δ = %v lies between two first-order transitions, on a branch that neither start reaches: give a Δ outside them", delta)
 	}
-	if least := RoundUp(leastRatio * leastSmallN(c)); float64(size.N) < least {
+	if least := sampling.RoundUp(sampling.LeastRatio * leastSmallN(c)); float64(size.N) < least {
 		return Branches{}, errs.Convergence("n = %d is too small for AMP to stand for the limit here: it needs n ≥ %.0f", size.N, least)
 	}
 	return lesserOf(integrateAt(ctx, bothStarts(c, delta, uncoupled{c, true}, uncoupled{c, false}), withSmaller(c, size), seed))

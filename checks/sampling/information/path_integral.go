@@ -1,4 +1,4 @@
-package sampling
+package information
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
@@ -69,7 +70,7 @@ func (i Integral) CheckSize(t *checks.Trial) error {
 
 // Difference returns a − b for independent estimates, with the degrees of freedom of Welch and Satterthwaite.
 func Difference(a, b evidence.Estimate) evidence.Estimate {
-	difference := Combine([]float64{1, -1}, a, b)
+	difference := sampling.Combine([]float64{1, -1}, a, b)
 	if difference.StandardError > 0 {
 		weight := func(e evidence.Estimate) float64 {
 			return math.Pow(e.StandardError/difference.StandardError, 4) / e.DegreesOfFreedom
@@ -98,7 +99,7 @@ func Integrate(ctx context.Context, t *checks.Trial, spending Spending, routes .
 	return integrateAt(ctx, routes, sizes, t.Stream("integral"))
 }
 
-func integrateAt(ctx context.Context, routes []Route, sizes Sizes, seed random.Seed) ([]Integral, error) {
+func integrateAt(ctx context.Context, routes []Route, sizes sampling.Sizes, seed random.Seed) ([]Integral, error) {
 	grids, shares, err := planRoutes(ctx, routes, sizes.Large)
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func integrateAt(ctx context.Context, routes []Route, sizes Sizes, seed random.S
 }
 
 // integrate treats the nodes as independent runs, which overstates the error of a stratified sample, if anything.
-func (r Route) integrate(ctx context.Context, g grid, sizes Sizes, seed random.Seed) (Integral, error) {
+func (r Route) integrate(ctx context.Context, g grid, sizes sampling.Sizes, seed random.Seed) (Integral, error) {
 	runs := sizes.Large.Runs
 	const bytesPerStep = 100 // of a trace
 	if err := memory.Require(float64(runs)*bytesPerStep*float64(g.longest()+1), "keeping the results of so many runs", "give fewer runs"); err != nil {
@@ -146,7 +147,7 @@ func (r Route) integrate(ctx context.Context, g grid, sizes Sizes, seed random.S
 		Steps:      g.longest(), Nudge: 2 * g.slack / r.curve.Prior.Variance,
 	}
 	floor := g.floor + unseenInformation(r.curve, sizes.Large, math.Abs(planned))
-	result.Allowance, result.AllowanceAtSize = floor+skewTerm(carried, result.Estimate), floor+skewTerm(bySize[0], result.AtSize)
+	result.Allowance, result.AllowanceAtSize = floor+sampling.SkewTerm(carried, result.Estimate), floor+sampling.SkewTerm(bySize[0], result.AtSize)
 	result.Value += result.Evolved
 	result.AtSize.Value += g.anchor(large) - doubt + planned
 	result.FiniteSize, result.Lag = result.Value-result.AtSize.Value, math.Abs(result.Evolved-result.Resting)+g.slack+doubt
@@ -155,22 +156,22 @@ func (r Route) integrate(ctx context.Context, g grid, sizes Sizes, seed random.S
 	return result, err
 }
 
-func doubtRuns(size Size) int { return max(LeastRuns, size.Runs/4) }
+func doubtRuns(size sampling.Size) int { return max(sampling.LeastRuns, size.Runs/4) }
 
 // doubtAtEnd measures the vector error at the end of a path that needs it, and returns the entropy that it leaves.
-func (r Route) doubtAtEnd(ctx context.Context, g grid, size Size, seed random.Seed) (float64, error) {
+func (r Route) doubtAtEnd(ctx context.Context, g grid, size sampling.Size, seed random.Seed) (float64, error) {
 	if g.doubt == nil {
 		return 0, nil
 	}
 	at := g.nodeAt(g.to)
 	at.steps = min(r.system.mostSteps(size), len(g.cells[len(g.cells)-1].evolved[2]))
 	traces, err := r.system.run(ctx, slices.Repeat([]node{at}, doubtRuns(size)), size.N, seed)
-	return g.doubt(max(0, stat.Mean(Column(traces, func(readings []reading) float64 { return last(readings).vector }), nil))), err
+	return g.doubt(max(0, stat.Mean(sampling.Column(traces, func(readings []reading) float64 { return last(readings).vector }), nil))), err
 }
 
 // partial returns the edges of the cells, and the measured integral up to each.
 func (g grid) partial(draws []draw, excesses []float64) (edges, sums []float64) {
-	areas := Column(g.cells, func(c cell) float64 { return g.area(c, c.steps) })
+	areas := sampling.Column(g.cells, func(c cell) float64 { return g.area(c, c.steps) })
 	for run, d := range draws {
 		areas[d.cell] += excesses[run] / float64(len(draws))
 	}
@@ -184,7 +185,7 @@ func (g grid) partial(draws []draw, excesses []float64) (edges, sums []float64) 
 // unseenInformation allows for entries of each component that no instance happened to hold or to misread. Such an
 // entry carries its own surprisal, and its share of v, with which an integral grows at most as v^p. Neither can add
 // more than the whole integral.
-func unseenInformation(c *replica.Curve, size Size, integral float64) (information float64) {
+func unseenInformation(c *replica.Curve, size sampling.Size, integral float64) (information float64) {
 	for _, part := range c.Prior.Components {
 		power := (part.Mean*part.Mean + part.Variance) / c.Prior.V
 		information += min(part.Mass, UnseenEvents(size.N*size.Runs, 1)) * (1 - math.Log(part.Mass) + float64(c.Model.Order())*power*integral)

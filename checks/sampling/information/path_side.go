@@ -1,9 +1,10 @@
-package sampling
+package information
 
 import (
 	"context"
 	"math"
 
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -20,7 +21,7 @@ func inSide(ctx context.Context, c *replica.Curve, delta float64) (path, posteri
 }
 
 // raising takes mmse(h) from step 0 of the same instance, which has the side channel alone.
-func raising(ctx context.Context, c *replica.Curve, delta float64, size Size) (path, error) {
+func raising(ctx context.Context, c *replica.Curve, delta float64, size sampling.Size) (path, error) {
 	p, told, err := inSide(ctx, c, delta)
 	if err != nil {
 		return p, err
@@ -29,7 +30,7 @@ func raising(ctx context.Context, c *replica.Curve, delta float64, size Size) (p
 	p.anchor = func(float64) float64 { return told.Columns }
 	p.scale = 1 / c.Prior.Variance
 	p.to, err = firstFarEnough(p.scale, func(side float64) bool {
-		return c.Gain(c.Prior.V, delta).SNR*c.At(side).MMSE/2 < told.Entries/math.Sqrt(size.variables())
+		return c.Gain(c.Prior.V, delta).SNR*c.At(side).MMSE/2 < told.Entries/math.Sqrt(variables(size))
 	})
 	return p, err
 }
@@ -38,7 +39,7 @@ func raising(ctx context.Context, c *replica.Curve, delta float64, size Size) (p
 // and may read the error from the posterior variance.
 // Step 1 is the error of an entry that is told all the others, whose integral is known: only the rest is sampled.
 func signalBranch(c *replica.Curve, system system, delta float64) Route {
-	return Route{c, system, delta, func(ctx context.Context, size Size) (path, error) {
+	return Route{c, system, delta, func(ctx context.Context, size sampling.Size) (path, error) {
 		p, told, err := inSide(ctx, c, delta)
 		if err != nil {
 			return p, err
@@ -47,7 +48,7 @@ func signalBranch(c *replica.Curve, system system, delta float64) Route {
 		p.anchor = func(float64) float64 { return told.Entries + told.Columns }
 		p.startStep = 1
 		// Past h, the error is that of step 1 at a signal-to-noise ratio lower by δ or less, which adds at most δ·E/2.
-		v, tail := c.Prior.V, lagShare*told.Entries/math.Sqrt(size.variables())/4
+		v, tail := c.Prior.V, lagShare*told.Entries/math.Sqrt(variables(size))/4
 		p.floor += tail
 		p.to, err = firstFarEnough(p.scale, func(side float64) bool {
 			e := last(system.evolve(node{delta, side, restingSteps})).vector

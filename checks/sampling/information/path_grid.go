@@ -1,10 +1,11 @@
-package sampling
+package information
 
 import (
 	"cmp"
 	"math"
 	"slices"
 
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
 
@@ -13,7 +14,7 @@ import (
 // added back. Whatever the parabolas are, the mean stays that of AMP's own error.
 type grid struct {
 	path
-	size   Size
+	size   sampling.Size
 	rarity float64
 	cells  []cell
 }
@@ -37,10 +38,11 @@ const (
 	lagShare = 0.3
 )
 
-func (s Size) variables() float64 { return float64(s.N) * float64(s.Runs) }
+// variables counts those of all the runs.
+func variables(s sampling.Size) float64 { return float64(s.N) * float64(s.Runs) }
 
 // newGrid starts with cells of equal ratio in x + scale, and halves those that a parabola fits worst.
-func newGrid(p path, s system, size Size, rarity float64) grid {
+func newGrid(p path, s system, size sampling.Size, rarity float64) grid {
 	g, most := grid{path: p, size: size, rarity: rarity}, s.mostSteps(size)
 	evolve := func(x float64) []reading {
 		at := p.nodeAt(x)
@@ -58,7 +60,7 @@ func newGrid(p path, s system, size Size, rarity float64) grid {
 		g.cells, low, atLow = append(g.cells, newCell(low, high, atLow, atHigh)), high, atHigh
 	}
 	for len(g.cells) < gridCells {
-		bends := Column(g.cells, func(c cell) float64 { return max(g.bend(c, most), g.bend(c, restingSteps)) })
+		bends := sampling.Column(g.cells, func(c cell) float64 { return max(g.bend(c, most), g.bend(c, restingSteps)) })
 		k := slices.Index(bends, slices.Max(bends))
 		c, middle := g.cells[k], (g.cells[k].low+g.cells[k].high)/2
 		g.cells = slices.Replace(g.cells, k, k+1, newCell(c.low, middle, c.evolved[0], c.evolved[1]), newCell(middle, c.high, c.evolved[1], c.evolved[2]))
@@ -103,7 +105,7 @@ func (g grid) spreadOf(c cell) float64 {
 	moved := min(math.Abs(area), math.Abs(area-g.area(c, g.startStep)))
 	sway := min(c.high*math.Sqrt(g.rarity-1)/4, (c.high-c.low)*math.Sqrt(float64(g.size.N))/2)
 	const slower = 4
-	delayed := math.Abs(area-g.area(c, c.steps/slower)) * min(1, LeastEffectiveN*g.rarity/float64(g.size.N)) * math.Sqrt(float64(g.size.N))
+	delayed := math.Abs(area-g.area(c, c.steps/slower)) * min(1, sampling.LeastEffectiveN*g.rarity/float64(g.size.N)) * math.Sqrt(float64(g.size.N))
 	return math.Sqrt(moved*math.Log1p((c.high-c.low)/(c.low+g.scale))) + math.Abs(y[2]-y[0])*sway + delayed
 }
 
@@ -134,7 +136,7 @@ func (g grid) spreadNodes() {
 // chooseSteps stops AMP in each cell once the lag there is within the cell's share of what is allowed.
 func (g grid) chooseSteps() {
 	area := math.Abs(g.sum(func(c cell) float64 { return g.area(c, c.steps) }))
-	allowed := lagShare * min(math.Sqrt(area), area*math.Sqrt(g.rarity)) / math.Sqrt(g.size.variables())
+	allowed := lagShare * min(math.Sqrt(area), area*math.Sqrt(g.rarity)) / math.Sqrt(variables(g.size))
 	for k, c := range g.cells {
 		steps := fewestSteps
 		for steps < c.steps && math.Abs(g.area(c, steps)-g.area(c, restingSteps)) > allowed*c.share {

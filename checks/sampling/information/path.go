@@ -1,9 +1,10 @@
-package sampling
+package information
 
 import (
 	"context"
 	"math"
 
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -21,7 +22,7 @@ type Route struct {
 	system system
 	delta  float64
 	// lay lays the path for a size, which decides how far it must go.
-	lay func(ctx context.Context, size Size) (path, error)
+	lay func(ctx context.Context, size sampling.Size) (path, error)
 }
 
 // A path gives I/n as anchor(n) + ∫ integrand dx, from x = from to x = to.
@@ -47,7 +48,7 @@ func UpperBound(c *replica.Curve, delta float64) Route {
 }
 
 func priorBranch(c *replica.Curve, s system, delta float64) Route {
-	return Route{c, s, delta, func(_ context.Context, size Size) (path, error) {
+	return Route{c, s, delta, func(_ context.Context, size sampling.Size) (path, error) {
 		return rising(c, delta, nudge(c, delta, size.N)), nil
 	}}
 }
@@ -55,7 +56,7 @@ func priorBranch(c *replica.Curve, s system, delta float64) Route {
 // LowerBound subtracts the integral of that error, from λ on, from the signal's entropy. Where there is no entropy,
 // or AMP cannot leave the prior by itself, it raises a side channel instead.
 func LowerBound(c *replica.Curve, delta float64) Route {
-	return Route{c, uncoupled{curve: c}, delta, func(ctx context.Context, size Size) (path, error) {
+	return Route{c, uncoupled{curve: c}, delta, func(ctx context.Context, size sampling.Size) (path, error) {
 		if !ReachesEntropy(c) {
 			return raising(ctx, c, delta, size)
 		}
@@ -73,8 +74,10 @@ func ReachesEntropy(c *replica.Curve) bool {
 // RingBounds are the two bounds on I/(n(L + 1)) from coupled AMP, on a seeded ring of the paper's model with a discrete prior.
 func RingBounds(c *replica.Curve, r ring.Ring, delta float64) (upper, lower Route) {
 	system, free := onRing{curve: c, ring: r}, 1-float64(2*r.Window()+1)/float64(r.Blocks())
-	return Route{c, system, delta, func(context.Context, Size) (path, error) { return rising(c, delta, 0), nil }},
-		Route{c, system, delta, func(_ context.Context, size Size) (path, error) { return falling(c, system, delta, 0, free, size) }}
+	return Route{c, system, delta, func(context.Context, sampling.Size) (path, error) { return rising(c, delta, 0), nil }},
+		Route{c, system, delta, func(_ context.Context, size sampling.Size) (path, error) {
+			return falling(c, system, delta, 0, free, size)
+		}}
 }
 
 // nudge returns the precision h of a faint side channel, where AMP could not otherwise leave zero at noise levels down
@@ -94,7 +97,7 @@ func nudge(c *replica.Curve, delta float64, n int) float64 {
 		clearance = 2
 	}
 	const faint = 0.1
-	side := min(clearance*clearance*ampleRatio/float64(n), faint) / p.Variance
+	side := min(clearance*clearance*sampling.AmpleRatio/float64(n), faint) / p.Variance
 	if unaided, _ := c.Overlap(c.Gain(p.Mean*p.Mean, spectral).SNR); unaided >= side*p.Variance*p.Variance {
 		return 0
 	}
@@ -124,7 +127,7 @@ func rising(c *replica.Curve, delta, side float64) path {
 }
 
 // falling ends where AMP is expected to misread no entry. A share free of the entries is unknown at first.
-func falling(c *replica.Curve, s system, delta, side, free float64, size Size) (path, error) {
+func falling(c *replica.Curve, s system, delta, side, free float64, size sampling.Size) (path, error) {
 	p := inLambda(c, side, -1)
 	gap := math.Inf(1)
 	for k := 1; k < len(c.Prior.Components); k++ {
@@ -141,7 +144,7 @@ func falling(c *replica.Curve, s system, delta, side, free float64, size Size) (
 	p.to, err = firstFarEnough(max(p.from, p.scale), func(lambda float64) bool {
 		at := p.nodeAt(lambda)
 		at.steps = s.mostSteps(size)
-		return misread(last(s.evolve(at)).vector) < 1/size.variables()
+		return misread(last(s.evolve(at)).vector) < 1/variables(size)
 	})
 	return p, err
 }

@@ -1,4 +1,4 @@
-package sampling
+package information
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/coupled"
@@ -58,10 +59,10 @@ func (s onRing) run(ctx context.Context, nodes []node, n int, seed random.Seed) 
 
 func (s onRing) readMeasured(blocks []amp.Measurement) reading {
 	r := s.read(
-		Column(blocks, func(m amp.Measurement) float64 { return m.SignalPower }),
-		Column(blocks, func(m amp.Measurement) float64 { return m.Overlap }),
-		Column(blocks, func(m amp.Measurement) float64 { return m.Power }))
-	r.variance = stat.Mean(Column(blocks, func(m amp.Measurement) float64 { return m.Variance }), nil)
+		sampling.Column(blocks, func(m amp.Measurement) float64 { return m.SignalPower }),
+		sampling.Column(blocks, func(m amp.Measurement) float64 { return m.Overlap }),
+		sampling.Column(blocks, func(m amp.Measurement) float64 { return m.Power }))
+	r.variance = stat.Mean(sampling.Column(blocks, func(m amp.Measurement) float64 { return m.Variance }), nil)
 	return r
 }
 
@@ -76,7 +77,7 @@ func startAtSignal(_ context.Context, block *amp.Run) error {
 func (s onRing) links() float64 { return float64(s.ring.Window() + 1) }
 
 func (s onRing) work(steps int) float64 {
-	return float64(s.ring.Blocks()) * s.links() * LazyWork(s.curve.Prior, steps, 0)
+	return float64(s.ring.Blocks()) * s.links() * sampling.LazyWork(s.curve.Prior, steps, 0)
 }
 
 func (s onRing) bytes(steps int) float64 {
@@ -84,8 +85,8 @@ func (s onRing) bytes(steps int) float64 {
 }
 
 // mostSteps lets the wave cross a seeded ring at a quarter of a window a step, from both ends.
-func (s onRing) mostSteps(size Size) int {
-	steps := uncoupled{curve: s.curve}.mostSteps(Size{size.N * s.ring.Blocks(), size.Runs})
+func (s onRing) mostSteps(size sampling.Size) int {
+	steps := uncoupled{curve: s.curve}.mostSteps(sampling.Size{N: size.N * s.ring.Blocks(), Runs: size.Runs})
 	if s.ring.Seeded {
 		const stepsPerWindow = 2
 		steps = max(steps, stepsPerWindow*s.ring.Length/s.ring.Window())
