@@ -88,7 +88,8 @@ func (m *market) readHeader() error {
 		return err
 	}
 	m.sizeLine = m.lines.Number
-	if !isIndex(sizes[0], math.MaxInt32) || !isIndex(sizes[1], math.MaxInt32) || m.symmetric && sizes[0] != sizes[1] || m.coordinate && !isIndex(sizes[2]+1, 1<<53) {
+	shaped := isIndex(sizes[0], math.MaxInt32) && isIndex(sizes[1], math.MaxInt32) && (!m.symmetric || sizes[0] == sizes[1])
+	if !shaped || m.coordinate && !isIndex(sizes[2]+1, wholeLimit) {
 		return errs.Input("line %d gives the sizes %v: give 1 to %d rows and columns, as many of each if symmetric, and for coordinates the entries", m.sizeLine, sizes, math.MaxInt32)
 	}
 	m.rows, m.columns = int(sizes[0]), int(sizes[1])
@@ -177,3 +178,6 @@ func (m *market) below(row, column float64) (float64, float64) {
 	}
 	return 1, column + 1
 }
+
+// wholeLimit is where float64 stops holding every whole number.
+const wholeLimit = 1 << 53

@@ -95,7 +95,7 @@ func (s source) npyEdges(a array, options DataOptions) (*Data, error) {
 		var ends [2]string
 		for side := range ends {
 			node := columns[side][k]
-			if node != math.Floor(node) || math.Abs(node) >= 1<<53 {
+			if node != math.Floor(node) || math.Abs(node) >= wholeLimit {
 				return nil, &notSquareError{errs.Input("edge %d has the node %v: give whole numbers below 2⁵³, or --as table for samples by features", k+1, node)}
 			}
 			ends[side] = strconv.FormatInt(int64(node), 10)

@@ -159,15 +159,16 @@ func (p priorTable) shares(masses Column) ([]string, error) {
 		shares[i], whole = text, whole && value.IsInt()
 		total.Add(total, value)
 	}
+	const rounding = 1e-3 // by which shares, or percentages, may miss their total
 	sum, _ := total.Float64()
 	switch {
 	case sum == 0:
 		return nil, errs.Input("every mass is 0: give masses that sum to 1, or counts")
-	case whole || masses.IsNamed(weightNames) || math.Abs(sum-100) <= 0.1:
+	case whole || masses.IsNamed(weightNames) || math.Abs(sum-100) <= 100*rounding:
 		for i := range shares {
 			shares[i] += "/" + plain(total)
 		}
-	case math.Abs(sum-1) > 1e-3:
+	case math.Abs(sum-1) > rounding:
 		return nil, errs.Input("the masses in column %d sum to %.6g: make them sum to 1, or name the column weight to have them scaled", masses.place+1, sum)
 	}
 	return shares, nil
