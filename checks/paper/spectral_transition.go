@@ -117,14 +117,14 @@ func spectralExperiment(t *checks.Trial, size sampling.Size, stream string) amp.
 // over |θ − 1| ≈ n^−⅓. Within that, the cosine nears its limit only as n^−⅓, which is too slow to extrapolate.
 func spectralBudget(t *checks.Trial) sampling.Budget {
 	const widths, signalEntries, typicalN = 2, 10, 4000
-	distance := math.Abs(math.Sqrt(t.Curve.Thresholds.Spectral/t.Delta) - 1)
+	cubeRoot := widths / math.Abs(math.Sqrt(t.Curve.Thresholds.Spectral/t.Delta)-1)
 	shorterSide := 1.0
 	if t.Curve.Model.Kind == spike.Rectangular {
 		shorterSide = min(1, t.Curve.Model.Alpha)
 	}
 	return sampling.LazyBudget(t.Curve, stepsAfterSpectrum, spectralExperiment(t, sampling.Size{N: typicalN}, "").StartProducts, sampling.Budget{
 		Work: checks.ByEffort(t.Effort, 6e7, 4e8, 6e9), Runs: checks.ByEffort(t.Effort, 16, 48, 128),
-		LeastN: max(sampling.LeastEffectiveN/shorterSide, signalEntries*sampling.ModelRarity(t.Curve), math.Pow(widths/distance, 3)/shorterSide),
+		LeastN: max(sampling.LeastEffectiveN/shorterSide, signalEntries*sampling.ModelRarity(t.Curve), cubeRoot*cubeRoot*cubeRoot/shorterSide),
 		Easier: "take a prior that is less sparse, or a Δ further from Δ_spectral",
 	})
 }
@@ -159,7 +159,8 @@ func sampleSpectra(ctx context.Context, t *checks.Trial, experiment amp.Experime
 func meanSquare(x []float64) float64 { return floats.Dot(x, x) / float64(len(x)) }
 
 func cosineSquared(a, b []float64) float64 {
-	return math.Pow(floats.Dot(a, b)/floats.Norm(a, 2)/floats.Norm(b, 2), 2)
+	cosine := floats.Dot(a, b) / floats.Norm(a, 2) / floats.Norm(b, 2)
+	return cosine * cosine
 }
 
 // lanczosError bounds what the search for the top vector leaves wrong of its square and, relatively, of its value.

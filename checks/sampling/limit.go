@@ -103,7 +103,10 @@ func SkewTerm(runs []float64, mean evidence.Estimate) float64 {
 	if !(spread > 0) {
 		return 0
 	}
-	skewness := stat.Mean(Column(runs, func(x float64) float64 { return math.Pow((x-mean.Value)/spread, 3) }), nil)
+	skewness := stat.Mean(Column(runs, func(x float64) float64 {
+		z := (x - mean.Value) / spread
+		return z * z * z
+	}), nil)
 	return math.Abs(skewness) * (2*usualQuantile*usualQuantile + 1) / (6 * math.Sqrt(float64(len(runs)))) * mean.StandardError
 }
 

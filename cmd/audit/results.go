@@ -36,8 +36,9 @@ var probes = []string{
 	"simulate --delta 0.1 --n 1000 --runs 2 --model rectangular:2" + skewCentred,
 	"posterior --delta 0.3 --n 6 --runs 500" + fourAtoms, "posterior --delta 0.3 --n 14 --runs 20 --prior rademacher",
 	"posterior --method gibbs --delta 0.3 --n 300 --runs 4" + fourAtoms, "posterior --method gibbs --delta 0.1 --n 300 --runs 4" + blurred,
+	"posterior --method amp --delta 0.1 --n 2000 --runs 4 --model tensor:3" + blurred,
 	"sample --delta 0.1 --n 300 -o W.npy --signal s.npy" + fourAtoms, "estimate W.npy --signal s.npy", "estimate W.npy" + fourAtoms,
-	"sample --delta 0.3 --n 400 --channel edges:0.2 --prior community:0.4 -o graph.npy", "estimate graph.npy",
+	"sample --delta 0.3 --n 400 --degree 30 --prior community:0.4 -o graph.edges", "estimate graph.edges",
 	"sample --delta 0.1 --n 200 --model rectangular:2 -o table.npy" + fourAtoms, "estimate table.npy",
 }
 

@@ -80,6 +80,9 @@ func BenchmarkBatch(b *testing.B) {
 		fmt.Fprintf(&lines, "[\"solve\", \"--prior\", \"bernoulli:%g\", \"--delta\", %g]\n", 0.003*float64(1+i%100), 1e-5*float64(100+i))
 	}
 	for b.Loop() {
-		(&session{ctx: b.Context(), suite: paper.Suite(), in: strings.NewReader(lines.String()), out: io.Discard}).run([]string{"batch"})
+		s := &session{ctx: b.Context(), suite: paper.Suite(), in: strings.NewReader(lines.String()), out: io.Discard}
+		if status := s.run([]string{"batch"}); status != exitDone {
+			b.Fatal(status)
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/theory/replica"
-	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // modelFlags choose how the signal is observed.
@@ -12,8 +11,6 @@ type modelFlags struct {
 	Model       string        `help:"The model: wigner (the default), rectangular:α or tensor:p." placeholder:"M"`
 	ColumnPrior priorArgument `help:"The law of a rectangular model's columns; gaussian by default." placeholder:"P"`
 }
-
-func (f modelFlags) model() (spike.Model, error) { return spike.Parse(f.Model, string(f.ColumnPrior)) }
 
 // mostCurves bounds the memory of a long batch.
 const mostCurves = 10_000
