@@ -87,7 +87,7 @@ func TestTheTwinTellsWrongNumbersFromAWrongStatement(t *testing.T) {
 		t.Errorf("cause %s (%s)", found.Cause, found.Confirmation)
 	}
 	found = onlyCounterexample(t, fuzz.Request{Cases: 1, Given: evidence.Setting{Prior: "gaussian"}, Claims: atMost(0, 0, components)})
-	if found.Cause != fuzz.Unconfirmed {
+	if found.Cause != fuzz.Statement {
 		t.Errorf("a Gaussian prior has cause %s (%s)", found.Cause, found.Confirmation)
 	}
 }
@@ -134,8 +134,8 @@ func TestAnInterruptedSearchKeepsWhatItFound(t *testing.T) {
 }
 
 func TestASearchThatDecidesNothingIsInconclusive(t *testing.T) {
-	claims, _ := paper.Suite().WithInvariants().Find("twin-agreement")
-	if report := search(t, fuzz.Request{Cases: 2, Claims: claims, Given: evidence.Setting{Prior: "gaussian"}}); report.Verdict() != evidence.Inconclusive {
+	claims, _ := paper.Suite().Find("vanishing-bias") // which speaks only of centred priors
+	if report := search(t, fuzz.Request{Cases: 2, Claims: claims, Given: evidence.Setting{Prior: "bernoulli:0.3"}}); report.Verdict() != evidence.Inconclusive {
 		t.Errorf("%s: %+v", report.Verdict(), report.Claims)
 	}
 }
