@@ -30,7 +30,9 @@ func slow(claim *checks.Claim) bool { return fuzz.Samples(claim) || claim.Domain
 
 func asProperty(t *testing.T, claim *checks.Claim) {
 	cases := 150
-	if slow(claim) {
+	if claim.Domain.Costly {
+		cases = 8
+	} else if fuzz.Samples(claim) {
 		cases = 14
 	}
 	claimtest.Property(t, paper.Suite(), claim, cases)

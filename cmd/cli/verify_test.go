@@ -23,7 +23,7 @@ func evidenceOf(t *testing.T, line string) evidence.File {
 }
 
 func TestARepeatCommandGivesItsCaseAgainOnAnyNumberOfCores(t *testing.T) {
-	line := "verify --prior 'atoms:0 = 7/10, (2+1)/3 = 0.3' --seed 5"
+	line := "verify --prior 'atoms:0 = 7/10, (2+1)/3 = 0.3' --delta 0.06 --seed 5"
 	if testing.Short() {
 		line += " --claim se-monotone,threshold-saturation,coupled-se-monotone,vanishing-bias,replica-bound"
 	}
