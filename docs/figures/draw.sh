@@ -7,6 +7,6 @@ trap 'rm -rf "$scratch"' EXIT
 go build -o "$scratch" ../../cmd/spikecheck
 PATH="$scratch:$PATH"
 grep '^    spikecheck .* --plot ' ../report.md | sh -e >/dev/null
-spikecheck report --claim se-tracks-amp,coupled-se-tracks-amp --figures "$scratch"
-cp "$scratch/se-tracks-amp-amp-by-step.svg" amp-by-step.svg
-cp "$scratch/coupled-se-tracks-amp-wave.svg" coupled-wave.svg
+spikecheck report --claim area-bound --prior community:0.05 --delta 1.2 --figures "$scratch"
+cp "$scratch/area-bound-bracket.svg" bracket.svg
+cp "$scratch/area-bound-bracket-on-a-ring.svg" bracket-on-a-ring.svg
