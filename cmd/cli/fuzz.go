@@ -42,7 +42,8 @@ func (c fuzzCommand) request(s *session) (request fuzz.Request, err error) {
 		request.Cases, err = *c.Cases, errs.AtLeast("--cases", *c.Cases, 1)
 	}
 	if c.For != nil {
-		if request.For = *c.For; request.For <= 0 {
+		request.For = *c.For
+		if request.For <= 0 {
 			err = errs.Input("--for is %v: give a positive time, such as 5m", request.For)
 		}
 	}

@@ -173,3 +173,15 @@ func ExampleState() {
 	fmt.Printf("error %.2f, by AMP's own account %.2f\n", m.MSE, m.Variance)
 	// Output: error 0.08, by AMP's own account 0.08
 }
+
+func TestADampingOutsideItsRangeIsRefused(t *testing.T) {
+	for _, damping := range []float64{-0.1, 1, 1.5} {
+		_, err := amp.Experiment{Prior: prior.MustParse("bernoulli:0.3"), Delta: 0.1, N: 10, Steps: 1, Runs: 1, Start: func(_ context.Context, run *amp.Run) error {
+			run.Damping = damping
+			return nil
+		}}.Run(t.Context())
+		if err == nil {
+			t.Errorf("a damping of %v was taken", damping)
+		}
+	}
+}

@@ -336,3 +336,25 @@ func BenchmarkFromMatrix(b *testing.B) {
 		must(estimate.FromMatrix(b.Context(), m, estimate.Options{}))
 	}
 }
+
+func TestWhereStateEvolutionIsFarOffThePosteriorsVarianceIsPredicted(t *testing.T) {
+	// The limit is stuck at this Δ, but an instance with a few more than its six non-zero entries is not.
+	p, replaced := prior.MustParse("bernoulli:0.03"), 0
+	for seed := range random.Seed(12) {
+		m, _ := instance(p, 0.0025, 200, seed)
+		result := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p, Delta: 0.0025}))
+		if result.Outcome != estimate.Estimated {
+			continue
+		}
+		own := stat.Mean(result.Variance, nil)
+		if math.Abs(result.PredictedMSE-own) > 0.3*max(own, result.PredictedMSE)+p.Variance/200 {
+			t.Errorf("seed %d: %v is predicted, and the posterior's variance is %v", seed, result.PredictedMSE, own)
+		}
+		if slices.ContainsFunc(result.Notes, func(note string) bool { return strings.Contains(note, "mean posterior variance") }) {
+			replaced++
+		}
+	}
+	if replaced == 0 {
+		t.Error("no instance was far from its limit")
+	}
+}

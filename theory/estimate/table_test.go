@@ -186,6 +186,7 @@ func TestTablesThatDoNotFitGetNoPrediction(t *testing.T) {
 func TestNoiseWithOneOddColumnOrWithMeansHoldsNoSignal(t *testing.T) {
 	for cause, change := range map[string]func(i, j int, entry float64) float64{
 		"column 4 alone":     func(_, j int, z float64) float64 { return where(j == 3, 3*z, z) },
+		"row 1 alone":        func(i, _ int, z float64) float64 { return where(i == 0, 6*z, z) },
 		"row 8 alone":        func(i, _ int, z float64) float64 { return where(i == 7, 6*z, z) },
 		"centre each column": func(_, j int, z float64) float64 { return z + float64(j) },
 		"far less noise":     func(_, j int, z float64) float64 { return where(j == 3, 0, z) },
