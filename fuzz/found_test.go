@@ -21,6 +21,9 @@ func TestRectangularCasesThatOnceFailedNowHold(t *testing.T) {
 		{"a gain that had levelled off was inverted", "stationary-points", evidence.Setting{
 			Prior: "atoms:1=1e-05,30=0.99999", Model: "rectangular:1", ColumnPrior: "atoms:0=0.9999383,0.125=3.29e-05,0.875=2.88e-05", Delta: 7e-8,
 		}},
+		{"a table's slope was integrated", "stationary-points", evidence.Setting{
+			Prior: "bernoulli:0.0001", Model: "rectangular:63", ColumnPrior: "atoms:-10673.6=6.19e-06,-1187.2=4.31e-06,0=0.99998651,4995.2=2.99e-06", Delta: 0.2,
+		}},
 	} {
 		claims, _ := paper.Suite().Find(found.claim)
 		curve, err := checks.Analyse(t.Context(), found.given)

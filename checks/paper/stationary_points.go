@@ -126,6 +126,14 @@ func stepFromZero(c *replica.Curve, delta float64) evidence.Comparison {
 	return comparison
 }
 
+// gainSlope is g′. A rectangular model's is taken by quadrature, since the table's slope is not accurate enough to integrate.
+func gainSlope(c *replica.Curve, overlap, delta float64) float64 {
+	if c.Columns != nil {
+		return c.Model.Alpha * c.Columns.At(overlap/delta).Slope / delta / delta
+	}
+	return c.Gain(overlap, delta).Slope
+}
+
 func slopeAndDescent(c *replica.Curve, potential func(float64) float64, s replica.Solution) checks.Comparisons {
 	slope := evidence.Comparison{
 		Name: "rise of the potential over a short interval against the integral of its slope", Relation: evidence.Equal, Axis: "E", Key: true,
@@ -136,7 +144,7 @@ func slopeAndDescent(c *replica.Curve, potential func(float64) float64, s replic
 		e := share * c.Prior.Variance
 		end := e + 0.05*min(e, c.Prior.V-e)
 		before, after := potential(e), potential(end)
-		area, areaError := integrateShort(func(x float64) float64 { return (x - c.Step(x, s.Delta)) * c.Gain(c.Prior.V-x, s.Delta).Slope / 2 }, e, end)
+		area, areaError := integrateShort(func(x float64) float64 { return (x - c.Step(x, s.Delta)) * gainSlope(c, c.Prior.V-x, s.Delta) / 2 }, e, end)
 		slope.Add(e, after-before, area, 2*potentialError(c, max(before, after), s.Delta)+areaError)
 		descent.Add(e, potential(c.Step(e, s.Delta)), before, potentialError(c, before, s.Delta))
 	}

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/estimate"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
@@ -338,23 +339,46 @@ func BenchmarkFromMatrix(b *testing.B) {
 }
 
 func TestWhereStateEvolutionIsFarOffThePosteriorsVarianceIsPredicted(t *testing.T) {
-	// The limit is stuck at this Δ, but an instance with a few more than its six non-zero entries is not.
-	p, replaced := prior.MustParse("bernoulli:0.03"), 0
-	for seed := range random.Seed(12) {
-		m, _ := instance(p, 0.0025, 200, seed)
-		result := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p, Delta: 0.0025}))
-		if result.Outcome != estimate.Estimated {
-			continue
-		}
-		own := stat.Mean(result.Variance, nil)
-		if math.Abs(result.PredictedMSE-own) > 0.3*max(own, result.PredictedMSE)+p.Variance/200 {
-			t.Errorf("seed %d: %v is predicted, and the posterior's variance is %v", seed, result.PredictedMSE, own)
-		}
-		if slices.ContainsFunc(result.Notes, func(note string) bool { return strings.Contains(note, "mean posterior variance") }) {
+	// At this Δ the limit is stuck near the prior's variance. An instance with 14 non-zero entries in place of six is not.
+	const delta = 0.0025
+	p, signal := prior.MustParse("bernoulli:0.03"), append(slices.Repeat([]float64{1}, 14), make([]float64, 186)...)
+	replaced := 0
+	for seed := range random.Seed(8) {
+		m := must(model.Observe(t.Context(), signal, model.Gaussian{Variance: delta}, seed))
+		result := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p, Delta: delta}))
+		if own := stat.Mean(result.Variance, nil); result.Outcome == estimate.Estimated && own < p.Variance/2 {
 			replaced++
+			if result.PredictedMSE != own {
+				t.Errorf("seed %d: %v is predicted, and the posterior's variance is %v", seed, result.PredictedMSE, own)
+			}
 		}
 	}
 	if replaced == 0 {
 		t.Error("no instance was far from its limit")
+	}
+}
+
+func TestTheEstimateIsWhereAMPComesToRest(t *testing.T) {
+	const n, delta = 600, 0.07
+	p := prior.MustParse("bernoulli:0.3")
+	m, _ := instance(p, delta, n, 1)
+	result, state := must(estimate.FromMatrix(t.Context(), m, estimate.Options{Prior: p, Delta: delta})), must(amp.New(m, p, delta))
+	for range 100 {
+		if err := state.Step(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if distance := floats.Distance(result.Mean, state.Estimate, 2); distance*distance/n > 1e-4*result.PredictedMSE {
+		t.Errorf("the two differ by %v in mean square, beside an error of %v", distance*distance/n, result.PredictedMSE)
+	}
+}
+
+func TestEntriesAtTheEndsOfFloat64AreRefused(t *testing.T) {
+	for _, unit := range []float64{1e-150, 1e150} {
+		m, _ := instance(prior.MustParse("bernoulli:0.3"), 0.02, 30, 1)
+		m.Unit *= unit
+		if _, err := estimate.FromMatrix(t.Context(), m, estimate.Options{}); err == nil || !strings.Contains(err.Error(), "rescale") {
+			t.Errorf("entries near %v: %v", unit, err)
+		}
 	}
 }
