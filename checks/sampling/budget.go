@@ -26,12 +26,17 @@ type Budget struct {
 const (
 	fewestRuns = 16 // below this, Student's quantile grows quickly
 
-	// LeastRatio and AmpleRatio bound how many times the large size is the small one.
-	LeastRatio, AmpleRatio = 4, 16
+	// LeastRatio is how many times the small size the large one is at least.
+	LeastRatio = 4
+	// AmpleRatio is how many times the small size the large one is at most.
+	AmpleRatio = 16
 
-	// These are multiples of the budget: what a case spends unasked to reach its least n, what it spends on an n
-	// that the user chose, and the most that it advises a user to spend.
-	mostUnasked, MostOnGivenN, MostAdvised = 4, 30, 1000
+	// mostUnasked is the multiple of its budget that a case spends, unasked, to reach its least n.
+	mostUnasked = 4
+	// MostOnGivenN is the multiple that it spends on an n that the user chose.
+	MostOnGivenN = 30
+	// MostAdvised is the multiple beyond which it does not advise a user to go.
+	MostAdvised = 1000
 )
 
 // Choose fills in the trial's n and runs, and returns them with the smaller size that goes with them. It returns a
