@@ -22,6 +22,8 @@ type Suite struct {
 	Claims []*Claim
 	// Invariants test the numerics and not the source. They have no cases of their own, so only a search tries them.
 	Invariants []*Claim
+	// Models are the other models that have built-in cases. In any further one, the same priors count as a user's.
+	Models []string
 	// Omissions are the statements of the source that no claim checks.
 	Omissions []evidence.Omission
 
@@ -57,6 +59,14 @@ func (s Suite) Find(ids ...string) ([]*Claim, error) {
 func (s Suite) WithInvariants() Suite {
 	s.Claims = slices.Concat(s.Claims, s.Invariants)
 	return s
+}
+
+// isBuiltIn reports whether what a user gave leaves a claim to its built-in cases: nothing, or one of the suite's models.
+func (s Suite) isBuiltIn(given evidence.Setting) bool {
+	return given == evidence.Setting{} || slices.ContainsFunc(s.Models, func(model string) bool {
+		alone, err := ReadSetting(evidence.Setting{Model: model})
+		return err == nil && given == alone
+	})
 }
 
 func idsOf(claims []*Claim) []string {

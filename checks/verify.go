@@ -109,8 +109,9 @@ func (v *verification) plan(ctx context.Context, claim *Claim) (p plan, err erro
 		p.settings = append(p.settings, claim.Settings(curve, given.Over(each))...)
 	}
 	if len(chosen) == 0 {
-		p.settings, p.builtIn = claim.impose(given, claim.Fixed), claim.relevant(v.Given) == evidence.Setting{}
+		p.settings = claim.impose(given, claim.Fixed)
 	}
+	p.builtIn = len(claim.Chosen) == 0 && v.Suite.isBuiltIn(claim.relevant(v.Given))
 	if !claim.SpeaksOf(p.kind) {
 		p.settings = p.settings[:min(1, len(p.settings))]
 	}

@@ -88,9 +88,14 @@ func Prepare(ctx context.Context, t *checks.Trial) (checks.Compare[Spoiled], err
 		if len(spoiled) > 0 {
 			version.Alter(t.P0.V, spoiled)
 		}
+		if slices.EqualFunc(spoiled, byTopic[version.Topic], measureAlike) { // as infinite thresholds do, however scaled
+			return nil, nil
+		}
 		return spoiled, nil
 	}, err
 }
+
+func measureAlike(a, b evidence.Comparison) bool { return slices.Equal(a.Measured, b.Measured) }
 
 // relative sets float64 results against exact ones, at a relative accuracy.
 type relative struct {

@@ -118,7 +118,7 @@ func (c *Claim) judge() (verdict Verdict, reason string, decisive *Case) {
 		return NotApplicable, c.Cases[0].NotApplicable, &c.Cases[0]
 	}
 	for _, decoy := range c.Decoys {
-		if !decoy.Rejected && (c.BuiltIn || decoy.Gross && !decoy.Coincides) {
+		if !decoy.Rejected && c.mustReject(decoy) {
 			nearest := cmp.Or(c.nearestToRejecting(decoy), agreeing)
 			return Inconclusive, nearest.withRemedy(fmt.Sprintf("the decoy %q was not rejected", decoy.Name)), nil
 		}
@@ -127,6 +127,15 @@ func (c *Claim) judge() (verdict Verdict, reason string, decisive *Case) {
 		return Inconclusive, agreeing.withRemedy("nothing contradicts the claim, but no decoy was rejected either"), nil
 	}
 	return Holds, "", nil
+}
+
+// mustReject reports whether the claim holds only if it rejects the decoy. Decoys are written for the default model,
+// so on the built-in cases of another, one may be no different from the truth.
+func (c *Claim) mustReject(decoy Decoy) bool {
+	if decoy.Coincides {
+		return c.BuiltIn && c.Cases[0].Model == ""
+	}
+	return c.BuiltIn || decoy.Gross
 }
 
 // nearestToRejecting returns the case that gave the decoy its margin, or nil if none tried it.

@@ -96,7 +96,9 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 	figure, err := bracketFigure(t, b)
 	t.Figures = append(t.Figures, figure)
 	// Each side is a bound at any n. Only the width needs the limit to have set in.
-	ledBySize := b.upper.LedBySize() || b.lower.LedBySize()
+	const negligibleShare = 0.05 // of the information, as in [sampling.Limit]
+	slowBias := b.slowBias()
+	ledBySize := slowBias > negligibleShare*least
 	if ledBySize {
 		t.LeaveOut("the width of the bracket", "The finite-size term leads in it.")
 	}
@@ -118,7 +120,7 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 		width := evidence.Comparison{Name: "width of the bracket", Relation: evidence.Equal, Axis: "Δ", Origin: information.IntegralOrigin + ", and " + b.widthOrigin}
 		if !ledBySize {
 			width.AddEstimate(t.Delta, information.Difference(b.upper.Estimate, b.lower.Estimate), version.opening*b.width,
-				b.upper.Allowance+b.lower.Allowance+b.widthError)
+				b.upper.Allowance+b.lower.Allowance+slowBias+b.widthError)
 		}
 		return append(comparisons, width), err
 	}, err

@@ -30,6 +30,16 @@ func (b bracket) allowances() [2]float64 {
 	return [2]float64{b.upper.AllowanceAtSize + 2*max(0, b.upper.FiniteSize), b.lower.AllowanceAtSize + 2*max(0, -b.lower.FiniteSize)}
 }
 
+// slowBias allows for each side whose finite-size term stands out, as it does where the smaller runs stick near Δ_AMP.
+func (b bracket) slowBias() (bias float64) {
+	for _, side := range []information.Integral{b.upper, b.lower} {
+		if side.LedBySize() {
+			bias += side.SlowBias
+		}
+	}
+	return bias
+}
+
 // bracketSpending aims at a closed bracket of 0.5% of H, or of 0.1% when thorough. One that stays open needs no sharp sides.
 func bracketSpending(t *checks.Trial) information.Spending {
 	if t.Curve.Jumps() || !information.ReachesEntropy(t.Curve) || t.Effort == checks.Quick {
@@ -94,7 +104,7 @@ func ringBracket(ctx context.Context, t *checks.Trial) (bracket, error) {
 		return bracket{}, err
 	}
 	upper, lower := information.RingBounds(t.Curve, r, t.Delta)
-	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.3e9, 3e9, 60e9), Runs: checks.ByEffort(t.Effort, 16, 32, 96)}
+	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.3e9, 9e9, 60e9), Runs: checks.ByEffort(t.Effort, 16, 32, 96)}
 	sides, err := information.Integrate(ctx, t, spending, upper, lower)
 	if err != nil {
 		return bracket{}, err

@@ -69,3 +69,24 @@ func TestInvariant(t *testing.T) {
 		t.Run(claim.ID, func(t *testing.T) { asProperty(t, claim) })
 	}
 }
+
+func TestHeadlineInOtherModels(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it samples")
+	}
+	for _, model := range paper.Suite().Models {
+		for _, claim := range claimsWhere(func(c *checks.Claim) bool { return c.Headline }) {
+			t.Run(model+"/"+claim.ID, func(t *testing.T) {
+				file, err := checks.Verify(t.Context(), checks.Request{
+					Suite: paper.Suite(), Claims: []*checks.Claim{claim}, Given: evidence.Setting{Model: model}, Options: checks.Options{Seed: 1},
+				})
+				if err != nil {
+					t.Fatal(err)
+				}
+				if result := file.Claims[0]; result.Verdict != evidence.Holds || !result.BuiltIn {
+					t.Errorf("%s, built in: %v. %s\n%s", result.Verdict, result.BuiltIn, result.Reason, result.Repeat())
+				}
+			})
+		}
+	}
+}

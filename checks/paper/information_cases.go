@@ -1,6 +1,7 @@
 package paper
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spikecheck/spikecheck/checks"
@@ -57,6 +58,18 @@ func onEitherSide(c *replica.Curve) []evidence.Setting {
 		informative = easyNoise(c)
 	}
 	return []evidence.Setting{{Delta: informative}, {Delta: weakNoise(c)}}
+}
+
+// budgetsToTellApart returns how many budgets it takes to tell the two outer minima apart, as far as a few go, if one
+// safely resolves a given share of I/n.
+func budgetsToTellApart(s replica.Solution, resolved float64) float64 {
+	const mostBudgets = 8
+	gap := math.Abs(s.Good.Potential - s.AMP.Potential)
+	if gap == 0 {
+		return 1
+	}
+	closeness := resolved * s.Best.Potential / gap
+	return min(mostBudgets, max(1, closeness*closeness))
 }
 
 // checkOutsideJumps says so where neither start reaches the equilibrium.

@@ -115,12 +115,8 @@ func checkMMSEFormula(ctx context.Context, t *checks.Trial) (checks.Compare[erro
 // only if the starts lead to different errors. If not, it takes the one with no bottleneck on its way there.
 func chooseBranch(ctx context.Context, t *checks.Trial, solution replica.Solution) (posterior.Start, error) {
 	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.04e9, 0.15e9, 4e9), Runs: checks.ByEffort(t.Effort, 32, 48, 96)}
-	// To tell apart two minima that lie close takes more, as far as a few budgets go.
-	if gap := math.Abs(solution.Good.Potential - solution.AMP.Potential); gap > 0 {
-		const closeShare, mostBudgets = 0.1, 8 // one budget safely resolves this share of I/n
-		closeness := closeShare * solution.Best.Potential / gap
-		spending.Work *= min(mostBudgets, max(1, closeness*closeness))
-	}
+	const resolved = 0.1
+	spending.Work *= budgetsToTellApart(solution, resolved)
 	branches, err := information.MeasureBranches(ctx, t, t.Delta, spending)
 	switch {
 	case err != nil:

@@ -117,6 +117,10 @@ func lesserOfBranches(ctx context.Context, t *checks.Trial, solution replica.Sol
 	if !t.Curve.Jumps() { // there are half as many cases
 		spending.Work *= 2
 	}
+	if t.Effort == checks.Standard {
+		const resolved = 0.005
+		spending.Work *= budgetsToTellApart(solution, resolved)
+	}
 	branches, err := information.MeasureBranches(ctx, t, t.Delta, spending)
 	if err != nil {
 		return measuredLimit{}, err

@@ -24,6 +24,7 @@ func Suite() checks.Suite {
 			couplingConditions(), coupledSEMonotone(), coupledSETracksAMP(), coupledInformation(),
 			sparseExample(), communityExample(), goldenAgreement(),
 		},
+		Models:     []string{"rectangular:2", "tensor:3"},
 		Invariants: invariants(),
 		Omissions:  omissions(),
 	}

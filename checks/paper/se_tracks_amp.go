@@ -46,9 +46,8 @@ func seTracksAMP() *checks.Claim {
 			Assumptions: []string{"A1"},
 		},
 		Uses: checks.Delta | checks.N | checks.Runs,
-		Fixed: slices.Concat(onPrior(sparsePrior, 0.0005, 0.0012), []evidence.Setting{
-			{Prior: "bernoulli:0.3", Delta: 0.06, N: 60_000, Runs: 300}, {Prior: "community:0.2", Delta: 0.4, N: 30_000, Runs: 100},
-		}, onPrior("mixture:normal(-1,0.5)=0.8,normal(4,1)=0.2", 8)),
+		Fixed: slices.Concat(onPrior(sparsePrior, 0.0005, 0.0012), onPrior("bernoulli:0.3", 0.06), onPrior("community:0.2", 0.4),
+			onPrior("mixture:normal(-1,0.5)=0.8,normal(4,1)=0.2", 8)),
 		Plan: movingCases,
 		Models: map[spike.Kind]checks.InModel{
 			spike.Rectangular: {Formula: rectangularEvolution, Priors: []string{"bernoulli:0.3", "rademacher", "sparse-rademacher:0.05"}},
@@ -137,7 +136,7 @@ func newTracking(t *checks.Trial) (tracking, sampling.Sizes, error) {
 	}
 	settling, _ := k.amp.Settles()
 	k.amp.Steps = max(settling+1, fewestSteps)
-	budget := k.amp.Budget(checks.ByEffort(t.Effort, 6e7, 6e8, 2e10), checks.ByEffort(t.Effort, 24, 64, 160))
+	budget := k.amp.Budget(checks.ByEffort(t.Effort, 6e7, 2e9, 2e10), checks.ByEffort(t.Effort, 24, 100, 160))
 	budget.Cost = withPredictions(budget.Cost, t.Curve, k.amp.Steps)
 	sizes, err := budget.Choose(t)
 	return k, sizes, err

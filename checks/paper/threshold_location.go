@@ -55,7 +55,7 @@ func checkThresholdLocation(ctx context.Context, t *checks.Trial) (checks.Compar
 	if delta != t.Curve.Thresholds.RS {
 		return nil, checks.NotApplicable("the first transition is continuous, so no two branches cross at Δ_RS")
 	}
-	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 2e9, 45e9), Runs: checks.ByEffort(t.Effort, 32, 64, 400)}
+	spending := information.Spending{Work: checks.ByEffort(t.Effort, 0.1e9, 2e9, 90e9), Runs: checks.ByEffort(t.Effort, 32, 64, 640)}
 	branches, err := information.MeasureBranches(ctx, t, delta, spending)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 )
 
 // thresholdVersion rewrites the solver's thresholds into the ones that are claimed.
-type thresholdVersion func(*replica.Thresholds)
+type thresholdVersion func(*replica.Curve, *replica.Thresholds)
 
 func thresholdOrder() *checks.Claim {
 	return &checks.Claim{
@@ -28,11 +28,15 @@ func thresholdOrder() *checks.Claim {
 		},
 		Fixed:  onPriors(sparsePrior, communityPrior, "bernoulli:1e-6", "sparse-rademacher:0.08", "sparse-rademacher:0.5", "bernoulli:0.1", twoJumpPrior),
 		Models: inEveryModel("", ""),
-		Check: checks.Against[thresholdVersion](func(*replica.Thresholds) {}, []checks.Decoy[thresholdVersion]{
-			{Name: "the spinodal taken for Δ_AMP", Version: func(t *replica.Thresholds) { t.AMP = t.Spinodal }},
-			{Name: "the spectral threshold taken for Δ_AMP", Version: func(t *replica.Thresholds) { t.AMP = t.Spectral }},
-			{Name: "Δ_RS half-way from Δ_AMP to the spinodal", Version: func(t *replica.Thresholds) { t.RS = (t.AMP + t.Spinodal) / 2 }},
-			{Name: "Δ_RS too high by one part in a million", Version: func(t *replica.Thresholds) { t.RS *= 1 + 1e-6 }},
+		Check: checks.Against[thresholdVersion](func(*replica.Curve, *replica.Thresholds) {}, []checks.Decoy[thresholdVersion]{
+			{Name: "the spinodal taken for Δ_AMP", Version: func(_ *replica.Curve, t *replica.Thresholds) { t.AMP = t.Spinodal }},
+			{Name: "the spectral threshold taken for Δ_AMP", Version: func(_ *replica.Curve, t *replica.Thresholds) { t.AMP = t.Spectral }},
+			{Name: "Δ_RS half-way from Δ_AMP to the spinodal", Version: func(_ *replica.Curve, t *replica.Thresholds) { t.RS = (t.AMP + t.Spinodal) / 2 }},
+			{Name: "Δ_RS too high by one part in a million", Version: func(_ *replica.Curve, t *replica.Thresholds) { t.RS *= 1 + 1e-6 }},
+			{Name: "a transition on every prior", Version: func(c *replica.Curve, t *replica.Thresholds) {
+				t.RS = c.NoiseScale() // which is Δ_RS where there is one
+				t.AMP = min(t.AMP, t.RS)
+			}},
 		}, checkThresholdOrder),
 	}
 }
@@ -60,7 +64,7 @@ func checkThresholdOrder(ctx context.Context, t *checks.Trial) (checks.Compare[t
 	}
 	return func(rewrite thresholdVersion) (checks.Comparisons, error) {
 		claimed := c.Thresholds
-		rewrite(&claimed)
+		rewrite(c, &claimed)
 		order := compareThreshold("Δ_AMP against Δ_RS", evidence.AtMost, claimed.AMP, claimed.RS)
 		order.Key = true
 		comparisons := slices.Concat(certified, iterated, checks.Comparisons{

@@ -18,3 +18,11 @@ func TestThresholdOrderLeavesOutBruteForceOnlyWhereItIsBlind(t *testing.T) {
 		}
 	}
 }
+
+func TestThresholdOrderHoldsWhereThereIsNoTransition(t *testing.T) {
+	for _, model := range []string{"wigner", "rectangular:2", "tensor:3"} {
+		if claim := verifyOne(t, thresholdOrder(), evidence.Setting{Prior: "bernoulli:0.3", Model: model}); claim.Verdict != evidence.Holds {
+			t.Errorf("%s: %s (%s)", model, claim.Verdict, claim.Reason)
+		}
+	}
+}

@@ -4,6 +4,8 @@ package chebyshev
 import (
 	"math"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -13,12 +15,17 @@ const (
 	maxHalvings = 8
 )
 
-// Interpolant approximates a pair of functions on an interval. It is one series for each, or two halves.
+// Interpolant approximates a pair of functions on an interval. It is one polynomial for each, or two halves.
 type Interpolant struct {
-	middle, scale float64
-	series        [Terms][2]float64
-	halves        *[2]Interpolant
+	middle, scale    float64
+	value, companion polynomial
+	tail             float64 // the last two Chebyshev coefficients of the value, in size
+	halves           *[2]Interpolant
 }
+
+// polynomial holds the coefficients of 1, t, t², … on [−1, 1]. Those of T_k sum to under (1 + √2)^k in size, so this
+// form loses no digits for a series that falls faster, as one must to converge within so few terms.
+type polynomial [Terms]float64
 
 // cosines[k][j] is T_k at node j.
 var cosines = sync.OnceValue(func() *[Terms][Terms]float64 {
@@ -46,7 +53,7 @@ func fit(f func(float64) (float64, float64), a, b, tolerance float64, halvings i
 		least = min(least, math.Abs(values[j]))
 	}
 	p := Through(a, b, &values, &companions)
-	if halvings > 0 && math.Abs(p.series[Terms-1][0])+math.Abs(p.series[Terms-2][0]) > tolerance*least {
+	if halvings > 0 && p.tail > tolerance*least {
 		p.halves = &[2]Interpolant{fit(f, a, p.middle, tolerance, halvings-1), fit(f, p.middle, b, tolerance, halvings-1)}
 	}
 	return p
@@ -62,17 +69,40 @@ func Nodes(a, b float64) (nodes [Terms]float64) {
 
 // Through returns the one piece that has these values at the nodes of [a, b].
 func Through(a, b float64, values, companions *[Terms]float64) Interpolant {
-	p := Interpolant{middle: (a + b) / 2, scale: 2 / (b - a)}
-	for k, row := range cosines() {
-		for j, cosine := range &row {
-			p.series[k][0] += values[j] * cosine * (2.0 / Terms)
-			p.series[k][1] += companions[j] * cosine * (2.0 / Terms)
-		}
+	series := seriesThrough(values)
+	return Interpolant{
+		middle: (a + b) / 2, scale: 2 / (b - a), value: inPowers(series), companion: inPowers(seriesThrough(companions)),
+		tail: math.Abs(series[Terms-1]) + math.Abs(series[Terms-2]),
+	}
+}
+
+// seriesThrough returns the coefficients of T₀, T₁, … from the values at the nodes.
+func seriesThrough(values *[Terms]float64) (series [Terms]float64) {
+	for k := range series {
+		series[k] = floats.Dot(values[:], cosines()[k][:]) * (2.0 / Terms)
+	}
+	series[0] /= 2
+	return series
+}
+
+// powersOfT[k] is T_k, from T_k = 2t·T_(k−1) − T_(k−2).
+var powersOfT = sync.OnceValue(func() *[Terms]polynomial {
+	table := [Terms]polynomial{{1}, {0, 1}}
+	for k := 2; k < Terms; k++ {
+		floats.ScaleTo(table[k][1:], 2, table[k-1][:Terms-1])
+		floats.Sub(table[k][:], table[k-2][:])
+	}
+	return &table
+})
+
+func inPowers(series [Terms]float64) (p polynomial) {
+	for k := Terms - 1; k >= 0; k-- { // the small terms first
+		floats.AddScaled(p[:], series[k], powersOfT()[k][:])
 	}
 	return p
 }
 
-// At evaluates both functions by Clenshaw's recurrence.
+// At evaluates both functions.
 func (p *Interpolant) At(x float64) (value, companion float64) {
 	for p.halves != nil {
 		if x < p.middle {
@@ -82,10 +112,13 @@ func (p *Interpolant) At(x float64) (value, companion float64) {
 		}
 	}
 	t := (x - p.middle) * p.scale
-	var a1, a2, b1, b2 float64
-	for k := Terms - 1; k > 0; k-- {
-		a1, a2 = 2*t*a1+(p.series[k][0]-a2), a1
-		b1, b2 = 2*t*b1+(p.series[k][1]-b2), b1
-	}
-	return t*a1 + (p.series[0][0]/2 - a2), t*b1 + (p.series[0][1]/2 - b2)
+	return p.value.at(t), p.companion.at(t)
+}
+
+// at is Estrin's scheme, whose products do not wait for one another as those of Horner's or Clenshaw's do.
+func (c *polynomial) at(t float64) float64 {
+	t2 := t * t
+	t4 := t2 * t2
+	cubic := func(k int) float64 { return c[k] + c[k+1]*t + (c[k+2]+c[k+3]*t)*t2 }
+	return cubic(0) + (cubic(4)+(cubic(8)+cubic(12)*t4)*t4)*t4
 }

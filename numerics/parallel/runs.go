@@ -26,8 +26,23 @@ func Runs[Workspace, T any](ctx context.Context, runs int, bytes float64,
 	one func(ctx context.Context, workspace *Workspace, run int) (T, error),
 ) ([]T, error) {
 	ctx, done := progress.Start(ctx, runs)
-	return MapReusing(ctx, runs, SideBySide(runs, bytes), func(workspace *Workspace, run int) (T, error) {
+	const evenRuns = 8 // for each core, from which the last run leaves the others idle for little of the time
+	atOnce := SideBySide(runs, bytes)
+	if atOnce == runtime.GOMAXPROCS(0) && runs >= evenRuns*atOnce {
+		ctx = context.WithValue(ctx, oneCore{}, true)
+	}
+	return MapReusing(ctx, runs, atOnce, func(workspace *Workspace, run int) (T, error) {
 		defer done()
 		return one(ctx, workspace, run)
 	})
+}
+
+// oneCore marks the context of a run whose fellows fill every core. Sharing its spans would only move its vectors between caches.
+type oneCore struct{}
+
+func coresFor(ctx context.Context) int {
+	if ctx.Value(oneCore{}) != nil {
+		return 1
+	}
+	return runtime.GOMAXPROCS(0)
 }

@@ -13,7 +13,11 @@ func Spans(ctx context.Context, n, width int, task func(lo, hi int, sums []float
 	length := Span * max(leastSpans, (n+Span*mostGroups-1)/(Span*mostGroups))
 	groups, stride := (n+length-1)/length, width+cacheLine
 	sums := make([]float64, max(groups, 1)*stride)
-	err := For(ctx, groups, func(g int) error {
+	// Groups that run at once lie far apart. Neighbours would both fault on a fresh huge page, and each would clear it.
+	lanes := min(max(groups, 1), coresFor(ctx))
+	perLane := (groups + lanes - 1) / lanes
+	err := Reusing(ctx, lanes*perLane, make([]struct{}, lanes), func(_ *struct{}, turn int) error {
+		g := turn%lanes*perLane + turn/lanes
 		end := min(n, (g+1)*length)
 		for lo := g * length; lo < end && ctx.Err() == nil; lo += Span {
 			task(lo, min(end, lo+Span), sums[g*stride:][:width])

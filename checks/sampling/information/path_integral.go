@@ -29,6 +29,8 @@ type Integral struct {
 	FiniteSize float64
 	// Allowance bounds the bias that is left, as against AMP at n = ∞. It counts the whole of FiniteSize once more.
 	Allowance float64
+	// SlowBias is what Allowance lacks if the bias falls only as n^−½. For sizes a factor r apart, (√r + 1)·FiniteSize is then left.
+	SlowBias float64
 	// AtSize is the mean at the larger size itself, and AllowanceAtSize bounds its bias as against AMP at that size.
 	AtSize          evidence.Estimate
 	AllowanceAtSize float64
@@ -152,6 +154,7 @@ func (r Route) integrate(ctx context.Context, g grid, sizes sampling.Sizes, seed
 	result.AtSize.Value += g.anchor(large) - doubt + planned
 	result.FiniteSize, result.Lag = result.Value-result.AtSize.Value, math.Abs(result.Evolved-result.Resting)+g.slack+doubt
 	result.Allowance += math.Abs(result.FiniteSize)
+	result.SlowBias = (math.Sqrt(large/small) - 1) * math.Abs(result.FiniteSize)
 	result.Edges, result.Partial = g.partial(draws, bySize[0])
 	return result, err
 }

@@ -33,15 +33,7 @@ func checkDigits(c *replica.Curve, delta float64) error {
 	return nil
 }
 
-// modelRarity is [sampling.Rarity] for the rows and the columns together.
-func modelRarity(c *replica.Curve) float64 {
-	if columns := c.Model.Columns; columns != nil {
-		return max(sampling.Rarity(c.Prior), sampling.Rarity(columns)/c.Model.Alpha)
-	}
-	return sampling.Rarity(c.Prior)
-}
-
-func leastSmallN(c *replica.Curve) float64 { return sampling.LeastEffectiveN * modelRarity(c) }
+func leastSmallN(c *replica.Curve) float64 { return sampling.LeastEffectiveN * sampling.ModelRarity(c) }
 
 // SizesOf returns the two sizes that [Integrate] took for a trial, for another experiment on the same case.
 func SizesOf(t *checks.Trial) sampling.Sizes {
@@ -95,7 +87,7 @@ func planRoutes(ctx context.Context, routes []Route, size sampling.Size) (grids 
 		if err != nil {
 			return nil, nil, err
 		}
-		g := newGrid(p, route.system, size, modelRarity(route.curve))
+		g := newGrid(p, route.system, size, sampling.ModelRarity(route.curve))
 		grids, shares = append(grids, g), append(shares, g.spread()/math.Sqrt(route.meanWork(g)))
 	}
 	const leastShare = 0.5 // fewer runs would raise Student's quantile by more than they save
