@@ -56,13 +56,15 @@ func setTolerances(comparisons Comparisons, points int) {
 }
 
 // morePower advises on the sizes that would give a sampled case the power that it lacks. A standard error falls as the
-// square root of the runs, and an allowance at least as the square root of n.
-func morePower(c *evidence.Case, decoys []evidence.Decoy) string {
+// square root of the runs. An allowance falls with n or, where that is fixed, as the runs.
+func morePower(t *Trial, decoys []evidence.Decoy) string {
 	const (
 		enoughRuns = 32 // Student's quantile is huge for a handful of runs, and hardly falls beyond this
 		reserve    = 2  // aim at half the tolerance that would just do, since the shortfall is itself measured
 		hopeless   = 1e4
+		growth     = 4 // of n, which memory allows more often than what would surely do
 	)
+	c := t.Case
 	quantile := stats.StudentQuantile(tailOf(max(1, sampledPoints(c.Comparisons))), float64(max(c.Runs, enoughRuns)-1))
 	var noise, bias float64 // each part of a tolerance over the tolerance that would do, at the worst point
 	need := func(p evidence.Point, tolerance float64) {
@@ -80,15 +82,16 @@ func morePower(c *evidence.Case, decoys []evidence.Decoy) string {
 		worst, _ := evidence.Worst(trial.Comparison)
 		need(worst, trial.Margin()*worst.Tolerance[worst.Index])
 	}
-	// Noise falls as the root of the runs, and bias at least as the root of n.
-	factorFor := func(excess float64) float64 { return math.Ceil((reserve * excess) * (reserve * excess)) }
-	runs := max(enoughRuns, float64(c.Runs)*factorFor(noise))
-	growth := factorFor(bias)
+	factor := math.Ceil((reserve * noise) * (reserve * noise))
+	if t.ExactAtN {
+		factor = max(factor, math.Ceil(reserve*bias))
+	}
+	runs := max(enoughRuns, float64(c.Runs)*factor)
 	switch {
-	case noise+bias == 0 || !(max(runs/float64(c.Runs), growth) < hopeless):
+	case noise+bias == 0 || !(max(factor, bias*bias) < hopeless):
 		return "--thorough, or another --delta, may give more power"
-	case growth > 1 && c.N > 0:
-		return fmt.Sprintf("the finite-size term leads: about --runs %.0f with a larger --n than %d should settle it", runs, c.N)
+	case reserve*bias > 1 && c.N > 0 && !t.ExactAtN:
+		return fmt.Sprintf("the finite-size term leads: check this claim with --n %d --runs %.0f", growth*c.N, runs)
 	}
 	return fmt.Sprintf("about --runs %.0f should settle it", runs)
 }

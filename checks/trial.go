@@ -34,6 +34,8 @@ type Trial struct {
 	P0     *prior.Prior
 	Curve  *replica.Curve
 	Effort Effort
+	// ExactAtN is set by a check whose statement holds at the trial's own n, so that only more runs can sharpen it.
+	ExactAtN bool
 
 	claimID string
 }

@@ -41,7 +41,7 @@ func (c *Claim) Try(ctx context.Context, curve *replica.Curve, setting evidence.
 		return result, fmt.Errorf("%s: %w", c.ID, err)
 	}
 	if result.Remedy == "" && result.Runs > 0 && result.NotApplicable == "" && result.Undecided == "" {
-		result.Remedy = morePower(&result, c.Check.decoys)
+		result.Remedy = morePower(t, c.Check.decoys)
 	}
 	return result, nil
 }

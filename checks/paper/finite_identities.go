@@ -10,6 +10,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/posterior"
+	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -49,7 +50,7 @@ func finiteIdentities() *checks.Claim {
 }
 
 func checkFiniteIdentities(ctx context.Context, t *checks.Trial) (checks.Compare[identityVersion], error) {
-	if err := information.PlanExactSums(t, 10, checks.ByEffort(t.Effort, 2000, 8000, 80_000)); err != nil {
+	if err := information.PlanExactSums(t, information.LeastPairedN, 10, checks.ByEffort(t.Effort, 2000, 8000, 80_000)); err != nil {
 		return nil, err
 	}
 	estimators, err := compareEstimators(ctx, t)
@@ -122,10 +123,10 @@ func compareIdentities(t *checks.Trial, version identityVersion, sums, sharper [
 // entry for an atom a moves that sum by the entry's own row, (a⁴/n + 2a²v)/n.
 func unseenInIdentities(t *checks.Trial, runs int, energy float64) (nats, moments float64) {
 	n := float64(t.N)
-	for _, c := range t.P0.Components {
+	moments = information.UnseenEntries(t.P0, t.N, runs, func(c prior.Component) float64 {
 		square := c.Mean * c.Mean
-		moments += min(n*c.Mass, information.UnseenEvents(runs, 1)) * square * (square/n + 2*t.P0.V) / n
-	}
+		return square * (square/n + 2*t.P0.V) / n
+	})
 	return information.UnseenEvents(runs, t.P0.Entropy()) + information.UnseenMisreadings(t, t.N, runs), moments + information.UnseenEvents(runs, 2*t.Delta*energy)
 }
 

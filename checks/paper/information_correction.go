@@ -9,7 +9,6 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/checks/sampling/information"
-	"github.com/spikecheck/spikecheck/theory/posterior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
@@ -57,10 +56,7 @@ func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Co
 	if t.Delta < information.SeriesNoise(t.Curve) && t.N == 0 { // the expansion sets in later
 		bits = 16
 	}
-	if t.N == 0 && t.P0.Discrete {
-		t.N = max(information.LeastExpandedN, posterior.LargestN(t.P0, bits))
-	}
-	if err := information.PlanExactSums(t, bits, checks.ByEffort(t.Effort, 2000, 12_000, 200_000)); err != nil {
+	if err := information.PlanExactSums(t, information.LeastExpandedN, bits, checks.ByEffort(t.Effort, 2000, 12_000, 200_000)); err != nil {
 		return nil, err
 	}
 	solution, err := t.Curve.Solve(t.Delta)

@@ -138,7 +138,7 @@ func lesserOfBranches(ctx context.Context, t *checks.Trial, solution replica.Sol
 }
 
 func extrapolateExactSums(ctx context.Context, t *checks.Trial, solution replica.Solution) (measuredLimit, error) {
-	if err := information.PlanExactSums(t, 12, checks.ByEffort(t.Effort, 1000, 8000, 100_000)); err != nil {
+	if err := information.PlanExactSums(t, information.LeastExpandedN, 12, checks.ByEffort(t.Effort, 1000, 8000, 100_000)); err != nil {
 		return measuredLimit{}, err
 	}
 	correction, exists := solution.Correction()

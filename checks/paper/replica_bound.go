@@ -39,7 +39,7 @@ func replicaBound() *checks.Claim {
 }
 
 func checkReplicaBound(ctx context.Context, t *checks.Trial) (checks.Compare[boundVersion], error) {
-	if err := information.PlanExactSums(t, 14, checks.ByEffort(t.Effort, 400, 2000, 20_000)); err != nil {
+	if err := information.PlanExactSums(t, information.LeastPairedN, 14, checks.ByEffort(t.Effort, 400, 2000, 20_000)); err != nil {
 		return nil, err
 	}
 	var (

@@ -91,12 +91,20 @@ func (c verifyCommand) Run(s *session) error {
 func printClaim(w io.Writer, claim evidence.Claim) {
 	line := fmt.Sprintf("%-14s  %-22s", claim.Verdict, claim.ID)
 	if point, in := claim.Featured(); in != nil && claim.Verdict != evidence.NotApplicable {
-		line += fmt.Sprintf("  %s; %s (%s)", claim.Power(), point, abridged(in.String()))
+		line += fmt.Sprintf("  %s; %s (%s)", claim.Power(), point, in)
 	}
-	fmt.Fprintln(w, strings.TrimSpace(line))
+	fmt.Fprintln(w, withShortPriors(strings.TrimSpace(line), claim))
 	if claim.Verdict != evidence.Holds {
-		fmt.Fprintf(w, "    why:    %s\n    repeat: %s\n", claim.Reason, claim.Repeat())
+		fmt.Fprintf(w, "    why:    %s\n    repeat: %s\n", withShortPriors(claim.Reason, claim), claim.Repeat())
 	}
+}
+
+// withShortPriors abridges the priors of a claim's cases in a text, so that what follows them can be seen.
+func withShortPriors(text string, claim evidence.Claim) string {
+	for _, each := range claim.Cases {
+		text = strings.NewReplacer(each.Prior, abridged(each.Prior), each.ColumnPrior, abridged(each.ColumnPrior)).Replace(text)
+	}
+	return text
 }
 
 // tally counts verdicts, as in "holds: 20, not-applicable: 1".

@@ -14,16 +14,20 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
+// LeastPairedN gives the matrix an entry off its diagonal.
+const LeastPairedN = 2
+
 // fewestExactRuns is enough for the mean of skewed runs to be nearly normal, and for controls to be fitted.
 const fewestExactRuns = 400
 
-// PlanExactSums gives a trial the largest n with at most 2^bits states, and as many of the runs asked for as cost no
-// more than they would at two atoms. It returns a ConvergenceError if even the fewest runs are far over that budget.
-func PlanExactSums(t *checks.Trial, bits float64, runs int) error {
+// PlanExactSums gives a trial the largest n with at most 2^bits states, or else leastN, and as many of the runs asked for as
+// cost no more than they would at two atoms. It returns a ConvergenceError if even the fewest runs are far over that budget.
+func PlanExactSums(t *checks.Trial, leastN int, bits float64, runs int) error {
 	if !t.P0.Discrete {
 		return checks.NotApplicable("A1 fails: the prior has a Gaussian part, so its states cannot be listed and summed")
 	}
-	usualN := max(2, posterior.LargestN(t.P0, bits))
+	t.ExactAtN = true
+	usualN := max(leastN, posterior.LargestN(t.P0, bits))
 	t.Delta, t.N = cmp.Or(t.Delta, ModerateNoise(t.Curve)), cmp.Or(t.N, usualN)
 	if err := GaussianModel(t, t.N).Check(); err != nil || t.Runs != 0 {
 		return err
@@ -52,26 +56,6 @@ func GaussianModel(t *checks.Trial, n int) posterior.Model {
 // DiagonalTerm is c_n = (2 E S⁴ − v²)/(4Δn), what the diagonal of W adds to the free energy's constant.
 func DiagonalTerm(p *prior.Prior, delta, n float64) float64 {
 	return (2*p.Moment(4) - p.V*p.V) / (4 * delta * n)
-}
-
-// UnseenEvents allows for what no run happened to show. An event of probability 12/runs is missed less often
-// than the false-alarm rate of a case, e⁻¹² < 1e-5, and is taken to move a quantity by its own scale.
-func UnseenEvents(runs int, scale float64) float64 { return 12 * scale / float64(runs) }
-
-// UnseenMisreadings allows for what exact sums add to I/n when the posterior mistakes an entry for an atom, or an atom
-// for another, too seldom for any run to show it. That costs the atom's surprisal and a nat, or else the whole
-// divergence range²/(2Δ) between the two readings of the entry, where that is less. Readings that lie within one
-// standard deviation of the noise are mistaken all the time, which the standard error then shows.
-func UnseenMisreadings(t *checks.Trial, n, runs int) (information float64) {
-	p, size := t.P0, float64(n)
-	divergence := math.Pow(posterior.ProductRange(p), 2) / t.Delta / 2
-	if divergence <= 0.5 {
-		return 0
-	}
-	for _, c := range p.Components {
-		information += min(size*c.Mass, UnseenEvents(runs, 1)) * min(1-math.Log(c.Mass), divergence) / size
-	}
-	return information
 }
 
 // ModerateNoise returns a Δ at which a small system learns some of its signal.

@@ -14,7 +14,6 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/numerics/stats"
-	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
 // IntegralOrigin describes the tolerance of an [Integral].
@@ -183,15 +182,4 @@ func (g grid) partial(draws []draw, excesses []float64) (edges, sums []float64) 
 		edges, sums = append(edges, c.high), append(sums, sums[k]+areas[k])
 	}
 	return edges, sums
-}
-
-// unseenInformation allows for entries of each component that no instance happened to hold or to misread. Such an
-// entry carries its own surprisal, and its share of v, with which an integral grows at most as v^p. Neither can add
-// more than the whole integral.
-func unseenInformation(c *replica.Curve, size sampling.Size, integral float64) (information float64) {
-	for _, part := range c.Prior.Components {
-		power := (part.Mean*part.Mean + part.Variance) / c.Prior.V
-		information += min(part.Mass, UnseenEvents(size.N*size.Runs, 1)) * (1 - math.Log(part.Mass) + float64(c.Model.Order())*power*integral)
-	}
-	return min(information, integral)
 }

@@ -49,15 +49,3 @@ func MeasureRest(ctx context.Context, c *replica.Curve, delta float64, start pos
 	})
 	return rest, err
 }
-
-// UnseenErrors allows for entries of each component that none of so many happened to be, or to be mistaken for.
-// Such an entry errs by up to twice its distance from the mean, and takes with it its share of the spike.
-func UnseenErrors(c *replica.Curve, delta float64, entries int) Errors {
-	p, vector, power := c.Prior, 0.0, 0.0
-	for k, part := range p.Components {
-		unseen := min(part.Mass, UnseenEvents(entries, 1))
-		vector += unseen * 4 * (p.Offset(k)*p.Offset(k) + part.Variance)
-		power += unseen * (part.Mean*part.Mean + part.Variance) / p.V
-	}
-	return Errors{vector, float64(c.Model.Order()) * (vector/p.V*c.SpikeError(p.V, delta) + power*c.SpikeError(p.Variance, delta))}
-}
