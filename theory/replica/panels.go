@@ -150,7 +150,7 @@ func (s *sweep) advance() {
 
 func (s *sweep) reanchor(k int) { s.position, s.anchor = s.position-s.centre(k), k }
 
-// place lays the proposed panel over the components, and returns the half-width that is safe around its middle.
+// place lays the proposed panel over the components, and returns how much of its half-width is safe around its middle.
 func (s *sweep) place() (limit float64) {
 	active, lead, idleMass, idleMoment := s.active[:0], -1, 0.0, 0.0
 	narrowest, highest := math.Inf(1), math.Inf(-1)
@@ -171,7 +171,7 @@ func (s *sweep) place() (limit float64) {
 		}
 	}
 	s.active, s.lead, s.idleMass, s.idleMoment = active, &s.bumps[lead], idleMass, idleMoment
-	limit = maxDeviations * math.Sqrt(narrowest)
+	limit = min(s.half, maxDeviations*math.Sqrt(narrowest))
 	for _, b := range s.active {
 		s.compareWithLead(b)
 		// The pole is no nearer than the R at which |D₁|R + |D₂|R² = |D₀ ± iπ|, for ℓ_k − ℓ_lead = Σ D_j t^j.
