@@ -103,7 +103,7 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 	case request.Cases == 0:
 		request.Cases = math.MaxInt / 2
 	}
-	s := &search{Request: request, classes: domain.Classes()}
+	s := &search{Request: request}
 	family := ""
 	if _, notFamily := spec.ParseFamily(s.Given.Prior); notFamily == nil {
 		family, s.Given.Prior = s.Given.Prior, ""
@@ -126,6 +126,11 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 			}
 		}
 	}
+	var used checks.Fields
+	for _, target := range s.targets {
+		used |= target.Uses
+	}
+	s.classes = domain.Classes(used)
 	s.report = newReport(s)
 	return s, nil
 }

@@ -86,7 +86,9 @@ func (r fuzzResult) table(w io.Writer) {
 	}
 	fmt.Fprintln(w, "class\tcases")
 	for _, class := range r.Classes {
-		fmt.Fprintf(w, "%s\t%d\n", class.Class, class.Cases)
+		if class.Cases > 0 {
+			fmt.Fprintf(w, "%s\t%d\n", class.Class, class.Cases)
+		}
 	}
 	fmt.Fprintln(w, "\nclaim\tcases tried\tholds\tviolated\tinconclusive\tnot-applicable\tfaults")
 	for _, t := range r.Claims {

@@ -63,6 +63,13 @@ func TestFuzzPrintsTheCounterexampleTheClassesAndTheTally(t *testing.T) {
 	}
 }
 
+func TestFuzzCountsNoClassOfAParameterThatGoesUnused(t *testing.T) {
+	out, _, _ := spikecheck(t, "fuzz --cases 20 --claim se-monotone")
+	if !strings.Contains(out, "Δ in the easy phase") || strings.Contains(out, "w = 1") {
+		t.Error(out)
+	}
+}
+
 func TestFuzzRepeatsAnUndecidedCaseWithItsCommand(t *testing.T) {
 	out, _, status := spikecheck(t, "fuzz --cases 1 --claim se-tracks-amp --prior bernoulli:1e-9 --seed 5")
 	_, command, _ := strings.Cut(out, "repeat: ")

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/fuzz/gen"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
 	"github.com/spikecheck/spikecheck/fuzz/internal/domain"
@@ -19,7 +20,7 @@ func Example() {
 }
 
 func TestNoClassIsStarved(t *testing.T) {
-	classes, cases := domain.Classes(), 0
+	classes, cases := domain.Classes(checks.Delta|checks.Coupling), 0
 	counts := make([]int, len(classes))
 	gen.Check(t, 1000, func(t *rapid.T) {
 		curve, err := replica.AnalyseModel(t.Context(), gen.Model().Draw(t, "model"), gen.Prior(draw.Any).Draw(t, "prior"))

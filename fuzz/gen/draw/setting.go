@@ -2,6 +2,7 @@ package draw
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -13,7 +14,7 @@ type Noise func(*replica.Curve) float64
 // from a hundredth of it to rounding error away, or exactly on it.
 func AnyNoise(s Source) Noise {
 	if !oneIn(s, 2) {
-		return inPhase(s, between(s, 0, 1), pick(s, 0.5, 1, 6))
+		return inPhase(s, between(s, 0, 1), pick(s, 0.5, 1, mostDecades))
 	}
 	which, offset := between(s, 0, 1), sign(s)*decades(s, pick(s, -2, -6.0), pick(s, -8, -15.0))
 	if oneIn(s, 16) {
@@ -40,8 +41,13 @@ func inPhase(s Source, share, reach float64) Noise {
 	}
 }
 
+// mostDecades is how far outside the landmarks a Δ may lie.
+const mostDecades = 6
+
+// landmarks leaves out the thresholds that lie past the limit on Δ, as Δ_AMP of a nearly centred tensor can.
 func landmarks(c *replica.Curve) []float64 {
-	if edges := c.Edges(); len(edges) > 0 {
+	outOfReach := func(edge float64) bool { return c.CheckDelta(edge/math.Pow10(mostDecades)) != nil }
+	if edges := slices.DeleteFunc(c.Edges(), outOfReach); len(edges) > 0 {
 		return edges
 	}
 	return []float64{c.NoiseScale()}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/spike"
@@ -22,8 +23,16 @@ type Class struct {
 	Has  func(Case) bool
 }
 
-// Classes returns every class. A case falls in several.
-func Classes() []Class { return slices.Concat(priorClasses(), curveClasses(), couplingClasses()) }
+// Classes returns every class. A case falls in several, but in none that speaks of a parameter that no claim uses.
+func Classes(used checks.Fields) []Class {
+	ifUsed := func(parameter checks.Fields, classes []Class) []Class {
+		for i := 0; i < len(classes) && used&parameter == 0; i++ {
+			classes[i].Has = func(Case) bool { return false }
+		}
+		return classes
+	}
+	return slices.Concat(priorClasses(), curveClasses(), ifUsed(checks.Delta, noiseClasses()), ifUsed(checks.Coupling, couplingClasses()))
+}
 
 func priorClasses() []Class {
 	of := func(name string, has func(*prior.Prior) bool) Class {
@@ -70,15 +79,6 @@ func hasRareLargeAtom(p *prior.Prior) bool {
 }
 
 func curveClasses() []Class {
-	inPhase := func(phase replica.Phase) Class {
-		return Class{"Δ in the " + string(phase) + " phase", func(c Case) bool {
-			solution, err := c.Curve.Solve(c.Delta)
-			return err == nil && solution.Phase == phase
-		}}
-	}
-	beside := func(name string, threshold func(replica.Thresholds) float64) Class {
-		return Class{"Δ within 1e-6 of " + name, func(c Case) bool { return math.Abs(c.Delta/threshold(c.Curve.Thresholds)-1) <= 1e-6 }}
-	}
 	return []Class{
 		{"a rectangular model", func(c Case) bool { return c.Curve.Model.Kind == spike.Rectangular }},
 		{"a tensor", func(c Case) bool { return c.Curve.Model.Kind == spike.Tensor }},
@@ -89,6 +89,20 @@ func curveClasses() []Class {
 			branches := c.Curve.Branches
 			return len(branches) == 2 && branches[1].Start.Delta < branches[0].End.Delta*(1+1e-4)
 		}},
+	}
+}
+
+func noiseClasses() []Class {
+	inPhase := func(phase replica.Phase) Class {
+		return Class{"Δ in the " + string(phase) + " phase", func(c Case) bool {
+			solution, err := c.Curve.Solve(c.Delta)
+			return err == nil && solution.Phase == phase
+		}}
+	}
+	beside := func(name string, threshold func(replica.Thresholds) float64) Class {
+		return Class{"Δ within 1e-6 of " + name, func(c Case) bool { return math.Abs(c.Delta/threshold(c.Curve.Thresholds)-1) <= 1e-6 }}
+	}
+	return []Class{
 		inPhase(replica.Easy), inPhase(replica.Hard), inPhase(replica.Impossible),
 		beside("Δ_AMP", func(t replica.Thresholds) float64 { return t.AMP }),
 		beside("Δ_RS", func(t replica.Thresholds) float64 { return t.RS }),
