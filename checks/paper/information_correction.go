@@ -56,7 +56,7 @@ func checkInformationCorrection(ctx context.Context, t *checks.Trial) (checks.Co
 	if t.Delta < information.SeriesNoise(t.Curve) && t.N == 0 { // the expansion sets in later
 		bits = 16
 	}
-	if err := information.PlanExactSums(t, information.LeastExpandedN, bits, checks.ByEffort(t.Effort, 2000, 12_000, 200_000)); err != nil {
+	if err := information.PlanExactSums(t, information.LeastExpandedN, bits, checks.ByEffort(t.Effort, 2000, 60_000, 400_000)); err != nil {
 		return nil, err
 	}
 	solution, err := t.Curve.Solve(t.Delta)
