@@ -31,8 +31,8 @@ func AtBothSizes[Run any](sizes Sizes, run func(size Size, name string) ([]Run, 
 	return pair, err
 }
 
-// MeasuredOrigin describes the tolerance of a [Limit].
-const MeasuredOrigin = "the standard error over runs, plus the finite-size term as measured against smaller runs, and the effect of skewness on Student's law"
+// measuredOrigin describes the tolerance of a [Limit].
+const measuredOrigin = "the standard error over runs, plus the finite-size term as measured against smaller runs, and the effect of skewness on Student's law"
 
 // Limit builds a comparison between means at finite n and their predicted limits.
 //
@@ -99,7 +99,7 @@ func (l *Limit[Run]) summarise(runs []Run, value func(Run) (measured, predicted 
 // SkewTerm is how far a skewness g moves the quantile q of Student's ratio over R runs: by g(2q² + 1)/(6√R) standard
 // errors, the first term of its Edgeworth expansion.
 func SkewTerm(runs []float64, mean evidence.Estimate) float64 {
-	spread := SpreadOf(mean)
+	spread := spreadOf(mean)
 	if !(spread > 0) {
 		return 0
 	}
@@ -114,9 +114,9 @@ func SkewTerm(runs []float64, mean evidence.Estimate) float64 {
 // comparison's, the case is undecided.
 func (l *Limit[Run]) Finish(t *checks.Trial) evidence.Comparison {
 	if l.Origin == "" {
-		l.Origin = MeasuredOrigin
+		l.Origin = measuredOrigin
 	} else {
-		l.Origin = MeasuredOrigin + ", and " + l.Origin
+		l.Origin = measuredOrigin + ", and " + l.Origin
 	}
 	if l.ledByBias == 0 {
 		return l.Comparison

@@ -18,7 +18,7 @@ import (
 func AddPaired(c *evidence.Comparison, x float64, measured, predicted []float64, allowance func(spread float64) float64) {
 	estimate := evidence.MeanOf(floats.SubTo(make([]float64, len(measured)), measured, predicted))
 	estimate.Value = stat.Mean(measured, nil)
-	c.AddEstimate(x, estimate, stat.Mean(predicted, nil), allowance(SpreadOf(estimate)))
+	c.AddEstimate(x, estimate, stat.Mean(predicted, nil), allowance(spreadOf(estimate)))
 }
 
 // Combine returns Σ weights[k] · estimates[k] for independent estimates, with the fewest of their degrees of freedom.
@@ -32,8 +32,8 @@ func Combine(weights []float64, estimates ...evidence.Estimate) evidence.Estimat
 	return sum
 }
 
-// SpreadOf returns the standard deviation of one run.
-func SpreadOf(e evidence.Estimate) float64 { return e.StandardError * math.Sqrt(e.DegreesOfFreedom+1) }
+// spreadOf returns the standard deviation of one run.
+func spreadOf(e evidence.Estimate) float64 { return e.StandardError * math.Sqrt(e.DegreesOfFreedom+1) }
 
 // TrimmedMean leaves out the eighth of the runs at either end, since a few may stick, lag or escape.
 func TrimmedMean(runs []float64) evidence.Estimate {

@@ -3,7 +3,6 @@ package amp_test
 import (
 	"context"
 	"errors"
-	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -11,9 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/theory/amp"
-	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/ring"
 	"github.com/spikecheck/spikecheck/theory/spike"
@@ -97,20 +94,6 @@ func TestTheSearchForTheTopTakesAboutThePlannedSteps(t *testing.T) {
 			return nil
 		}
 		must(e.Run(t.Context()))
-	}
-}
-
-func TestTheTopSingularTripleOfARankOneMatrixIsItsFactorsAtAnyScale(t *testing.T) {
-	for _, unit := range []float64{1, 1e-200, 1e200} {
-		m := must(model.NewRectangular(2, 3))
-		m.Unit = unit
-		copy(m.Row(0), []float32{3, 6, 6}) // (3, 4)ᵀ (1, 2, 2)
-		copy(m.Row(1), []float32{4, 8, 8})
-		top := must(amp.TopSingular(t.Context(), m, lanczos.Options{}))
-		got := []float64{top.Value / unit, top.Vector[0] * top.ColumnVector[0], top.Vector[1] * top.ColumnVector[2]}
-		if want := []float64{15 / math.Sqrt2, 3.0 / 15, 8.0 / 15}; !floats.EqualApprox(got, want, 1e-6) {
-			t.Errorf("unit %v: got %v, want %v", unit, got, want)
-		}
 	}
 }
 

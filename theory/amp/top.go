@@ -36,12 +36,7 @@ func (s *State) Top(ctx context.Context, seed random.Seed) (Top, error) {
 	return Top{Value: pair.Value / root, Vector: pair.Vector, Residual: pair.Residual / root, Steps: pair.Steps}, err
 }
 
-// TopSingular returns the top singular triple of W/√n, for n rows, by Lanczos on W Wᵀ.
-func TopSingular(ctx context.Context, matrix model.RectangularOperator, options lanczos.Options) (Top, error) {
-	rows, columns := matrix.Dims()
-	return topSingular(ctx, product{rows, matrix.Apply}, product{columns, matrix.ApplyTransposed}, options)
-}
-
+// topSingular returns the top singular triple of W/√n, for n rows, by Lanczos on W Wᵀ.
 func topSingular(ctx context.Context, matrix, transposed model.Operator, options lanczos.Options) (Top, error) {
 	// The first product's norm is the unit of W, without which its square could leave float64's range.
 	between, unit := make([]float64, transposed.Dim()), 0.0
