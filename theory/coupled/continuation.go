@@ -79,7 +79,7 @@ func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, pla
 // up. State evolution itself then goes on from there, just below the least Δ so far: it either gets
 // through, or rests on a branch that goes lower.
 func (w walk) descend(ctx context.Context, from point) (float64, error) {
-	const maxRestarts, justBelow = 1000, 1 - 1e-8
+	const maxRestarts, justBelow = 1000, 1 - Accuracy/2
 	least := math.Inf(1)
 	for range maxRestarts {
 		here, stuck, err := w.settle(ctx, from)
@@ -120,6 +120,19 @@ func (w walk) advance(ctx context.Context, from station, distance float64) (stat
 	return w.solveFrom(ctx, point{guess, from.delta * math.Exp(distance*from.slope)}, from.pin)
 }
 
+// swerves reports whether a stride ended so far off its tangent that it may have passed over several folds. That happens
+// on a terrace, whose lower front can jump a block while the upper one hardly moves.
+func (w walk) swerves(from, to station, distance float64) bool {
+	const mostSwerve = steepShare / 4
+	height := w.height(from.point)
+	for i, overlap := range from.overlaps {
+		if math.Abs(to.overlaps[i]-overlap-distance*from.tangent[i]) > mostSwerve*max(height, overlap-w.ceiling) {
+			return !from.smooth
+		}
+	}
+	return false
+}
+
 // aim picks the pin where the tangent is largest in the norm that makes the Jacobian symmetric, since
 // removing that entry takes most from its one unstable mode. Where no block responds to its neighbours, there
 // is no such mode and nothing to pin. The station must be the one last evaluated.
@@ -154,7 +167,7 @@ func (w walk) follow(ctx context.Context, here station) (least float64, last sta
 	idleStrides, massAtLeast, steady := 0, floats.Sum(here.overlaps), true
 	for range maxStrides {
 		next, ok := w.advance(ctx, here, caution*here.stride)
-		if !ok {
+		if !ok || w.swerves(here, next, caution*here.stride) {
 			caution /= 2
 			const leastCaution, leastWhileMerging = 1e-9, 0.1
 			pastFold := here.slope > 0 && here.merging() >= frontsApart

@@ -186,3 +186,18 @@ func TestSmallErrorsKeepTheirDigits(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestNoFoldIsMissedWhereATerracesLowerFrontJumpsABlock(t *testing.T) {
+	terrace := setting{"tensor:8", "atoms:-18.1=3.85e-07,0=0.998929714144,0.365=0.000551,0.384=8.79e-05,0.827=0.000431,194=8.56e-10", ""}
+	curve, r := terrace.on(t, 4, 128)
+	threshold, err := coupled.Threshold(t.Context(), curve, r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, offset := range []float64{-1e-6, 1e-6} {
+		wave, err := coupled.Evolve(t.Context(), curve, r, threshold*(1+offset), 1_000_000)
+		if err != nil || !wave.AtRest || wave.Stuck != (offset > 0) {
+			t.Errorf("%v from the threshold %v: at rest %v, stuck %v, %v", offset, threshold, wave.AtRest, wave.Stuck, err)
+		}
+	}
+}
