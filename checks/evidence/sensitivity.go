@@ -69,13 +69,13 @@ func (c *Claim) Featured() (Point, *Case) {
 	return worst, worstIn
 }
 
-// Share writes a relative size, as a percentage unless it is tiny. It rounds up, so that it never claims too much.
+// Share writes a relative size, as a percentage unless it is tiny or huge. It rounds up, so that it never claims too much.
 func Share(share float64) string {
-	const leastPercentage, digits = 1e-4, 2
+	const leastPercentage, mostPercentage, digits = 1e-4, 10, 2
 	const roundingSlack = 1 - 1e-12 // so that a share of just two digits stays as it is
 	unit := math.Pow(10, math.Floor(math.Log10(share))+1-digits)
 	share = math.Ceil(share/unit*roundingSlack) * unit
-	if share < leastPercentage {
+	if share < leastPercentage || share > mostPercentage {
 		return fmt.Sprintf("%.2g", share)
 	}
 	return fmt.Sprintf("%.4g%%", 100*share)

@@ -190,7 +190,7 @@ func sampleFinalErrors(ctx context.Context, t *checks.Trial) (results []finalRun
 		return nil, nil
 	}
 	// All share one size, which must suit the Δ that needs the largest.
-	neediest := slices.MaxFunc(plan, func(a, b sampling.AMP) int { return cmp.Compare(a.Rarity(), b.Rarity()) })
+	neediest := slices.MaxFunc(plan, func(a, b sampling.AMP) int { return cmp.Compare(a.LeastN(), b.LeastN()) })
 	for _, runs := range plan {
 		neediest.Steps = max(neediest.Steps, runs.Steps)
 	}

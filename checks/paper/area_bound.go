@@ -96,12 +96,7 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 	figure, err := bracketFigure(t, b)
 	t.Figures = append(t.Figures, figure)
 	// Each side is a bound at any n. Only the width needs the limit to have set in.
-	const negligibleShare = 0.05 // of the information, as in [sampling.Limit]
-	slowBias := b.slowBias()
-	ledBySize := slowBias > negligibleShare*least
-	if ledBySize {
-		t.LeaveOut("the width of the bracket", "The finite-size term leads in it.")
-	}
+	slowBias, hasWidth := b.slowBias(), b.settlesWidth(t, least)
 	return func(version bracketVersion) (checks.Comparisons, error) {
 		predicted, err := b.least(version.noise * t.Delta)
 		if gross := version.scale * predicted; version.scale != 1 && b.lower.Evolved <= gross && gross <= b.upper.Evolved {
@@ -118,7 +113,7 @@ func checkAreaBound(ctx context.Context, t *checks.Trial) (checks.Compare[bracke
 		// While AMP stays at x = 0, the upper side is exact by construction.
 		comparisons[0].Key = t.Window != 0 || !sampling.StaysAtZero(t.Curve, t.Delta)
 		width := evidence.Comparison{Name: "width of the bracket", Relation: evidence.Equal, Axis: "Δ", Origin: information.IntegralOrigin + ", and " + b.widthOrigin}
-		if !ledBySize {
+		if hasWidth {
 			width.AddEstimate(t.Delta, information.Difference(b.upper.Estimate, b.lower.Estimate), version.opening*b.width,
 				b.upper.Allowance+b.lower.Allowance+slowBias+b.widthError)
 		}

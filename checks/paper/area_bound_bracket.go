@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/spikecheck/spikecheck/checks"
+	"github.com/spikecheck/spikecheck/checks/sampling"
 	"github.com/spikecheck/spikecheck/checks/sampling/information"
 	"github.com/spikecheck/spikecheck/theory/coupled"
 	"github.com/spikecheck/spikecheck/theory/replica"
@@ -38,6 +39,28 @@ func (b bracket) slowBias() (bias float64) {
 		}
 	}
 	return bias
+}
+
+// settlesWidth reports whether the instances are large enough for the width to be near its limit, and if not says why.
+func (b bracket) settlesWidth(t *checks.Trial, least float64) bool {
+	const (
+		name            = "the width of the bracket"
+		negligibleShare = 0.05 // of the information, as in [sampling.Limit]
+		belowThreshold  = 0.85 // of Δ_AMP: only nearer to it may the smaller runs fail to take off
+		steps           = 30
+	)
+	if b.slowBias() > negligibleShare*least {
+		t.LeaveOut(name, "The finite-size term leads in it.")
+		return false
+	}
+	if threshold := t.Curve.Thresholds.AMP; t.Curve.Jumps() && threshold > 0 {
+		steady := sampling.AMP{Curve: t.Curve, Delta: belowThreshold * threshold, Steps: steps}.SteadyN()
+		if float64(information.SizesOf(t).Small.N) < steady {
+			t.LeaveOut(name, "Below n = %.2g, many runs lose their balance as they take off, which widens it.", sampling.AmpleRatio*steady)
+			return false
+		}
+	}
+	return true
 }
 
 // bracketSpending aims at a closed bracket of 0.5% of H, or of 0.1% when thorough. One that stays open needs no sharp sides.

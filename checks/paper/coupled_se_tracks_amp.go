@@ -40,7 +40,7 @@ func coupledSETracksAMP() *checks.Claim {
 		Uses: checks.Delta | checks.N | checks.Runs | checks.Coupling,
 		Fixed: []evidence.Setting{
 			{Prior: communityPrior, Delta: 1.2, Window: 1, Length: 16},
-			{Prior: sparsePrior, Delta: 0.0011, Window: 1},
+			{Prior: sparsePrior, Delta: 0.0011, N: 20_000, Runs: 32, Window: 1},
 			{Prior: "rademacher", Delta: 0.7, Window: 2, Length: 10},
 		},
 		Plan:   planWave,

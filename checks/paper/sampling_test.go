@@ -3,6 +3,7 @@ package paper
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spikecheck/spikecheck/checks"
@@ -43,5 +44,27 @@ func TestSizesBeyondAnyMemoryAreRefused(t *testing.T) {
 				t.Errorf("%s for %v: %v", claim.ID, given, err)
 			}
 		}
+	}
+}
+
+func TestRunsThatLoseTheirBalanceOnASparseTensorAreNoViolation(t *testing.T) {
+	sparse := evidence.Setting{Prior: "bernoulli:0.02", Model: "tensor:3"}
+	tracking := verifyOne(t, seTracksAMP(), evidence.Setting{Delta: 7e-7, N: 160_000, Runs: 400}.Over(sparse))
+	if tracking.Verdict != evidence.Inconclusive || !strings.Contains(tracking.Reason, "too small") {
+		t.Errorf("%s: %s", tracking.Verdict, tracking.Reason)
+	}
+	bracket := verifyOne(t, areaBound(), evidence.Setting{Delta: 4e-5, N: 40_000, Runs: 32}.Over(sparse))
+	if bracket.Verdict == evidence.Violated || !strings.Contains(bracket.Power(), "left out: the width") {
+		t.Errorf("%s: %s", bracket.Verdict, bracket.Power())
+	}
+}
+
+func TestRunsThatScatterInTimeAreNoViolation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many runs to show the bias")
+	}
+	claim := verifyOne(t, seTracksAMP(), evidence.Setting{Prior: sparsePrior, Delta: 0.00085, N: 12_000, Runs: 1500})
+	if claim.Verdict == evidence.Violated {
+		t.Error(claim.Reason)
 	}
 }

@@ -173,6 +173,9 @@ func (k tracking) sample(ctx context.Context, stream string, sizes sampling.Size
 
 // fieldMoments returns the Hermite moments of z in B = μ s + √A z, between Gather and Denoise.
 func fieldMoments(run *amp.Run) (moments stats.HermiteMoments) {
+	if run.Precision == 0 { // a run that has collapsed to x = 0 has no noise in its field
+		return moments
+	}
 	n, strength := len(run.Signal), run.Strength()
 	buffer := make([]float64, min(n, parallel.Span))
 	for lo := 0; lo < n; lo += len(buffer) {
@@ -233,8 +236,12 @@ func (k tracking) compareStepwise(runs trackedRuns, delta float64) evidence.Comp
 // compareCalibration tests Nishimori's identity x·s = ‖x‖², which a wrong Onsager term breaks at first order.
 func (k tracking) compareCalibration(runs trackedRuns) evidence.Comparison {
 	limit := sampling.ErrorLimit("overlap minus norm", k.P0, runs)
-	limit.Floor *= math.Sqrt(k.P0.V / k.P0.Variance) // x·(s − x) sees an error times the size of x
+	floor := limit.Floor * math.Sqrt(k.P0.V/k.P0.Variance) // x·(s − x) sees an error times the size of x
+	limit.Origin += ", and the scatter of the runs' errors"
 	for step := 1; step <= k.amp.Steps; step++ {
+		// Runs that lag bias the imbalance too, though it hardly scatters itself.
+		errors := sampling.Column(runs.Large, func(run trackedRun) float64 { return sampling.AlignedError(run.Trace[step]) })
+		limit.Floor = floor + sampling.ScatterTerm(evidence.MeanOf(errors), k.P0.Variance)
 		limit.Add(float64(step), func(run trackedRun) (float64, float64) {
 			return math.Abs(run.Trace[step].Overlap) - run.Trace[step].Power, 0
 		})

@@ -63,7 +63,7 @@ func budgetThroughChannel(t *checks.Trial, work float64) (sampling.Budget, error
 		return sampling.Budget{}, checks.NotApplicable("for a centred prior at Δ ≥ v², AMP stays at x = 0 on every channel: give a Δ below %g", t.Curve.Thresholds.Spectral)
 	}
 	budget := channelAMP(t).Budget(work, checks.ByEffort(t.Effort, 32, 96, 256))
-	budget.LeastN = effectiveN * channelAMP(t).Rarity()
+	budget.LeastN = max(effectiveN*channelAMP(t).Rarity(), channelAMP(t).SteadyN())
 	if linear := linearN(t.P0, t.Delta); linear > budget.LeastN {
 		budget.LeastN, budget.Easier = linear, "take a larger Δ, or a prior nearer to zero, to keep the spike in the channel's linear range"
 	}

@@ -108,6 +108,9 @@ func (a AMP) Rarity() float64 {
 // LeastEffectiveN is the n/rarity from which fluctuations, of 14% there, are small enough to expand in.
 const LeastEffectiveN = 50
 
+// LeastN is the n from which these runs tell something of their limit.
+func (a AMP) LeastN() float64 { return max(LeastEffectiveN*a.Rarity(), a.SteadyN()) }
+
 // Budget returns a budget of so much work for these runs.
 func (a AMP) Budget(work float64, runs int) Budget {
 	// The spectral start's products grow only with ln n, away from the threshold.
@@ -117,7 +120,7 @@ func (a AMP) Budget(work float64, runs int) Budget {
 		lanczosSteps = a.Experiment(Size{N: typicalN}, 0).TopSteps()
 	}
 	return LazyBudget(a.Curve, a.Steps, lanczosSteps, Budget{
-		Work: work, Runs: runs, LeastN: LeastEffectiveN * a.Rarity(),
+		Work: work, Runs: runs, LeastN: a.LeastN(),
 		Easier: "take a prior that is less sparse or less nearly centred, or a Δ further from the thresholds",
 	})
 }

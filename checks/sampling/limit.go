@@ -40,6 +40,7 @@ const measuredOrigin = "the standard error over runs, plus the finite-size term 
 // large one, a factor r apart, it falls at least as n^−½. If the two means differ by D, the bias that is left is then at
 // most k|D|, with k = 1/(√r − 1). That is the allowance. The standard error is that of the mean carried on by kD, which
 // counts the noise in D.
+// Where runs lag or get lost, both sizes may have much the same bias, so the allowance is at least the [ScatterTerm].
 type Limit[Run any] struct {
 	evidence.Comparison
 	Runs Pair[Run]
@@ -65,7 +66,7 @@ const (
 func (l *Limit[Run]) Add(x float64, value func(run Run) (measured, predicted float64)) {
 	large, small := l.summarise(l.Runs.Large, value), l.summarise(l.Runs.Small, value)
 	k := 1 / (math.Sqrt(float64(l.Runs.Sizes.Large.N)/float64(l.Runs.Sizes.Small.N)) - 1)
-	term := k * math.Abs(small.miss.Value-large.miss.Value)
+	term := max(k*math.Abs(small.miss.Value-large.miss.Value), ScatterTerm(large.miss, l.Scale))
 	estimate := Combine([]float64{1 + k, -k}, large.miss, small.miss)
 	if term > max(usualQuantile*estimate.StandardError+l.Floor, negligibleShare*l.Scale) {
 		l.ledByBias++
@@ -94,6 +95,14 @@ func (l *Limit[Run]) summarise(runs []Run, value func(Run) (measured, predicted 
 	s.miss = evidence.MeanOf(misses)
 	s.skewTerm = SkewTerm(misses, s.miss)
 	return s
+}
+
+// ScatterTerm bounds the bias from runs that lag or get lost. A share s of runs that are off by a quantity's whole range
+// moves its mean by variance/((1 − s)·range). This covers s up to ¾, and is of order 1/n if no run is far off.
+func ScatterTerm(mean evidence.Estimate, scale float64) float64 {
+	const mostLost = 0.75
+	spread := spreadOf(mean)
+	return spread * (spread / scale) / (1 - mostLost)
 }
 
 // SkewTerm is how far a skewness g moves the quantile q of Student's ratio over R runs: by g(2q² + 1)/(6√R) standard
@@ -126,7 +135,7 @@ func (l *Limit[Run]) Finish(t *checks.Trial) evidence.Comparison {
 	if len(l.X) > 0 {
 		name = "part of " + name
 	}
-	t.LeaveOut(name, "At %d of %d points the runs at n = %d and n = %d differ so much that the finite-size term leads.",
+	t.LeaveOut(name, "At %d of %d points the runs at n = %d and n = %d differ, or scatter, so much that the finite-size term leads.",
 		l.ledByBias, l.ledByBias+len(l.X), large.N, small.N)
 	if l.Key && l.ledByBias > len(l.X) {
 		const growth = 4
