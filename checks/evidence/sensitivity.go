@@ -71,7 +71,7 @@ func (c *Claim) Featured() (Point, *Case) {
 
 // Share writes a relative size, as a percentage unless it is tiny or huge. It rounds up, so that it never claims too much.
 func Share(share float64) string {
-	const leastPercentage, mostPercentage, digits = 1e-4, 10, 2
+	const leastPercentage, mostPercentage, digits = 1e-4, 99, 2
 	const roundingSlack = 1 - 1e-12 // so that a share of just two digits stays as it is
 	unit := math.Pow(10, math.Floor(math.Log10(share))+1-digits)
 	share = math.Ceil(share/unit*roundingSlack) * unit

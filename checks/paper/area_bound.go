@@ -23,12 +23,12 @@ func areaBound() *checks.Claim {
 		About: evidence.About{
 			ID: "area-bound", Source: "Theorem 4, by the road map of Section 4",
 			Title: "AMP's measured error brackets the information",
-			Statement: "I/n lies between two integrals of the error M of any estimator, and so does the least potential. With AMP as the estimator " +
+			Statement: "I/n lies between two integrals of the matrix error M of any estimator, and so does the least potential. With AMP as the estimator " +
 				"the bracket closes if the minimiser never jumps. Otherwise it stays open by the potential's drop at Δ_AMP, and closes on a seeded ring.",
 			Formula: `H - \frac{1}{4} \int_{1/\Delta}^{\infty} M \, d\lambda \le \min_E i_{\mathrm{RS}}(E; \Delta) \le \frac{1}{4} \int_0^{1/\Delta} M \, d\lambda`,
 			Method: "AMP runs at random λ = 1/Δ, on one large instance each. The bracket needs only that no estimator beats the posterior mean: " +
 				"it assumes no mixing and no replica formula, and a wrong AMP can only widen it. Fano's inequality ends the lower integral. " +
-				"Where the signal has no entropy H, the lower side raises a side channel instead.",
+				"H is the prior's entropy. Where it has none, the lower side raises a side channel instead.",
 			Assumptions: []string{"A1"},
 		},
 		Uses: checks.Delta | checks.N | checks.Runs | checks.Coupling,

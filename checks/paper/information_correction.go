@@ -21,9 +21,11 @@ func informationCorrection() *checks.Claim {
 			ID: "information-correction", Source: "Beyond the paper: Gaussian fluctuations about the minimiser of Theorem 4",
 			Title:     "The next term of the information is κ",
 			Statement: "For independent entries and a unique minimiser, the information exceeds n times the least potential by a constant κ, which solve gives.",
-			Formula: `I(S; W) = n \min i_{\mathrm{RS}} + \kappa + o(1), \quad \kappa = \frac{2\, \mathbb{E} S^4 - v^2 - a_0 - q^2}{4\Delta} ` +
+			Formula: `I(S; W) = n \min i_{\mathrm{RS}} + \kappa + o(1), \qquad \kappa = \frac{2\, \mathbb{E} S^4 - v^2 - a_0 - q^2}{4\Delta} ` +
 				`- \frac{\ln(1 - \mu_1) - 2 \ln(1 - \mu_2)}{4} - \frac{4 a_1 - 3 a_2}{4 \Delta (1 - \mu_1)}`,
-			Method: "I is summed exactly over every state at four sizes, and I − n·min i_RS is carried to n = ∞ along a line in 1/n. " +
+			Method: "Here q is the minimiser's overlap, and ⟨·⟩ the scalar posterior at γ = q/Δ: a₀ = E⟨x²⟩² − q², a₁ = E⟨x²⟩⟨x⟩² − q², a₂ = E⟨x⟩⁴ − q², " +
+				"μ₁ = (a₀ − 2a₁ + a₂)/Δ and μ₂ = (a₀ − 3a₁ + 2a₂)/Δ. " +
+				"I is summed exactly over every state at four sizes, and I − n·min i_RS is carried to n = ∞ along a line in 1/n. " +
 				"The sums themselves must show that the expansion has set in. The prior must also put each atom in most signals, and be either " +
 				"sign-symmetric or clearly not, unless the noise is heavy. For a sign-symmetric prior with q > 0, κ is less by ln 2.",
 			Assumptions: []string{"A1"},
