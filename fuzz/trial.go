@@ -153,6 +153,8 @@ func (s *search) tryOnce(ctx context.Context, target int, one specimen, seed uin
 		limit *errs.LimitError
 	)
 	switch name, hasNaN := firstNaN(result); {
+	case one.failure != nil && s.models.kindFixed && !claim.SpeaksOf(s.models.kind):
+		t.verdict = evidence.NotApplicable
 	case errors.As(err, &input) || errors.As(err, &limit):
 		t.verdict, t.reason = evidence.Inconclusive, err.Error()
 	case err != nil:

@@ -135,3 +135,10 @@ func TestTheSearchDoesNotLinkRapidIntoTheBinary(t *testing.T) {
 		}
 	}
 }
+
+func TestAPriorPastTheLimitsLeavesNoClaimOfAnotherModelUndecided(t *testing.T) {
+	out, _, _ := spikecheck(t, "fuzz --cases 8 --model tensor --claim coupling-conditions --prior atoms:0=0.5,1e-60=0.5")
+	if !strings.Contains(strings.Join(strings.Fields(out), " "), "coupling-conditions all 0 0 0 8 0") {
+		t.Error(out)
+	}
+}
