@@ -79,21 +79,32 @@ func (m Mixture) applyVectors(means, variances, points []float64, wide bool) flo
 }
 
 // pairGo is Apply for two terms. Every sum has terms of one sign but the mean's, so a sharp mixture loses no digits.
+// Its two loops are short, so that the processor overlaps many rounds of each.
 func (m Mixture) pairGo(means, variances, points []float64) (sum float64) {
 	p, q := m.Terms[0], m.Terms[1]
 	constant, linear, quadratic := q.Constant-p.Constant, q.Linear-p.Linear, (q.Variance-p.Variance)/2
-	for i, point := range points {
-		b := point - m.Shift
-		logOdds := constant + b*(linear+b*quadratic)
-		odds := expBelowZero(-math.Abs(logOdds))
-		major := 1 / (1 + odds)
-		weights, sign := [2]float64{major, odds * major}, math.Float64bits(logOdds)>>63 // a branch would be mispredicted
-		onP, onQ := weights[sign^1], weights[sign]
-		pMean, qMean := p.Mean+b*p.Variance, q.Mean+b*q.Variance
-		variance := onP*(p.Variance+onQ*(qMean-pMean)*(qMean-pMean)) + onQ*q.Variance
-		means[i], sum = onP*pMean+onQ*qMean, sum+variance
-		if variances != nil {
-			variances[i] = variance
+	var block [256]float64
+	for lo := 0; lo < len(points); lo += len(block) {
+		points := points[lo:min(len(points), lo+len(block))]
+		odds, means := block[:len(points)], means[lo:][:len(points)]
+		for i, point := range points {
+			b := point - m.Shift
+			odds[i] = constant + b*(linear+b*quadratic)
+		}
+		expGo(odds)
+		for i, point := range points {
+			onP := 1 / (1 + odds[i])
+			onQ := odds[i] * onP
+			if onP == 0 {
+				onQ = 1
+			}
+			b := point - m.Shift
+			pMean, qMean := p.Mean+b*p.Variance, q.Mean+b*q.Variance
+			variance := onP*(p.Variance+onQ*(qMean-pMean)*(qMean-pMean)) + onQ*q.Variance
+			means[i], sum = onP*pMean+onQ*qMean, sum+variance
+			if variances != nil {
+				variances[lo+i] = variance
+			}
 		}
 	}
 	return sum
@@ -120,33 +131,13 @@ func (m Mixture) likeliest(b float64) (best Term, logWeight float64) {
 	return best, logWeight
 }
 
-// weightBelowTop is eˣ, at no cost for the likeliest term.
+// weightBelowTop is eˣ for x ≤ 0, at no cost for the likeliest term.
 func weightBelowTop(x float64) float64 {
-	if x == 0 {
+	switch {
+	case x == 0:
 		return 1
-	}
-	return expBelowZero(x)
-}
-
-// rootBits is the logarithm of the length of rootsOfTwo, which holds 2^(j/256).
-const rootBits = 8
-
-var rootsOfTwo = func() (roots [1 << rootBits]float64) {
-	for j := range roots {
-		roots[j] = math.Exp2(float64(j) / (1 << rootBits))
-	}
-	return roots
-}()
-
-// expBelowZero is eˣ for x ≤ 0, and 0 below −708. With x = k·ln 2/256 + r, the series of eʳ to degree 4 errs by 4e-17,
-// and the rounding of r is no worse than that of x itself.
-func expBelowZero(x float64) float64 {
-	const rounder, unit = 0x1.8p52, math.Ln2 / (1 << rootBits) // adding the rounder leaves k in the lowest bits
-	if x < -708 {
+	case x < -expReach:
 		return 0
 	}
-	shifted := x*(1/unit) + rounder
-	k, r := math.Float64bits(shifted), x-(shifted-rounder)*unit
-	root := math.Float64frombits(math.Float64bits(rootsOfTwo[k%(1<<rootBits)]) + k>>rootBits<<52)
-	return root + root*r*(1+r*(1.0/2+r*(1.0/6+r*(1.0/24))))
+	return expInReach(x)
 }

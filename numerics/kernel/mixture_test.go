@@ -57,11 +57,11 @@ func TestBothWidthsOfTheMixtureGiveTheSameBits(t *testing.T) {
 
 func TestTheQuickExponentialErrsNoMoreThanItsArgument(t *testing.T) {
 	for x := -1e-18; x > -708; x *= 1.001 {
-		if got, want := expBelowZero(x), math.Exp(x); !(math.Abs(got/want-1) <= 0x1p-52*(3-x)) {
+		if got, want := weightBelowTop(x), math.Exp(x); !(math.Abs(got/want-1) <= 0x1p-52*(3-x)) {
 			t.Fatalf("exp(%v) = %v, want %v", x, got, want)
 		}
 	}
-	if expBelowZero(0) != 1 || expBelowZero(math.Inf(-1)) != 0 || !math.IsNaN(expBelowZero(math.NaN())) {
+	if weightBelowTop(0) != 1 || weightBelowTop(math.Inf(-1)) != 0 || !math.IsNaN(weightBelowTop(math.NaN())) {
 		t.Error("a limit is wrong")
 	}
 }

@@ -3,6 +3,8 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"slices"
+	"sync"
 )
 
 //go:generate go run -C gen ./normal -out ../normal_amd64.s -pkg kernel
@@ -15,49 +17,93 @@ type NormalState [4][4]uint64
 const normalBatch = 16
 
 // Fill sets dst to independent N(0,1) draws. They reach 9.3, beyond which lies a probability of 1e-20.
+//
+// It is the Box–Muller transform. The radius is √(−2 ln u), from a u of 62 bits. The angle lies in [−π/2, π/2], and one
+// more bit mirrors it.
 func (s *NormalState) Fill(dst []float32) {
-	done := vectorised(len(dst), normalBatch)
-	if done > 0 {
-		normalsAVX2(&dst[0], s, done)
-	}
-	for ; done < len(dst); done += normalBatch {
+	whole := len(dst) - len(dst)%normalBatch
+	s.fillBatches(dst[:whole])
+	if whole < len(dst) {
 		var batch [normalBatch]float32
-		if useAVX2 {
-			normalsAVX2(&batch[0], s, normalBatch)
-		} else {
-			s.normalBatchGo(&batch)
-		}
-		copy(dst[done:], batch[:])
+		s.fillBatches(batch[:])
+		copy(dst[whole:], batch[:])
 	}
 }
 
-// normalBatchGo is the Box–Muller transform. The radius is √(−2 ln u), from a u of 62 bits. The angle lies in
-// [−π/2, π/2], and one more bit mirrors it. Each series is cut where its next term is below float32's rounding.
-func (s *NormalState) normalBatchGo(batch *[normalBatch]float32) {
-	for lane := range 4 {
-		coarse, fine, turn := s.draw(lane), s.draw(lane), s.draw(lane)
-		for half := range 2 {
-			u := (float32(int32(uint32(coarse)>>1)) + (float32(int32(uint32(fine)>>1))+0.5)*0x1p-31) * 0x1p-31
-			// u = 2^exponent · m with m in [√½, √2), and ln m = 2 artanh t.
-			exponent := int32(math.Float32bits(u)-math.Float32bits(math.Sqrt2/2)) >> 23
-			m := math.Float32frombits(math.Float32bits(u) - uint32(exponent<<23))
-			t := (m - 1) / (m + 1)
-			q := t * t
-			radius := float32(math.Sqrt(float64(-2*math.Ln2*float32(exponent) - t*(4+q*(4.0/3+q*(4.0/5+q*(4.0/7+q*(4.0/9))))))))
+func (s *NormalState) fillBatches(dst []float32) {
+	if useAVX2 && len(dst) > 0 {
+		normalsAVX2(&dst[0], s, len(dst))
+		return
+	}
+	s.normalsGo(dst)
+}
 
-			angle := float32(int32(turn)) * (math.Pi / 2 * 0x1p-31)
-			q = angle * angle
-			sin := angle * (1 - q*(1.0/6-q*(1.0/120-q*(1.0/5040-q*(1.0/362880-q*(1.0/39916800))))))
-			cos := 1 - q*(1.0/2-q*(1.0/24-q*(1.0/720-q*(1.0/40320-q*(1.0/3628800-q*(1.0/479001600))))))
-			batch[2*lane+half] = radius * sin
-			batch[8+2*lane+half] = radius * math.Float32frombits(math.Float32bits(cos)^uint32(coarse)<<31)
-			coarse, fine, turn = coarse>>32, fine>>32, turn>>32
+// The twin takes the logarithm and the angle from tables, where the assembly sums long series.
+const knotBits = 8
+
+// normalKnots holds, for the j-th of 256 equal parts of [1, 2) and of [−π/2, π/2), the values at the upper end of the one
+// and in the middle of the other.
+var normalKnots = sync.OnceValue(func() *[1 << knotBits]normalKnot {
+	knots := new([1 << knotBits]normalKnot)
+	for j := range knots {
+		end := 1 + float64(j+1)/(1<<knotBits)
+		sin, cos := math.Sincos((float64(int8(j)) + 0.5) * math.Pi / (1 << knotBits))
+		knots[j] = normalKnot{float32(1 / end), float32(-2 * math.Log(end/2)), float32(sin), float32(cos)}
+	}
+	return knots
+})
+
+type normalKnot struct{ inverse, minusTwoLogHalf, sin, cos float32 }
+
+// normalsGo works in stages of short loops, so that the processor overlaps many rounds of each.
+func (s *NormalState) normalsGo(dst []float32) {
+	const pairs, mantissaBits = 256, 23
+	const belowKnot = 1<<(mantissaBits-knotBits) - 1
+	var (
+		coarse, fine, turn [pairs]uint32
+		radii              [pairs]float32
+	)
+	knots := normalKnots()
+	for chunk := range slices.Chunk(dst, 2*pairs) {
+		count := len(chunk) / 2
+		for lane := range 4 {
+			g := s.lane(lane)
+			for k := 2 * lane; k < count-1; k += normalBatch / 2 {
+				var bits uint64
+				bits, g = g.next()
+				coarse[k], coarse[k+1] = uint32(bits), uint32(bits>>32)
+				bits, g = g.next()
+				fine[k], fine[k+1] = uint32(bits), uint32(bits>>32)
+				bits, g = g.next()
+				turn[k], turn[k+1] = uint32(bits), uint32(bits>>32)
+			}
+			s[0][lane], s[1][lane], s[2][lane], s[3][lane] = g.a, g.b, g.c, g.d
+		}
+		for k := range radii[:count] {
+			// The float32 just under u is 2^−e times a number in [½, 1), and u = 2^−e·(end/2)·(1 − t) for that number's knot.
+			under := math.Float32bits(float32(int64(coarse[k]>>1)<<32|int64(fine[k]|1))) - 1
+			e, knot := int32(126+63-under>>mantissaBits), &knots[uint8(under>>(mantissaBits-knotBits))]
+			t := float32(int32(^under&belowKnot)) * 0x1p-23 * knot.inverse
+			radii[k] = float32(math.Sqrt(float64(2*math.Ln2*float32(e) + knot.minusTwoLogHalf + t*(2+t*(1+t*(2.0/3))))))
+		}
+		for k, radius := range radii[:count] {
+			knot := &knots[turn[k]>>(32-knotBits)]
+			offset := float32(int32(turn[k]<<knotBits^1<<31)) * (math.Pi * 0x1p-32 / (1 << knotBits))
+			along, across := radius-radius*offset*offset/2, radius*offset
+			place := k + k&^(normalBatch/2-1)
+			chunk[place] = knot.sin*along + knot.cos*across
+			chunk[place+normalBatch/2] = math.Float32frombits(math.Float32bits(knot.cos*along-knot.sin*across) ^ coarse[k]<<31)
 		}
 	}
 }
 
-func (s *NormalState) draw(lane int) uint64 {
-	a, b, c, d := s[0][lane], s[1][lane], s[2][lane], s[3][lane]
-	s[0][lane], s[1][lane], s[2][lane], s[3][lane] = a^b^d, a^b^c, a^c^b<<17, bits.RotateLeft64(b^d, 45)
-	return bits.RotateLeft64(a+d, 23) + a
+// xoshiro is one generator.
+type xoshiro struct{ a, b, c, d uint64 }
+
+func (s *NormalState) lane(lane int) xoshiro {
+	return xoshiro{s[0][lane], s[1][lane], s[2][lane], s[3][lane]}
+}
+
+func (g xoshiro) next() (uint64, xoshiro) {
+	return bits.RotateLeft64(g.a+g.d, 23) + g.a, xoshiro{g.a ^ g.b ^ g.d, g.a ^ g.b ^ g.c, g.a ^ g.c ^ g.b<<17, bits.RotateLeft64(g.b^g.d, 45)}
 }

@@ -15,13 +15,19 @@ func randomNormalState() (s NormalState) {
 	return s
 }
 
+func (s *NormalState) draw(lane int) uint64 {
+	bits, g := s.lane(lane).next()
+	s[0][lane], s[1][lane], s[2][lane], s[3][lane] = g.a, g.b, g.c, g.d
+	return bits
+}
+
 func TestNormalsAreBoxMullerOfTheRandomBits(t *testing.T) {
 	fast, twin, source := randomNormalState(), randomNormalState(), randomNormalState()
 	got := make([]float32, 4096*normalBatch-3)
 	fast.Fill(got)
 	for start := 0; start < len(got); start += normalBatch {
 		var want [normalBatch]float32
-		twin.normalBatchGo(&want)
+		twin.normalsGo(want[:])
 		for i, z := range got[start:min(len(got), start+normalBatch)] {
 			if !(math.Abs(float64(z-want[i])) < 3e-6) {
 				t.Fatalf("draw %d is %v, and its twin's %v", start+i, z, want[i])

@@ -13,29 +13,49 @@ func vectorised(n, step int) int {
 	return n - n%step
 }
 
-// AddDots adds rows[k][offset:] · x to sums[k] for every row. Each product is summed in float32, so keep x
-// to a few thousand entries.
-func AddDots(sums []float64, rows [][]float32, offset int, x []float32) {
-	done := vectorised(len(x), rowStep)
-	for k := 0; k < len(rows); k += rowGroup {
+// A Sweep is one reading of a span of some rows, which does either or both of two jobs.
+type Sweep struct {
+	// Sum, unless it is nil, gains Σ Weights[k] · row k.
+	Sum     []float32
+	Weights []float64
+	// Dots[k] gains row k · X, unless X is nil. The product is summed in float32, so keep X to a few thousand entries.
+	X    []float32
+	Dots []float64
+}
+
+// Over sweeps the rows from an offset on. Sum and X, if both are given, have one length and do not overlap.
+func (s Sweep) Over(rows [][]float32, offset int) { s.over(rows, offset, useAVX512) }
+
+// over is Over with AVX-512 if wide asks for it, which gives the same bits as AVX2.
+func (s Sweep) over(rows [][]float32, offset int, wide bool) {
+	n := max(len(s.Sum), len(s.X))
+	done := vectorised(n, rowStep)
+	for k := 0; n > 0 && k < len(rows); k += rowGroup {
 		group := rows[k:min(len(rows), k+rowGroup)]
-		dotsGo(sums[k:][:len(group)], group, offset+done, x[done:]) // first, since it also checks the bounds
+		for _, row := range group {
+			_ = row[offset : offset+n]
+		}
+		if done < n {
+			s.inGo(group, k, offset, done, n)
+		}
 		if done > 0 {
-			dotsAVX2(&sums[k], &group[0], len(group), offset, &x[0], done)
+			sum, weights := starts(s.Sum, s.Weights, n, k, len(group))
+			x, dots := starts(s.X, s.Dots, n, k, len(group))
+			if wide {
+				sweepAVX512(&group[0], len(group), offset, done, sum, weights, x, dots)
+			} else {
+				sweepAVX2(&group[0], len(group), offset, done, sum, weights, x, dots)
+			}
 		}
 	}
 }
 
-// AddRows adds Σ weights[k] · rows[k][offset:] to dst.
-func AddRows(dst []float32, rows [][]float32, offset int, weights []float64) {
-	done := vectorised(len(dst), rowStep)
-	for k := 0; k < len(rows); k += rowGroup {
-		group := rows[k:min(len(rows), k+rowGroup)]
-		addRowsGo(dst[done:], group, offset+done, weights[k:][:len(group)]) // first, since it also checks the bounds
-		if done > 0 {
-			addRowsAVX2(&dst[0], &group[0], len(group), offset, &weights[k], done)
-		}
+// starts returns where a job's vector of n entries and its numbers for a group of rows begin, or nil if it is not asked for.
+func starts(vector []float32, numbers []float64, n, first, count int) (*float32, *float64) {
+	if vector == nil {
+		return nil, nil
 	}
+	return &vector[:n][0], &numbers[first : first+count][0]
 }
 
 // AddSymmetric adds to y the product with x of some consecutive rows of a symmetric matrix, and of their
@@ -69,37 +89,60 @@ func symmetricGo(y, packed, x []float32, count, columns int) {
 	}
 }
 
-// padded returns a span of each row of a group. A group that is short repeats its last row.
-func padded(group [][]float32, offset, length int) (a, b, c, d []float32) {
-	last := len(group) - 1
-	return group[0][offset:][:length], group[min(1, last)][offset:][:length], group[min(2, last)][offset:][:length], group[last][offset:][:length]
-}
-
-func dotsGo(sums []float64, group [][]float32, offset int, x []float32) {
+// inGo sweeps the entries from lo to hi of a group of rows, whose first has the given number.
+func (s Sweep) inGo(group [][]float32, first, offset, lo, hi int) {
 	const run = 256 // terms summed in float32, as many as a lane of the assembly has in a few thousand
-	for lo := 0; lo == 0 || lo < len(x); lo += run {
-		part := x[lo:min(len(x), lo+run)]
-		a, b, c, d := padded(group, offset+lo, len(part))
-		a, b, c, d = a[:len(part)], b[:len(part)], c[:len(part)], d[:len(part)] // spares the loop its bounds checks
-		var onA, onB, onC, onD float32
-		for i, value := range part {
-			onA, onB, onC, onD = onA+a[i]*value, onB+b[i]*value, onC+c[i]*value, onD+d[i]*value
+	var weights, dots [rowGroup]float32
+	if s.Sum != nil {
+		for k := range group {
+			weights[k] = float32(s.Weights[first+k])
 		}
-		for k, sum := range []float32{onA, onB, onC, onD}[:len(sums)] {
-			sums[k] += float64(sum)
+	}
+	for ; lo < hi; lo += run {
+		end := min(hi, lo+run)
+		row := func(k int) []float32 { return group[min(k, len(group)-1)][offset+lo : offset+end] } // a short group repeats its last
+		switch a, b, c, d := row(0), row(1), row(2), row(3); {
+		case s.X == nil:
+			addFour(s.Sum[lo:end], &weights, a, b, c, d)
+			continue
+		case s.Sum == nil:
+			dots = dotFour(s.X[lo:end], a, b, c, d)
+		default:
+			dots = addAndDotFour(s.Sum[lo:end], &weights, s.X[lo:end], a, b, c, d)
+		}
+		for k := range group {
+			s.Dots[first+k] += float64(dots[k])
 		}
 	}
 }
 
-func addRowsGo(dst []float32, group [][]float32, offset int, weights []float64) {
-	var narrow [rowGroup]float32
-	for k, weight := range weights {
-		narrow[k] = float32(weight)
+// In the next three, cutting the rows to one length spares the loop its bounds checks.
+
+func addFour(sum []float32, weights *[rowGroup]float32, a, b, c, d []float32) {
+	a, b, c, d = a[:len(sum)], b[:len(sum)], c[:len(sum)], d[:len(sum)]
+	ofA, ofB, ofC, ofD := weights[0], weights[1], weights[2], weights[3]
+	for i := range sum {
+		sum[i] += (ofA*a[i] + ofB*b[i]) + (ofC*c[i] + ofD*d[i])
 	}
-	a, b, c, d := padded(group, offset, len(dst))
-	a, b, c, d = a[:len(dst)], b[:len(dst)], c[:len(dst)], d[:len(dst)] // spares the loop its bounds checks
-	onA, onB, onC, onD := narrow[0], narrow[1], narrow[2], narrow[3]
-	for i := range dst {
-		dst[i] += (onA*a[i] + onB*b[i]) + (onC*c[i] + onD*d[i])
+}
+
+func dotFour(x, a, b, c, d []float32) [rowGroup]float32 {
+	a, b, c, d = a[:len(x)], b[:len(x)], c[:len(x)], d[:len(x)]
+	var onA, onB, onC, onD float32
+	for i, value := range x {
+		onA, onB, onC, onD = onA+a[i]*value, onB+b[i]*value, onC+c[i]*value, onD+d[i]*value
 	}
+	return [rowGroup]float32{onA, onB, onC, onD}
+}
+
+func addAndDotFour(sum []float32, weights *[rowGroup]float32, x, a, b, c, d []float32) [rowGroup]float32 {
+	sum, a, b, c, d = sum[:len(x)], a[:len(x)], b[:len(x)], c[:len(x)], d[:len(x)]
+	ofA, ofB, ofC, ofD := weights[0], weights[1], weights[2], weights[3]
+	var onA, onB, onC, onD float32
+	for i, value := range x {
+		p, q, r, s := a[i], b[i], c[i], d[i]
+		onA, onB, onC, onD = onA+p*value, onB+q*value, onC+r*value, onD+s*value
+		sum[i] += (ofA*p + ofB*q) + (ofC*r + ofD*s)
+	}
+	return [rowGroup]float32{onA, onB, onC, onD}
 }

@@ -4,153 +4,174 @@
 
 #include "textflag.h"
 
-// func dotsAVX2(sums *float64, rows *[]float32, count int, offset int, x *float32, n int)
-// Requires: AVX, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-48
-	MOVQ   count+16(FP), AX
+// func sweepAVX2(rows *[]float32, count int, offset int, n int, dst *float32, weights *float64, x *float32, dots *float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sweepAVX2(SB), NOSPLIT, $0-64
+	MOVQ   dst+32(FP), AX
+	TESTQ  AX, AX
+	JNZ    adds
+	MOVQ   count+8(FP), AX
 	CMPQ   AX, $0x01
-	JGT    above1
-	MOVQ   rows+8(FP), AX
-	MOVQ   offset+24(FP), CX
+	JGT    above1_false_true
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
 	MOVQ   (AX), AX
 	LEAQ   (AX)(CX*4), AX
-	MOVQ   x+32(FP), CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   n+40(FP), DX
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), DX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   n+24(FP), DX
 	XORQ   BX, BX
 
-next1:
-	VMOVUPS      (CX)(BX*4), Y2
-	VFMADD231PS  (AX)(BX*4), Y2, Y0
-	VMOVUPS      32(CX)(BX*4), Y2
-	VFMADD231PS  32(AX)(BX*4), Y2, Y1
+next1_false_true:
+	VMOVUPD      (CX)(BX*4), Y2
+	VMOVUPD      (AX)(BX*4), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VMOVUPD      32(CX)(BX*4), Y2
+	VMOVUPD      32(AX)(BX*4), Y3
+	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         $0x10, BX
 	CMPQ         BX, DX
-	JLT          next1
-	MOVQ         sums+0(FP), AX
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
-	VCVTSS2SD    X0, X0, X0
-	VADDSD       (AX), X0, X0
-	VMOVSD       X0, (AX)
+	JLT          next1_false_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VHADDPS      X1, X1, X1
+	VHADDPS      X1, X1, X1
+	VCVTSS2SD    X1, X1, X1
+	VADDSD       (AX), X1, X1
+	VMOVSD       X1, (AX)
 	VZEROUPPER
 	RET
 
-above1:
+above1_false_true:
 	CMPQ   AX, $0x02
-	JGT    above2
-	MOVQ   rows+8(FP), AX
-	MOVQ   offset+24(FP), CX
+	JGT    above2_false_true
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
 	MOVQ   (AX), DX
 	LEAQ   (DX)(CX*4), DX
 	MOVQ   24(AX), AX
 	LEAQ   (AX)(CX*4), AX
-	MOVQ   x+32(FP), CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   n+40(FP), BX
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   n+24(FP), BX
 	XORQ   SI, SI
 
-next2:
-	VMOVUPS      (CX)(SI*4), Y4
-	VFMADD231PS  (DX)(SI*4), Y4, Y0
-	VFMADD231PS  (AX)(SI*4), Y4, Y2
-	VMOVUPS      32(CX)(SI*4), Y4
-	VFMADD231PS  32(DX)(SI*4), Y4, Y1
-	VFMADD231PS  32(AX)(SI*4), Y4, Y3
+next2_false_true:
+	VMOVUPD      (CX)(SI*4), Y4
+	VMOVUPD      (DX)(SI*4), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VMOVUPD      (AX)(SI*4), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPD      32(CX)(SI*4), Y4
+	VMOVUPD      32(DX)(SI*4), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVUPD      32(AX)(SI*4), Y5
+	VFMADD231PS  Y5, Y4, Y3
 	ADDQ         $0x10, SI
 	CMPQ         SI, BX
-	JLT          next2
-	MOVQ         sums+0(FP), AX
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
-	VCVTSS2SD    X0, X0, X0
-	VADDSD       (AX), X0, X0
-	VMOVSD       X0, (AX)
-	VADDPS       Y3, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPS       X0, X2, X2
-	VHADDPS      X2, X2, X2
-	VHADDPS      X2, X2, X2
-	VCVTSS2SD    X2, X2, X2
-	VADDSD       8(AX), X2, X2
-	VMOVSD       X2, 8(AX)
+	JLT          next2_false_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VHADDPS      X1, X1, X1
+	VHADDPS      X1, X1, X1
+	VCVTSS2SD    X1, X1, X1
+	VADDSD       (AX), X1, X1
+	VMOVSD       X1, (AX)
+	VADDPS       Y2, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPS       X0, X3, X3
+	VHADDPS      X3, X3, X3
+	VHADDPS      X3, X3, X3
+	VCVTSS2SD    X3, X3, X3
+	VADDSD       8(AX), X3, X3
+	VMOVSD       X3, 8(AX)
 	VZEROUPPER
 	RET
 
-above2:
+above2_false_true:
 	CMPQ   AX, $0x03
-	JGT    above3
-	MOVQ   rows+8(FP), AX
-	MOVQ   offset+24(FP), CX
+	JGT    above3_false_true
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
 	MOVQ   (AX), DX
 	LEAQ   (DX)(CX*4), DX
 	MOVQ   24(AX), BX
 	LEAQ   (BX)(CX*4), BX
 	MOVQ   48(AX), AX
 	LEAQ   (AX)(CX*4), AX
-	MOVQ   x+32(FP), CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   n+40(FP), SI
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   n+24(FP), SI
 	XORQ   DI, DI
 
-next3:
-	VMOVUPS      (CX)(DI*4), Y6
-	VFMADD231PS  (DX)(DI*4), Y6, Y0
-	VFMADD231PS  (BX)(DI*4), Y6, Y2
-	VFMADD231PS  (AX)(DI*4), Y6, Y4
-	VMOVUPS      32(CX)(DI*4), Y6
-	VFMADD231PS  32(DX)(DI*4), Y6, Y1
-	VFMADD231PS  32(BX)(DI*4), Y6, Y3
-	VFMADD231PS  32(AX)(DI*4), Y6, Y5
+next3_false_true:
+	VMOVUPD      (CX)(DI*4), Y6
+	VMOVUPD      (DX)(DI*4), Y7
+	VFMADD231PS  Y7, Y6, Y0
+	VMOVUPD      (BX)(DI*4), Y7
+	VFMADD231PS  Y7, Y6, Y2
+	VMOVUPD      (AX)(DI*4), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPD      32(CX)(DI*4), Y6
+	VMOVUPD      32(DX)(DI*4), Y7
+	VFMADD231PS  Y7, Y6, Y1
+	VMOVUPD      32(BX)(DI*4), Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPD      32(AX)(DI*4), Y7
+	VFMADD231PS  Y7, Y6, Y5
 	ADDQ         $0x10, DI
 	CMPQ         DI, SI
-	JLT          next3
-	MOVQ         sums+0(FP), AX
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
-	VCVTSS2SD    X0, X0, X0
-	VADDSD       (AX), X0, X0
-	VMOVSD       X0, (AX)
-	VADDPS       Y3, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPS       X0, X2, X2
-	VHADDPS      X2, X2, X2
-	VHADDPS      X2, X2, X2
-	VCVTSS2SD    X2, X2, X2
-	VADDSD       8(AX), X2, X2
-	VMOVSD       X2, 8(AX)
-	VADDPS       Y5, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X0
-	VADDPS       X0, X4, X4
-	VHADDPS      X4, X4, X4
-	VHADDPS      X4, X4, X4
-	VCVTSS2SD    X4, X4, X4
-	VADDSD       16(AX), X4, X4
-	VMOVSD       X4, 16(AX)
+	JLT          next3_false_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VHADDPS      X1, X1, X1
+	VHADDPS      X1, X1, X1
+	VCVTSS2SD    X1, X1, X1
+	VADDSD       (AX), X1, X1
+	VMOVSD       X1, (AX)
+	VADDPS       Y2, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPS       X0, X3, X3
+	VHADDPS      X3, X3, X3
+	VHADDPS      X3, X3, X3
+	VCVTSS2SD    X3, X3, X3
+	VADDSD       8(AX), X3, X3
+	VMOVSD       X3, 8(AX)
+	VADDPS       Y4, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPS       X0, X5, X5
+	VHADDPS      X5, X5, X5
+	VHADDPS      X5, X5, X5
+	VCVTSS2SD    X5, X5, X5
+	VADDSD       16(AX), X5, X5
+	VMOVSD       X5, 16(AX)
 	VZEROUPPER
 	RET
 
-above3:
-	MOVQ   rows+8(FP), AX
-	MOVQ   offset+24(FP), CX
+above3_false_true:
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
 	MOVQ   (AX), DX
 	LEAQ   (DX)(CX*4), DX
 	MOVQ   24(AX), BX
@@ -159,179 +180,205 @@ above3:
 	LEAQ   (SI)(CX*4), SI
 	MOVQ   72(AX), AX
 	LEAQ   (AX)(CX*4), AX
-	MOVQ   x+32(FP), CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   n+40(FP), DI
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), DI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   n+24(FP), DI
 	XORQ   R8, R8
 
-next4:
-	VMOVUPS      (CX)(R8*4), Y8
-	VFMADD231PS  (DX)(R8*4), Y8, Y0
-	VFMADD231PS  (BX)(R8*4), Y8, Y2
-	VFMADD231PS  (SI)(R8*4), Y8, Y4
-	VFMADD231PS  (AX)(R8*4), Y8, Y6
-	VMOVUPS      32(CX)(R8*4), Y8
-	VFMADD231PS  32(DX)(R8*4), Y8, Y1
-	VFMADD231PS  32(BX)(R8*4), Y8, Y3
-	VFMADD231PS  32(SI)(R8*4), Y8, Y5
-	VFMADD231PS  32(AX)(R8*4), Y8, Y7
+next4_false_true:
+	VMOVUPD      (CX)(R8*4), Y8
+	VMOVUPD      (DX)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPD      (BX)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPD      (SI)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPD      (AX)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPD      32(CX)(R8*4), Y8
+	VMOVUPD      32(DX)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVUPD      32(BX)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VMOVUPD      32(SI)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPD      32(AX)(R8*4), Y9
+	VFMADD231PS  Y9, Y8, Y7
 	ADDQ         $0x10, R8
 	CMPQ         R8, DI
-	JLT          next4
-	MOVQ         sums+0(FP), AX
-	VADDPS       Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPS       X1, X0, X0
-	VHADDPS      X0, X0, X0
-	VHADDPS      X0, X0, X0
-	VCVTSS2SD    X0, X0, X0
-	VADDSD       (AX), X0, X0
-	VMOVSD       X0, (AX)
-	VADDPS       Y3, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPS       X0, X2, X2
-	VHADDPS      X2, X2, X2
-	VHADDPS      X2, X2, X2
-	VCVTSS2SD    X2, X2, X2
-	VADDSD       8(AX), X2, X2
-	VMOVSD       X2, 8(AX)
-	VADDPS       Y5, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X0
-	VADDPS       X0, X4, X4
-	VHADDPS      X4, X4, X4
-	VHADDPS      X4, X4, X4
-	VCVTSS2SD    X4, X4, X4
-	VADDSD       16(AX), X4, X4
-	VMOVSD       X4, 16(AX)
-	VADDPS       Y7, Y6, Y6
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPS       X0, X6, X6
-	VHADDPS      X6, X6, X6
-	VHADDPS      X6, X6, X6
-	VCVTSS2SD    X6, X6, X6
-	VADDSD       24(AX), X6, X6
-	VMOVSD       X6, 24(AX)
+	JLT          next4_false_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y0, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VHADDPS      X1, X1, X1
+	VHADDPS      X1, X1, X1
+	VCVTSS2SD    X1, X1, X1
+	VADDSD       (AX), X1, X1
+	VMOVSD       X1, (AX)
+	VADDPS       Y2, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPS       X0, X3, X3
+	VHADDPS      X3, X3, X3
+	VHADDPS      X3, X3, X3
+	VCVTSS2SD    X3, X3, X3
+	VADDSD       8(AX), X3, X3
+	VMOVSD       X3, 8(AX)
+	VADDPS       Y4, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPS       X0, X5, X5
+	VHADDPS      X5, X5, X5
+	VHADDPS      X5, X5, X5
+	VCVTSS2SD    X5, X5, X5
+	VADDSD       16(AX), X5, X5
+	VMOVSD       X5, 16(AX)
+	VADDPS       Y6, Y7, Y7
+	VEXTRACTF128 $0x01, Y7, X0
+	VADDPS       X0, X7, X7
+	VHADDPS      X7, X7, X7
+	VHADDPS      X7, X7, X7
+	VCVTSS2SD    X7, X7, X7
+	VADDSD       24(AX), X7, X7
+	VMOVSD       X7, 24(AX)
 	VZEROUPPER
 	RET
 
-// func addRowsAVX2(dst *float32, rows *[]float32, count int, offset int, weights *float64, n int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·addRowsAVX2(SB), NOSPLIT, $0-48
-	MOVQ         count+16(FP), AX
+adds:
+	MOVQ         x+48(FP), AX
+	TESTQ        AX, AX
+	JNZ          both
+	MOVQ         count+8(FP), AX
 	CMPQ         AX, $0x01
-	JGT          above1
-	MOVQ         rows+8(FP), AX
-	MOVQ         offset+24(FP), CX
+	JGT          above1_true_false
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
 	MOVQ         (AX), AX
 	LEAQ         (AX)(CX*4), AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         weights+32(FP), DX
-	VXORPS       Y0, Y0, Y0
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DX
+	MOVQ         weights+40(FP), DX
+	VXORPD       Y0, Y0, Y0
 	VCVTSD2SS    (DX), X0, X0
 	VBROADCASTSS X0, Y0
-	MOVQ         n+40(FP), DX
+	MOVQ         n+24(FP), DX
 	XORQ         BX, BX
 
-next1:
-	VMOVUPS     (CX)(BX*4), Y1
-	VFMADD231PS (AX)(BX*4), Y0, Y1
+next1_true_false:
+	VMOVUPD     (CX)(BX*4), Y1
+	VMOVUPD     (AX)(BX*4), Y2
+	VFMADD231PS Y2, Y0, Y1
 	VMOVUPS     Y1, (CX)(BX*4)
-	VMOVUPS     32(CX)(BX*4), Y1
-	VFMADD231PS 32(AX)(BX*4), Y0, Y1
+	VMOVUPD     32(CX)(BX*4), Y1
+	VMOVUPD     32(AX)(BX*4), Y2
+	VFMADD231PS Y2, Y0, Y1
 	VMOVUPS     Y1, 32(CX)(BX*4)
 	ADDQ        $0x10, BX
 	CMPQ        BX, DX
-	JLT         next1
+	JLT         next1_true_false
 	VZEROUPPER
 	RET
 
-above1:
+above1_true_false:
 	CMPQ         AX, $0x02
-	JGT          above2
-	MOVQ         rows+8(FP), AX
-	MOVQ         offset+24(FP), CX
+	JGT          above2_true_false
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
 	MOVQ         (AX), DX
 	LEAQ         (DX)(CX*4), DX
 	MOVQ         24(AX), AX
 	LEAQ         (AX)(CX*4), AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         weights+32(FP), BX
-	VXORPS       Y0, Y0, Y0
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), BX
+	MOVQ         weights+40(FP), BX
+	VXORPD       Y0, Y0, Y0
 	VCVTSD2SS    (BX), X0, X0
 	VBROADCASTSS X0, Y0
-	VXORPS       Y1, Y1, Y1
+	VXORPD       Y1, Y1, Y1
 	VCVTSD2SS    8(BX), X1, X1
 	VBROADCASTSS X1, Y1
-	MOVQ         n+40(FP), BX
+	MOVQ         n+24(FP), BX
 	XORQ         SI, SI
 
-next2:
-	VMOVUPS     (CX)(SI*4), Y2
-	VFMADD231PS (DX)(SI*4), Y0, Y2
-	VFMADD231PS (AX)(SI*4), Y1, Y2
+next2_true_false:
+	VMOVUPD     (CX)(SI*4), Y2
+	VMOVUPD     (DX)(SI*4), Y3
+	VFMADD231PS Y3, Y0, Y2
+	VMOVUPD     (AX)(SI*4), Y3
+	VFMADD231PS Y3, Y1, Y2
 	VMOVUPS     Y2, (CX)(SI*4)
-	VMOVUPS     32(CX)(SI*4), Y2
-	VFMADD231PS 32(DX)(SI*4), Y0, Y2
-	VFMADD231PS 32(AX)(SI*4), Y1, Y2
+	VMOVUPD     32(CX)(SI*4), Y2
+	VMOVUPD     32(DX)(SI*4), Y3
+	VFMADD231PS Y3, Y0, Y2
+	VMOVUPD     32(AX)(SI*4), Y3
+	VFMADD231PS Y3, Y1, Y2
 	VMOVUPS     Y2, 32(CX)(SI*4)
 	ADDQ        $0x10, SI
 	CMPQ        SI, BX
-	JLT         next2
+	JLT         next2_true_false
 	VZEROUPPER
 	RET
 
-above2:
+above2_true_false:
 	CMPQ         AX, $0x03
-	JGT          above3
-	MOVQ         rows+8(FP), AX
-	MOVQ         offset+24(FP), CX
+	JGT          above3_true_false
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
 	MOVQ         (AX), DX
 	LEAQ         (DX)(CX*4), DX
 	MOVQ         24(AX), BX
 	LEAQ         (BX)(CX*4), BX
 	MOVQ         48(AX), AX
 	LEAQ         (AX)(CX*4), AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         weights+32(FP), SI
-	VXORPS       Y0, Y0, Y0
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), SI
+	MOVQ         weights+40(FP), SI
+	VXORPD       Y0, Y0, Y0
 	VCVTSD2SS    (SI), X0, X0
 	VBROADCASTSS X0, Y0
-	VXORPS       Y1, Y1, Y1
+	VXORPD       Y1, Y1, Y1
 	VCVTSD2SS    8(SI), X1, X1
 	VBROADCASTSS X1, Y1
-	VXORPS       Y2, Y2, Y2
+	VXORPD       Y2, Y2, Y2
 	VCVTSD2SS    16(SI), X2, X2
 	VBROADCASTSS X2, Y2
-	MOVQ         n+40(FP), SI
+	MOVQ         n+24(FP), SI
 	XORQ         DI, DI
 
-next3:
-	VMOVUPS     (CX)(DI*4), Y3
-	VFMADD231PS (DX)(DI*4), Y0, Y3
-	VFMADD231PS (BX)(DI*4), Y1, Y3
-	VFMADD231PS (AX)(DI*4), Y2, Y3
+next3_true_false:
+	VMOVUPD     (CX)(DI*4), Y3
+	VMOVUPD     (DX)(DI*4), Y4
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPD     (BX)(DI*4), Y4
+	VFMADD231PS Y4, Y1, Y3
+	VMOVUPD     (AX)(DI*4), Y4
+	VFMADD231PS Y4, Y2, Y3
 	VMOVUPS     Y3, (CX)(DI*4)
-	VMOVUPS     32(CX)(DI*4), Y3
-	VFMADD231PS 32(DX)(DI*4), Y0, Y3
-	VFMADD231PS 32(BX)(DI*4), Y1, Y3
-	VFMADD231PS 32(AX)(DI*4), Y2, Y3
+	VMOVUPD     32(CX)(DI*4), Y3
+	VMOVUPD     32(DX)(DI*4), Y4
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPD     32(BX)(DI*4), Y4
+	VFMADD231PS Y4, Y1, Y3
+	VMOVUPD     32(AX)(DI*4), Y4
+	VFMADD231PS Y4, Y2, Y3
 	VMOVUPS     Y3, 32(CX)(DI*4)
 	ADDQ        $0x10, DI
 	CMPQ        DI, SI
-	JLT         next3
+	JLT         next3_true_false
 	VZEROUPPER
 	RET
 
-above3:
-	MOVQ         rows+8(FP), AX
-	MOVQ         offset+24(FP), CX
+above3_true_false:
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
 	MOVQ         (AX), DX
 	LEAQ         (DX)(CX*4), DX
 	MOVQ         24(AX), BX
@@ -340,39 +387,1000 @@ above3:
 	LEAQ         (SI)(CX*4), SI
 	MOVQ         72(AX), AX
 	LEAQ         (AX)(CX*4), AX
-	MOVQ         dst+0(FP), CX
-	MOVQ         weights+32(FP), DI
-	VXORPS       Y0, Y0, Y0
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DI
+	MOVQ         weights+40(FP), DI
+	VXORPD       Y0, Y0, Y0
 	VCVTSD2SS    (DI), X0, X0
 	VBROADCASTSS X0, Y0
-	VXORPS       Y1, Y1, Y1
+	VXORPD       Y1, Y1, Y1
 	VCVTSD2SS    8(DI), X1, X1
 	VBROADCASTSS X1, Y1
-	VXORPS       Y2, Y2, Y2
+	VXORPD       Y2, Y2, Y2
 	VCVTSD2SS    16(DI), X2, X2
 	VBROADCASTSS X2, Y2
-	VXORPS       Y3, Y3, Y3
+	VXORPD       Y3, Y3, Y3
 	VCVTSD2SS    24(DI), X3, X3
 	VBROADCASTSS X3, Y3
-	MOVQ         n+40(FP), DI
+	MOVQ         n+24(FP), DI
 	XORQ         R8, R8
 
-next4:
-	VMOVUPS     (CX)(R8*4), Y4
-	VFMADD231PS (DX)(R8*4), Y0, Y4
-	VFMADD231PS (BX)(R8*4), Y1, Y4
-	VFMADD231PS (SI)(R8*4), Y2, Y4
-	VFMADD231PS (AX)(R8*4), Y3, Y4
+next4_true_false:
+	VMOVUPD     (CX)(R8*4), Y4
+	VMOVUPD     (DX)(R8*4), Y5
+	VFMADD231PS Y5, Y0, Y4
+	VMOVUPD     (BX)(R8*4), Y5
+	VFMADD231PS Y5, Y1, Y4
+	VMOVUPD     (SI)(R8*4), Y5
+	VFMADD231PS Y5, Y2, Y4
+	VMOVUPD     (AX)(R8*4), Y5
+	VFMADD231PS Y5, Y3, Y4
 	VMOVUPS     Y4, (CX)(R8*4)
-	VMOVUPS     32(CX)(R8*4), Y4
-	VFMADD231PS 32(DX)(R8*4), Y0, Y4
-	VFMADD231PS 32(BX)(R8*4), Y1, Y4
-	VFMADD231PS 32(SI)(R8*4), Y2, Y4
-	VFMADD231PS 32(AX)(R8*4), Y3, Y4
+	VMOVUPD     32(CX)(R8*4), Y4
+	VMOVUPD     32(DX)(R8*4), Y5
+	VFMADD231PS Y5, Y0, Y4
+	VMOVUPD     32(BX)(R8*4), Y5
+	VFMADD231PS Y5, Y1, Y4
+	VMOVUPD     32(SI)(R8*4), Y5
+	VFMADD231PS Y5, Y2, Y4
+	VMOVUPD     32(AX)(R8*4), Y5
+	VFMADD231PS Y5, Y3, Y4
 	VMOVUPS     Y4, 32(CX)(R8*4)
 	ADDQ        $0x10, R8
 	CMPQ        R8, DI
-	JLT         next4
+	JLT         next4_true_false
+	VZEROUPPER
+	RET
+
+both:
+	MOVQ         count+8(FP), AX
+	CMPQ         AX, $0x01
+	JGT          above1_true_true
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DX
+	MOVQ         weights+40(FP), BX
+	VXORPD       Y0, Y0, Y0
+	VCVTSD2SS    (BX), X0, X0
+	VBROADCASTSS X0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         n+24(FP), BX
+	XORQ         SI, SI
+
+next1_true_true:
+	VMOVUPD      (CX)(SI*4), Y3
+	VMOVUPD      (DX)(SI*4), Y4
+	VMOVUPD      (AX)(SI*4), Y5
+	VFMADD231PS  Y5, Y0, Y3
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVUPS      Y3, (CX)(SI*4)
+	VMOVUPD      32(CX)(SI*4), Y3
+	VMOVUPD      32(DX)(SI*4), Y4
+	VMOVUPD      32(AX)(SI*4), Y5
+	VFMADD231PS  Y5, Y0, Y3
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      Y3, 32(CX)(SI*4)
+	ADDQ         $0x10, SI
+	CMPQ         SI, BX
+	JLT          next1_true_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y1, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VHADDPS      X2, X2, X2
+	VHADDPS      X2, X2, X2
+	VCVTSS2SD    X2, X2, X2
+	VADDSD       (AX), X2, X2
+	VMOVSD       X2, (AX)
+	VZEROUPPER
+	RET
+
+above1_true_true:
+	CMPQ         AX, $0x02
+	JGT          above2_true_true
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), BX
+	MOVQ         weights+40(FP), SI
+	VXORPD       Y0, Y0, Y0
+	VCVTSD2SS    (SI), X0, X0
+	VBROADCASTSS X0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VCVTSD2SS    8(SI), X3, X3
+	VBROADCASTSS X3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	MOVQ         n+24(FP), SI
+	XORQ         DI, DI
+
+next2_true_true:
+	VMOVUPD      (CX)(DI*4), Y6
+	VMOVUPD      (BX)(DI*4), Y7
+	VMOVUPD      (DX)(DI*4), Y8
+	VFMADD231PS  Y8, Y0, Y6
+	VFMADD231PS  Y8, Y7, Y1
+	VMOVUPD      (AX)(DI*4), Y8
+	VFMADD231PS  Y8, Y3, Y6
+	VFMADD231PS  Y8, Y7, Y4
+	VMOVUPS      Y6, (CX)(DI*4)
+	VMOVUPD      32(CX)(DI*4), Y6
+	VMOVUPD      32(BX)(DI*4), Y7
+	VMOVUPD      32(DX)(DI*4), Y8
+	VFMADD231PS  Y8, Y0, Y6
+	VFMADD231PS  Y8, Y7, Y2
+	VMOVUPD      32(AX)(DI*4), Y8
+	VFMADD231PS  Y8, Y3, Y6
+	VFMADD231PS  Y8, Y7, Y5
+	VMOVUPS      Y6, 32(CX)(DI*4)
+	ADDQ         $0x10, DI
+	CMPQ         DI, SI
+	JLT          next2_true_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y1, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VHADDPS      X2, X2, X2
+	VHADDPS      X2, X2, X2
+	VCVTSS2SD    X2, X2, X2
+	VADDSD       (AX), X2, X2
+	VMOVSD       X2, (AX)
+	VADDPS       Y4, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPS       X0, X5, X5
+	VHADDPS      X5, X5, X5
+	VHADDPS      X5, X5, X5
+	VCVTSS2SD    X5, X5, X5
+	VADDSD       8(AX), X5, X5
+	VMOVSD       X5, 8(AX)
+	VZEROUPPER
+	RET
+
+above2_true_true:
+	CMPQ         AX, $0x03
+	JGT          above3_true_true
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), BX
+	LEAQ         (BX)(CX*4), BX
+	MOVQ         48(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), SI
+	MOVQ         weights+40(FP), DI
+	VXORPD       Y0, Y0, Y0
+	VCVTSD2SS    (DI), X0, X0
+	VBROADCASTSS X0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VCVTSD2SS    8(DI), X3, X3
+	VBROADCASTSS X3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VCVTSD2SS    16(DI), X6, X6
+	VBROADCASTSS X6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	MOVQ         n+24(FP), DI
+	XORQ         R8, R8
+
+next3_true_true:
+	VMOVUPD      (CX)(R8*4), Y9
+	VMOVUPD      (SI)(R8*4), Y10
+	VMOVUPD      (DX)(R8*4), Y11
+	VFMADD231PS  Y11, Y0, Y9
+	VFMADD231PS  Y11, Y10, Y1
+	VMOVUPD      (BX)(R8*4), Y11
+	VFMADD231PS  Y11, Y3, Y9
+	VFMADD231PS  Y11, Y10, Y4
+	VMOVUPD      (AX)(R8*4), Y11
+	VFMADD231PS  Y11, Y6, Y9
+	VFMADD231PS  Y11, Y10, Y7
+	VMOVUPS      Y9, (CX)(R8*4)
+	VMOVUPD      32(CX)(R8*4), Y9
+	VMOVUPD      32(SI)(R8*4), Y10
+	VMOVUPD      32(DX)(R8*4), Y11
+	VFMADD231PS  Y11, Y0, Y9
+	VFMADD231PS  Y11, Y10, Y2
+	VMOVUPD      32(BX)(R8*4), Y11
+	VFMADD231PS  Y11, Y3, Y9
+	VFMADD231PS  Y11, Y10, Y5
+	VMOVUPD      32(AX)(R8*4), Y11
+	VFMADD231PS  Y11, Y6, Y9
+	VFMADD231PS  Y11, Y10, Y8
+	VMOVUPS      Y9, 32(CX)(R8*4)
+	ADDQ         $0x10, R8
+	CMPQ         R8, DI
+	JLT          next3_true_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y1, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VHADDPS      X2, X2, X2
+	VHADDPS      X2, X2, X2
+	VCVTSS2SD    X2, X2, X2
+	VADDSD       (AX), X2, X2
+	VMOVSD       X2, (AX)
+	VADDPS       Y4, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPS       X0, X5, X5
+	VHADDPS      X5, X5, X5
+	VHADDPS      X5, X5, X5
+	VCVTSS2SD    X5, X5, X5
+	VADDSD       8(AX), X5, X5
+	VMOVSD       X5, 8(AX)
+	VADDPS       Y7, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VHADDPS      X8, X8, X8
+	VHADDPS      X8, X8, X8
+	VCVTSS2SD    X8, X8, X8
+	VADDSD       16(AX), X8, X8
+	VMOVSD       X8, 16(AX)
+	VZEROUPPER
+	RET
+
+above3_true_true:
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), BX
+	LEAQ         (BX)(CX*4), BX
+	MOVQ         48(AX), SI
+	LEAQ         (SI)(CX*4), SI
+	MOVQ         72(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DI
+	MOVQ         weights+40(FP), R8
+	VXORPD       Y0, Y0, Y0
+	VCVTSD2SS    (R8), X0, X0
+	VBROADCASTSS X0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VCVTSD2SS    8(R8), X3, X3
+	VBROADCASTSS X3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VCVTSD2SS    16(R8), X6, X6
+	VBROADCASTSS X6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VCVTSD2SS    24(R8), X9, X9
+	VBROADCASTSS X9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	MOVQ         n+24(FP), R8
+	XORQ         R9, R9
+
+next4_true_true:
+	VMOVUPD      (CX)(R9*4), Y12
+	VMOVUPD      (DI)(R9*4), Y13
+	VMOVUPD      (DX)(R9*4), Y14
+	VFMADD231PS  Y14, Y0, Y12
+	VFMADD231PS  Y14, Y13, Y1
+	VMOVUPD      (BX)(R9*4), Y14
+	VFMADD231PS  Y14, Y3, Y12
+	VFMADD231PS  Y14, Y13, Y4
+	VMOVUPD      (SI)(R9*4), Y14
+	VFMADD231PS  Y14, Y6, Y12
+	VFMADD231PS  Y14, Y13, Y7
+	VMOVUPD      (AX)(R9*4), Y14
+	VFMADD231PS  Y14, Y9, Y12
+	VFMADD231PS  Y14, Y13, Y10
+	VMOVUPS      Y12, (CX)(R9*4)
+	VMOVUPD      32(CX)(R9*4), Y12
+	VMOVUPD      32(DI)(R9*4), Y13
+	VMOVUPD      32(DX)(R9*4), Y14
+	VFMADD231PS  Y14, Y0, Y12
+	VFMADD231PS  Y14, Y13, Y2
+	VMOVUPD      32(BX)(R9*4), Y14
+	VFMADD231PS  Y14, Y3, Y12
+	VFMADD231PS  Y14, Y13, Y5
+	VMOVUPD      32(SI)(R9*4), Y14
+	VFMADD231PS  Y14, Y6, Y12
+	VFMADD231PS  Y14, Y13, Y8
+	VMOVUPD      32(AX)(R9*4), Y14
+	VFMADD231PS  Y14, Y9, Y12
+	VFMADD231PS  Y14, Y13, Y11
+	VMOVUPS      Y12, 32(CX)(R9*4)
+	ADDQ         $0x10, R9
+	CMPQ         R9, R8
+	JLT          next4_true_true
+	MOVQ         dots+56(FP), AX
+	VADDPS       Y1, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VHADDPS      X2, X2, X2
+	VHADDPS      X2, X2, X2
+	VCVTSS2SD    X2, X2, X2
+	VADDSD       (AX), X2, X2
+	VMOVSD       X2, (AX)
+	VADDPS       Y4, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPS       X0, X5, X5
+	VHADDPS      X5, X5, X5
+	VHADDPS      X5, X5, X5
+	VCVTSS2SD    X5, X5, X5
+	VADDSD       8(AX), X5, X5
+	VMOVSD       X5, 8(AX)
+	VADDPS       Y7, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VHADDPS      X8, X8, X8
+	VHADDPS      X8, X8, X8
+	VCVTSS2SD    X8, X8, X8
+	VADDSD       16(AX), X8, X8
+	VMOVSD       X8, 16(AX)
+	VADDPS       Y10, Y11, Y11
+	VEXTRACTF128 $0x01, Y11, X0
+	VADDPS       X0, X11, X11
+	VHADDPS      X11, X11, X11
+	VHADDPS      X11, X11, X11
+	VCVTSS2SD    X11, X11, X11
+	VADDSD       24(AX), X11, X11
+	VMOVSD       X11, 24(AX)
+	VZEROUPPER
+	RET
+
+// func sweepAVX512(rows *[]float32, count int, offset int, n int, dst *float32, weights *float64, x *float32, dots *float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sweepAVX512(SB), NOSPLIT, $0-64
+	MOVQ   dst+32(FP), AX
+	TESTQ  AX, AX
+	JNZ    adds
+	MOVQ   count+8(FP), AX
+	CMPQ   AX, $0x01
+	JGT    above1_false_true
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
+	MOVQ   (AX), AX
+	LEAQ   (AX)(CX*4), AX
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), DX
+	VXORPD Z0, Z0, Z0
+	MOVQ   n+24(FP), DX
+	XORQ   BX, BX
+
+next1_false_true:
+	VMOVUPD       (CX)(BX*4), Z1
+	VMOVUPD       (AX)(BX*4), Z2
+	VFMADD231PS   Z2, Z1, Z0
+	ADDQ          $0x10, BX
+	CMPQ          BX, DX
+	JLT           next1_false_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        (AX), X1, X1
+	VMOVSD        X1, (AX)
+	VZEROUPPER
+	RET
+
+above1_false_true:
+	CMPQ   AX, $0x02
+	JGT    above2_false_true
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
+	MOVQ   (AX), DX
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   24(AX), AX
+	LEAQ   (AX)(CX*4), AX
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   n+24(FP), BX
+	XORQ   SI, SI
+
+next2_false_true:
+	VMOVUPD       (CX)(SI*4), Z2
+	VMOVUPD       (DX)(SI*4), Z3
+	VFMADD231PS   Z3, Z2, Z0
+	VMOVUPD       (AX)(SI*4), Z3
+	VFMADD231PS   Z3, Z2, Z1
+	ADDQ          $0x10, SI
+	CMPQ          SI, BX
+	JLT           next2_false_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VHADDPS       X2, X2, X2
+	VHADDPS       X2, X2, X2
+	VCVTSS2SD     X2, X2, X2
+	VADDSD        (AX), X2, X2
+	VMOVSD        X2, (AX)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        8(AX), X0, X0
+	VMOVSD        X0, 8(AX)
+	VZEROUPPER
+	RET
+
+above2_false_true:
+	CMPQ   AX, $0x03
+	JGT    above3_false_true
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
+	MOVQ   (AX), DX
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   24(AX), BX
+	LEAQ   (BX)(CX*4), BX
+	MOVQ   48(AX), AX
+	LEAQ   (AX)(CX*4), AX
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), SI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   n+24(FP), SI
+	XORQ   DI, DI
+
+next3_false_true:
+	VMOVUPD       (CX)(DI*4), Z3
+	VMOVUPD       (DX)(DI*4), Z4
+	VFMADD231PS   Z4, Z3, Z0
+	VMOVUPD       (BX)(DI*4), Z4
+	VFMADD231PS   Z4, Z3, Z1
+	VMOVUPD       (AX)(DI*4), Z4
+	VFMADD231PS   Z4, Z3, Z2
+	ADDQ          $0x10, DI
+	CMPQ          DI, SI
+	JLT           next3_false_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPS        Y0, Y3, Y3
+	VEXTRACTF128  $0x01, Y3, X0
+	VADDPS        X0, X3, X3
+	VHADDPS       X3, X3, X3
+	VHADDPS       X3, X3, X3
+	VCVTSS2SD     X3, X3, X3
+	VADDSD        (AX), X3, X3
+	VMOVSD        X3, (AX)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        8(AX), X0, X0
+	VMOVSD        X0, 8(AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        16(AX), X0, X0
+	VMOVSD        X0, 16(AX)
+	VZEROUPPER
+	RET
+
+above3_false_true:
+	MOVQ   rows+0(FP), AX
+	MOVQ   offset+16(FP), CX
+	MOVQ   (AX), DX
+	LEAQ   (DX)(CX*4), DX
+	MOVQ   24(AX), BX
+	LEAQ   (BX)(CX*4), BX
+	MOVQ   48(AX), SI
+	LEAQ   (SI)(CX*4), SI
+	MOVQ   72(AX), AX
+	LEAQ   (AX)(CX*4), AX
+	MOVQ   dst+32(FP), CX
+	MOVQ   x+48(FP), CX
+	MOVQ   weights+40(FP), DI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   n+24(FP), DI
+	XORQ   R8, R8
+
+next4_false_true:
+	VMOVUPD       (CX)(R8*4), Z4
+	VMOVUPD       (DX)(R8*4), Z5
+	VFMADD231PS   Z5, Z4, Z0
+	VMOVUPD       (BX)(R8*4), Z5
+	VFMADD231PS   Z5, Z4, Z1
+	VMOVUPD       (SI)(R8*4), Z5
+	VFMADD231PS   Z5, Z4, Z2
+	VMOVUPD       (AX)(R8*4), Z5
+	VFMADD231PS   Z5, Z4, Z3
+	ADDQ          $0x10, R8
+	CMPQ          R8, DI
+	JLT           next4_false_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPS        Y0, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X0
+	VADDPS        X0, X4, X4
+	VHADDPS       X4, X4, X4
+	VHADDPS       X4, X4, X4
+	VCVTSS2SD     X4, X4, X4
+	VADDSD        (AX), X4, X4
+	VMOVSD        X4, (AX)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        8(AX), X0, X0
+	VMOVSD        X0, 8(AX)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPS        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        16(AX), X0, X0
+	VMOVSD        X0, 16(AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        24(AX), X0, X0
+	VMOVSD        X0, 24(AX)
+	VZEROUPPER
+	RET
+
+adds:
+	MOVQ         x+48(FP), AX
+	TESTQ        AX, AX
+	JNZ          both
+	MOVQ         count+8(FP), AX
+	CMPQ         AX, $0x01
+	JGT          above1_true_false
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DX
+	MOVQ         weights+40(FP), DX
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (DX), X0, X0
+	VBROADCASTSS X0, Z0
+	MOVQ         n+24(FP), DX
+	XORQ         BX, BX
+
+next1_true_false:
+	VMOVUPD     (CX)(BX*4), Z1
+	VMOVUPD     (AX)(BX*4), Z2
+	VFMADD231PS Z2, Z0, Z1
+	VMOVUPS     Z1, (CX)(BX*4)
+	ADDQ        $0x10, BX
+	CMPQ        BX, DX
+	JLT         next1_true_false
+	VZEROUPPER
+	RET
+
+above1_true_false:
+	CMPQ         AX, $0x02
+	JGT          above2_true_false
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), BX
+	MOVQ         weights+40(FP), BX
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (BX), X0, X0
+	VBROADCASTSS X0, Z0
+	VXORPD       Z1, Z1, Z1
+	VCVTSD2SS    8(BX), X1, X1
+	VBROADCASTSS X1, Z1
+	MOVQ         n+24(FP), BX
+	XORQ         SI, SI
+
+next2_true_false:
+	VMOVUPD     (CX)(SI*4), Z2
+	VMOVUPD     (DX)(SI*4), Z3
+	VFMADD231PS Z3, Z0, Z2
+	VMOVUPD     (AX)(SI*4), Z3
+	VFMADD231PS Z3, Z1, Z2
+	VMOVUPS     Z2, (CX)(SI*4)
+	ADDQ        $0x10, SI
+	CMPQ        SI, BX
+	JLT         next2_true_false
+	VZEROUPPER
+	RET
+
+above2_true_false:
+	CMPQ         AX, $0x03
+	JGT          above3_true_false
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), BX
+	LEAQ         (BX)(CX*4), BX
+	MOVQ         48(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), SI
+	MOVQ         weights+40(FP), SI
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (SI), X0, X0
+	VBROADCASTSS X0, Z0
+	VXORPD       Z1, Z1, Z1
+	VCVTSD2SS    8(SI), X1, X1
+	VBROADCASTSS X1, Z1
+	VXORPD       Z2, Z2, Z2
+	VCVTSD2SS    16(SI), X2, X2
+	VBROADCASTSS X2, Z2
+	MOVQ         n+24(FP), SI
+	XORQ         DI, DI
+
+next3_true_false:
+	VMOVUPD     (CX)(DI*4), Z3
+	VMOVUPD     (DX)(DI*4), Z4
+	VFMADD231PS Z4, Z0, Z3
+	VMOVUPD     (BX)(DI*4), Z4
+	VFMADD231PS Z4, Z1, Z3
+	VMOVUPD     (AX)(DI*4), Z4
+	VFMADD231PS Z4, Z2, Z3
+	VMOVUPS     Z3, (CX)(DI*4)
+	ADDQ        $0x10, DI
+	CMPQ        DI, SI
+	JLT         next3_true_false
+	VZEROUPPER
+	RET
+
+above3_true_false:
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), BX
+	LEAQ         (BX)(CX*4), BX
+	MOVQ         48(AX), SI
+	LEAQ         (SI)(CX*4), SI
+	MOVQ         72(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DI
+	MOVQ         weights+40(FP), DI
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (DI), X0, X0
+	VBROADCASTSS X0, Z0
+	VXORPD       Z1, Z1, Z1
+	VCVTSD2SS    8(DI), X1, X1
+	VBROADCASTSS X1, Z1
+	VXORPD       Z2, Z2, Z2
+	VCVTSD2SS    16(DI), X2, X2
+	VBROADCASTSS X2, Z2
+	VXORPD       Z3, Z3, Z3
+	VCVTSD2SS    24(DI), X3, X3
+	VBROADCASTSS X3, Z3
+	MOVQ         n+24(FP), DI
+	XORQ         R8, R8
+
+next4_true_false:
+	VMOVUPD     (CX)(R8*4), Z4
+	VMOVUPD     (DX)(R8*4), Z5
+	VFMADD231PS Z5, Z0, Z4
+	VMOVUPD     (BX)(R8*4), Z5
+	VFMADD231PS Z5, Z1, Z4
+	VMOVUPD     (SI)(R8*4), Z5
+	VFMADD231PS Z5, Z2, Z4
+	VMOVUPD     (AX)(R8*4), Z5
+	VFMADD231PS Z5, Z3, Z4
+	VMOVUPS     Z4, (CX)(R8*4)
+	ADDQ        $0x10, R8
+	CMPQ        R8, DI
+	JLT         next4_true_false
+	VZEROUPPER
+	RET
+
+both:
+	MOVQ         count+8(FP), AX
+	CMPQ         AX, $0x01
+	JGT          above1_true_true
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DX
+	MOVQ         weights+40(FP), BX
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (BX), X0, X0
+	VBROADCASTSS X0, Z0
+	VXORPD       Z1, Z1, Z1
+	MOVQ         n+24(FP), BX
+	XORQ         SI, SI
+
+next1_true_true:
+	VMOVUPD       (CX)(SI*4), Z2
+	VMOVUPD       (DX)(SI*4), Z3
+	VMOVUPD       (AX)(SI*4), Z4
+	VFMADD231PS   Z4, Z0, Z2
+	VFMADD231PS   Z4, Z3, Z1
+	VMOVUPS       Z2, (CX)(SI*4)
+	ADDQ          $0x10, SI
+	CMPQ          SI, BX
+	JLT           next1_true_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
+	VZEROUPPER
+	RET
+
+above1_true_true:
+	CMPQ         AX, $0x02
+	JGT          above2_true_true
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), BX
+	MOVQ         weights+40(FP), SI
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (SI), X0, X0
+	VBROADCASTSS X0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VCVTSD2SS    8(SI), X2, X2
+	VBROADCASTSS X2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         n+24(FP), SI
+	XORQ         DI, DI
+
+next2_true_true:
+	VMOVUPD       (CX)(DI*4), Z4
+	VMOVUPD       (BX)(DI*4), Z5
+	VMOVUPD       (DX)(DI*4), Z6
+	VFMADD231PS   Z6, Z0, Z4
+	VFMADD231PS   Z6, Z5, Z1
+	VMOVUPD       (AX)(DI*4), Z6
+	VFMADD231PS   Z6, Z2, Z4
+	VFMADD231PS   Z6, Z5, Z3
+	VMOVUPS       Z4, (CX)(DI*4)
+	ADDQ          $0x10, DI
+	CMPQ          DI, SI
+	JLT           next2_true_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        8(AX), X0, X0
+	VMOVSD        X0, 8(AX)
+	VZEROUPPER
+	RET
+
+above2_true_true:
+	CMPQ         AX, $0x03
+	JGT          above3_true_true
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), BX
+	LEAQ         (BX)(CX*4), BX
+	MOVQ         48(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), SI
+	MOVQ         weights+40(FP), DI
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (DI), X0, X0
+	VBROADCASTSS X0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VCVTSD2SS    8(DI), X2, X2
+	VBROADCASTSS X2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VCVTSD2SS    16(DI), X4, X4
+	VBROADCASTSS X4, Z4
+	VXORPD       Z5, Z5, Z5
+	MOVQ         n+24(FP), DI
+	XORQ         R8, R8
+
+next3_true_true:
+	VMOVUPD       (CX)(R8*4), Z6
+	VMOVUPD       (SI)(R8*4), Z7
+	VMOVUPD       (DX)(R8*4), Z8
+	VFMADD231PS   Z8, Z0, Z6
+	VFMADD231PS   Z8, Z7, Z1
+	VMOVUPD       (BX)(R8*4), Z8
+	VFMADD231PS   Z8, Z2, Z6
+	VFMADD231PS   Z8, Z7, Z3
+	VMOVUPD       (AX)(R8*4), Z8
+	VFMADD231PS   Z8, Z4, Z6
+	VFMADD231PS   Z8, Z7, Z5
+	VMOVUPS       Z6, (CX)(R8*4)
+	ADDQ          $0x10, R8
+	CMPQ          R8, DI
+	JLT           next3_true_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        8(AX), X0, X0
+	VMOVSD        X0, 8(AX)
+	VEXTRACTF64X4 $0x01, Z5, Y0
+	VADDPS        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        16(AX), X0, X0
+	VMOVSD        X0, 16(AX)
+	VZEROUPPER
+	RET
+
+above3_true_true:
+	MOVQ         rows+0(FP), AX
+	MOVQ         offset+16(FP), CX
+	MOVQ         (AX), DX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         24(AX), BX
+	LEAQ         (BX)(CX*4), BX
+	MOVQ         48(AX), SI
+	LEAQ         (SI)(CX*4), SI
+	MOVQ         72(AX), AX
+	LEAQ         (AX)(CX*4), AX
+	MOVQ         dst+32(FP), CX
+	MOVQ         x+48(FP), DI
+	MOVQ         weights+40(FP), R8
+	VXORPD       Z0, Z0, Z0
+	VCVTSD2SS    (R8), X0, X0
+	VBROADCASTSS X0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VCVTSD2SS    8(R8), X2, X2
+	VBROADCASTSS X2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VCVTSD2SS    16(R8), X4, X4
+	VBROADCASTSS X4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VCVTSD2SS    24(R8), X6, X6
+	VBROADCASTSS X6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         n+24(FP), R8
+	XORQ         R9, R9
+
+next4_true_true:
+	VMOVUPD       (CX)(R9*4), Z8
+	VMOVUPD       (DI)(R9*4), Z9
+	VMOVUPD       (DX)(R9*4), Z10
+	VFMADD231PS   Z10, Z0, Z8
+	VFMADD231PS   Z10, Z9, Z1
+	VMOVUPD       (BX)(R9*4), Z10
+	VFMADD231PS   Z10, Z2, Z8
+	VFMADD231PS   Z10, Z9, Z3
+	VMOVUPD       (SI)(R9*4), Z10
+	VFMADD231PS   Z10, Z4, Z8
+	VFMADD231PS   Z10, Z9, Z5
+	VMOVUPD       (AX)(R9*4), Z10
+	VFMADD231PS   Z10, Z6, Z8
+	VFMADD231PS   Z10, Z9, Z7
+	VMOVUPS       Z8, (CX)(R9*4)
+	ADDQ          $0x10, R9
+	CMPQ          R9, R8
+	JLT           next4_true_true
+	MOVQ          dots+56(FP), AX
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
+	VEXTRACTF64X4 $0x01, Z3, Y0
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        8(AX), X0, X0
+	VMOVSD        X0, 8(AX)
+	VEXTRACTF64X4 $0x01, Z5, Y0
+	VADDPS        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        16(AX), X0, X0
+	VMOVSD        X0, 16(AX)
+	VEXTRACTF64X4 $0x01, Z7, Y0
+	VADDPS        Y7, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        24(AX), X0, X0
+	VMOVSD        X0, 24(AX)
 	VZEROUPPER
 	RET
 

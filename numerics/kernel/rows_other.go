@@ -2,12 +2,12 @@
 
 package kernel
 
-func dotsAVX2(sums *float64, rows *[]float32, count, offset int, x *float32, n int) {
+func sweepAVX2(rows *[]float32, count, offset, n int, dst *float32, weights *float64, x *float32, dots *float64) {
 	panic("unreachable: useAVX2 is false")
 }
 
-func addRowsAVX2(dst *float32, rows *[]float32, count, offset int, weights *float64, n int) {
-	panic("unreachable: useAVX2 is false")
+func sweepAVX512(rows *[]float32, count, offset, n int, dst *float32, weights *float64, x *float32, dots *float64) {
+	panic("unreachable: useAVX512 is false")
 }
 
 func symmetricAVX2(y, packed, x *float32, stride, column, n int) {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -32,11 +33,33 @@ func TestRowKernelsAreTheirDefinitionsAtEveryShape(t *testing.T) {
 				wantSum[i] += float32(weights[k]) * entry
 			}
 		}
-		AddDots(dots, rows, offset, x)
-		AddRows(sum, rows, offset, weights)
-		if diff := cmp.Diff(wantDots, dots) + cmp.Diff(wantSum, sum); diff != "" {
+		Sweep{X: x, Dots: dots}.Over(rows, offset)
+		Sweep{Sum: sum, Weights: weights}.Over(rows, offset)
+		fused := Sweep{Sum: make([]float32, n), Weights: weights, X: x, Dots: slices.Repeat([]float64{1}, len(rows))}
+		fused.over(rows, offset, false)
+		if diff := cmp.Diff(wantDots, dots) + cmp.Diff(wantSum, sum) + cmp.Diff(wantDots, fused.Dots) + cmp.Diff(wantSum, fused.Sum); diff != "" {
 			t.Fatalf("n = %d: %s", n, diff)
 		}
+	}
+}
+
+func TestSweepsHaveTheSameBitsAtBothWidths(t *testing.T) {
+	if !useAVX512 {
+		t.Skip("needs AVX-512")
+	}
+	source := randomNormalState()
+	rows := make([][]float32, 8)
+	for k := range rows {
+		rows[k] = make([]float32, 1000)
+		source.Fill(rows[k])
+	}
+	result := func(wide bool) Sweep {
+		s := Sweep{Sum: make([]float32, 1000), Weights: []float64{0.1, 2, -3, 0.4, 5, 0.6, 7}, X: rows[7], Dots: make([]float64, 7)}
+		s.over(rows[:7], 0, wide)
+		return s
+	}
+	if diff := cmp.Diff(result(false), result(true)); diff != "" {
+		t.Error(diff)
 	}
 }
 

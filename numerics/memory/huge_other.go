@@ -2,4 +2,4 @@
 
 package memory
 
-func preferHugePages[T float32 | float64]([]T) {}
+func onHugePages[T float32 | float64](length int) []T { return make([]T, length) }

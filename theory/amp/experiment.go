@@ -158,9 +158,12 @@ func (e Experiment) start(ctx context.Context, run *instance, index int) error {
 }
 
 func (e Experiment) step(ctx context.Context, run *instance) (err error) {
-	if e.Step != nil {
+	switch {
+	case e.Step != nil:
 		err = e.Step(ctx, &run.Run)
-	} else {
+	case e.stepsInOnePass():
+		err = run.stepInOnePass(ctx, run.Time+1 == e.varied(run.Index).Steps)
+	default:
 		err = run.Step(ctx)
 	}
 	if err != nil {
@@ -170,9 +173,17 @@ func (e Experiment) step(ctx context.Context, run *instance) (err error) {
 	return run.answer(ctx)
 }
 
-func (e Experiment) measure(ctx context.Context, run *instance) (Measurement, error) {
+func (e Experiment) measure(ctx context.Context, run *instance) (_ Measurement, err error) {
 	if run.Columns != nil {
 		return run.MeasureRectangular(ctx, run.Signal, run.ColumnSignal)
 	}
-	return run.Measure(ctx, run.Signal)
+	if run.Time == 0 || !e.stepsInOnePass() {
+		run.compared, err = compare(ctx, run.Estimate, run.Signal)
+	}
+	return run.measureCompared(run.compared), err
+}
+
+// stepsInOnePass tells whether the runs are on the paper's lazy matrix, with no caller's function to change them.
+func (e Experiment) stepsInOnePass() bool {
+	return e.Model.Kind == spike.Wigner && !e.isStored() && e.Start == nil && e.Step == nil
 }

@@ -3,6 +3,7 @@ package amp_test
 import (
 	"context"
 	"errors"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -37,6 +38,25 @@ func TestAVariedRunIsThatOfAnExperimentWithItsSettings(t *testing.T) {
 		e.Delta, e.Side, e.Steps = vary(run)
 		if want := must(e.Run(t.Context()))[run]; !reflect.DeepEqual(got, want) {
 			t.Errorf("the ring, run %d: got %v, want %v", run, got, want)
+		}
+	}
+}
+
+// A Step of the caller's own makes the experiment take the product, the reaction and the denoiser one after another.
+func TestStepsInOnePassAreThoseInSeveral(t *testing.T) {
+	for name, e := range map[string]amp.Experiment{
+		"from the mean":     {Prior: prior.MustParse("bernoulli:0.3"), Delta: 0.06, Steps: 8},
+		"from the spectrum": {Prior: prior.MustParse("rademacher"), Delta: 0.4, Steps: 5},
+		"with a side field": {Prior: prior.MustParse("gauss-bernoulli:0.3"), Delta: 0.05, Side: 0.5, Steps: 6},
+	} {
+		e.N, e.Runs = 9000, 1
+		got := must(e.Run(t.Context()))[0]
+		e.Step = func(ctx context.Context, run *amp.Run) error { return run.Step(ctx) }
+		for step, want := range must(e.Run(t.Context()))[0] {
+			// A step rounds its field to float32, and later steps carry that on.
+			if !(math.Abs(got[step].Power/want.Power-1) < 1e-6*float64(step+1)) {
+				t.Errorf("%s: step %d has the power %v, want %v", name, step, got[step].Power, want.Power)
+			}
 		}
 	}
 }

@@ -12,6 +12,9 @@ import (
 // instance is a run together with its observation, which is of one of four kinds.
 type instance struct {
 	Run
+	// compared holds the estimate of a symmetric model against the signal.
+	compared comparison
+
 	lazy              model.Lazy
 	lazyRectangular   model.LazyRectangular
 	stored            *model.Symmetric
@@ -64,4 +67,31 @@ func (r *instance) observeRectangular(ctx context.Context, e Experiment, seed ra
 
 func (e Experiment) channel() model.Channel {
 	return cmp.Or[model.Channel](e.Channel, model.Gaussian{Variance: e.Delta})
+}
+
+// stepInOnePass is [State.Step] on a lazy matrix, for a run in which nothing else changes between steps. One pass over
+// the vectors ends the product, denoises, compares and, unless the step is the last, starts the next product.
+func (r *instance) stepInOnePass(ctx context.Context, isLast bool) error {
+	n := r.size()
+	step := model.Iteration{
+		Query: r.Estimate, Product: r.Field, Square: n * r.compared.power, Overlap: n * r.compared.overlap,
+		Width: denoisingSums + comparisonSums,
+	}
+	react := r.reaction(r.Onsager, r.Previous, r.compared.power)
+	denoise := r.denoising()
+	measure := comparing(r.Estimate, r.Signal)
+	step.Then = func(lo, hi int, sums []float64) {
+		react(lo, hi, nil)
+		denoise(lo, hi, sums[:denoisingSums])
+		measure(lo, hi, sums[denoisingSums:])
+	}
+	if !isLast {
+		step.Next = r.Estimate
+	}
+	sums, err := r.lazy.Iterate(ctx, step)
+	if err != nil {
+		return err
+	}
+	r.compared = newComparison(sums[denoisingSums:], len(r.Signal))
+	return r.conclude(sums[:denoisingSums])
 }

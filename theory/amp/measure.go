@@ -27,11 +27,15 @@ type Measurement struct {
 // see [State.MeasureRectangular].
 func (s *State) Measure(ctx context.Context, signal []float64) (Measurement, error) {
 	c, err := compare(ctx, s.Estimate, signal)
+	return s.measureCompared(c), err
+}
+
+func (s *State) measureCompared(c comparison) Measurement {
 	m := s.measurement(c, s.isSignLost())
 	if s.source() == s {
 		m.MatrixMSE = c.powerError(orderOf(s.Matrix))
 	}
-	return m, err
+	return m
 }
 
 // MeasureRectangular is Measure for the rows of a rectangular matrix with the spike u vᵀ.
@@ -69,12 +73,23 @@ func compare(ctx context.Context, estimate, signal []float64) (comparison, error
 	if len(signal) != len(estimate) {
 		return comparison{}, errs.Input("the signal has %d entries: give %d, the size of the matrix", len(signal), len(estimate))
 	}
-	sums, err := parallel.Spans(ctx, len(signal), 5, func(lo, hi int, sums []float64) {
+	sums, err := parallel.Spans(ctx, len(signal), comparisonSums, comparing(estimate, signal))
+	return newComparison(sums, len(signal)), err
+}
+
+const comparisonSums = 5
+
+// comparing returns the task that takes the sums of a comparison.
+func comparing(estimate, signal []float64) spanTask {
+	return func(lo, hi int, sums []float64) {
 		span := kernel.Compare(estimate[lo:hi], signal[lo:hi])
 		floats.Add(sums, span[:])
-	})
-	floats.Scale(1/float64(len(signal)), sums)
-	return comparison{sums[0], sums[1], sums[2], sums[3], sums[4]}, err
+	}
+}
+
+func newComparison(sums []float64, n int) comparison {
+	floats.Scale(1/float64(n), sums)
+	return comparison{sums[0], sums[1], sums[2], sums[3], sums[4]}
 }
 
 // powerError is the mean square of x⊗…⊗x − s⊗…⊗s, with so many factors.

@@ -71,14 +71,22 @@ func products(ctx context.Context, x, y []float64) (square, product float64, err
 
 // react turns the product in Field into B, by the Onsager term onsager · echoed/Δ, and sets A = power/Δ.
 func (s *State) react(ctx context.Context, onsager float64, echoed []float64, power float64) error {
+	_, err := parallel.Spans(ctx, len(s.Field), 0, s.reaction(onsager, echoed, power))
+	return err
+}
+
+// spanTask works on the entries from lo to hi, and adds to some sums.
+type spanTask = func(lo, hi int, sums []float64)
+
+// reaction sets A, and returns the rest of [State.react].
+func (s *State) reaction(onsager float64, echoed []float64, power float64) spanTask {
 	s.Precision = power/s.Delta + s.SidePrecision
-	_, err := parallel.Spans(ctx, len(s.Field), 0, func(lo, hi int, _ []float64) {
+	return func(lo, hi int, _ []float64) {
 		kernel.Combine(s.Field[lo:hi], 1/math.Sqrt(s.size())/s.Delta, s.Field[lo:hi], -s.OnsagerWeight*onsager/s.Delta, echoed[lo:hi])
 		if s.SideField != nil {
 			floats.Add(s.Field[lo:hi], s.SideField[lo:hi])
 		}
-	})
-	return err
+	}
 }
 
 // Denoise is the second half of a step: it sets Estimate, Previous and Onsager. It returns a ConvergenceError if
@@ -87,34 +95,54 @@ func (s *State) Denoise(ctx context.Context) error {
 	if !(s.Damping >= 0 && s.Damping < 1) {
 		return errs.Input("the damping is %v: give 0 or more, and less than 1", s.Damping)
 	}
+	sums, err := parallel.Spans(ctx, len(s.Estimate), denoisingSums, s.denoising())
+	if err != nil {
+		return err
+	}
+	return s.conclude(sums)
+}
+
+// The sums that denoising takes: Σ σ, Σ x² and, on a tensor, Σ η²σ.
+const (
+	ofVariances = iota
+	ofSquares
+	ofWeightedSquares
+	denoisingSums
+)
+
+// denoising makes the estimate the previous one, and returns the task that writes the new one.
+func (s *State) denoising() spanTask {
 	denoiser, isTensor := s.Prior.DenoiserFor(s.Precision, len(s.Field)), orderOf(s.Matrix) > 2
 	s.Estimate, s.Previous = s.Previous, s.Estimate
 	cmp.Or(s.rows, s).answered = s.rows != nil
-	const variance, square, weighted = 0, 1, 2 // Σ σ, Σ x² and Σ η²σ
-	sums, err := parallel.Spans(ctx, len(s.Estimate), 3, func(lo, hi int, sums []float64) {
+	return func(lo, hi int, sums []float64) {
 		x := s.Estimate[lo:hi]
 		if isTensor {
 			var variances [parallel.Span]float64
-			sums[variance] += denoiser.Apply(x, variances[:len(x)], s.Field[lo:hi])
-			sums[weighted] += weightedSquares(x, variances[:len(x)])
+			sums[ofVariances] += denoiser.Apply(x, variances[:len(x)], s.Field[lo:hi])
+			sums[ofWeightedSquares] += weightedSquares(x, variances[:len(x)])
 		} else {
-			sums[variance] += denoiser.Apply(x, nil, s.Field[lo:hi])
+			sums[ofVariances] += denoiser.Apply(x, nil, s.Field[lo:hi])
 		}
 		if s.Damping > 0 {
 			kernel.Combine(x, 1-s.Damping, x, s.Damping, s.Previous[lo:hi])
 		}
-		spanSquare, _ := kernel.Products(x, x)
-		sums[square] += spanSquare
-	})
+		square, _ := kernel.Products(x, x)
+		sums[ofSquares] += square
+	}
+}
+
+// conclude ends a step, given the sums of denoising.
+func (s *State) conclude(sums []float64) error {
 	floats.Scale(1/float64(len(s.Estimate)), sums)
-	s.Onsager = sums[variance]
-	if err == nil && !(sums[variance]+sums[square] <= math.MaxFloat64) {
+	s.Onsager = sums[ofVariances]
+	if !(sums[ofVariances]+sums[ofSquares] <= math.MaxFloat64) {
 		return errs.Convergence("AMP diverged: its estimate is no longer finite")
 	}
-	if isTensor {
-		s.steady(sums[square], sums[weighted])
+	if orderOf(s.Matrix) > 2 {
+		s.steady(sums[ofSquares], sums[ofWeightedSquares])
 	}
-	return err
+	return nil
 }
 
 // Variances returns each entry's posterior variance σ(B,A).

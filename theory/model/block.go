@@ -17,11 +17,12 @@ const (
 	spanTolerance = 1e-4
 	// mostSlant bounds a new row's part in the span of the old ones, against its part outside. It keeps their Gram
 	// matrix well conditioned.
-	mostSlant = 0.25
+	mostSlant  = 0.25
+	rounding32 = 0x1p-24
 )
 
 // block is one group of variables, with the directions in which it has been queried. A product takes three passes
-// over long vectors, each of which reads one family of them: absorb, link.carry and settle.
+// over long vectors, each of which reads one family of them: a [round], link.carry and settle.
 type block struct {
 	// The rows are only roughly orthogonal. Their measured Gram matrix is L Lᵀ, and the orthonormal directions are L⁻¹ rows.
 	rows     [][]float32
@@ -33,6 +34,9 @@ type block struct {
 	lastNorm float64
 	last     []float64
 	wanders  bool
+	// missed is how far its coordinates are from it, over its norm: by rounding, or because a part was dropped.
+	missed float64
+	ahead  *round // the first round on the next query, if that has been done
 
 	// The noise in the product under way is sum, plus owed multiples of the directions.
 	sum  []float32
@@ -68,70 +72,81 @@ func (b *block) query(ctx context.Context, x []float64, norm float64, gain func(
 // It is Gram–Schmidt, repeated only where the first round leaves too much. That round takes out the last query, and
 // the steps of AMP are so nearly orthogonal that one is enough.
 func (b *block) absorb(ctx context.Context, x []float64, norm float64) ([]float64, error) {
-	rest, err := b.store.take()
+	r, err := b.firstRound(ctx, x, norm)
 	if err != nil {
 		return nil, err
 	}
-	along := make([]float64, len(b.rows), len(b.rows)+1)
-	if !b.wanders && b.lastNorm < 2*norm {
-		floats.ScaleTo(along, b.lastNorm/norm, b.last)
-	}
-	for round := 0; ; round++ {
-		slant, square, err := b.subtract(ctx, rest, x, norm, along, round == 0)
-		if err != nil {
+	least := spanTolerance * norm / r.unit
+	if inside := floats.Dot(r.slant, r.slant); r.square > least*least && inside > mostSlant*mostSlant*(r.square-inside) {
+		r = b.newRound(r.rest, r.unit, r.coordinates(), nil)
+		if err := r.run(ctx, x); err != nil {
 			return nil, err
 		}
-		floats.Add(along, slant)
-		inside := floats.Dot(slant, slant)
-		outside := square - inside
-		if round == 0 && square > spanTolerance*spanTolerance && inside > mostSlant*mostSlant*outside {
-			continue
-		}
-		b.wanders = len(b.last) > 0 && 2*norm*floats.Dot(along, b.last) < b.lastNorm
-		if size := math.Sqrt(outside); size > spanTolerance {
-			b.rows, b.cholesky, b.owed = append(b.rows, rest), append(b.cholesky, append(slant, size)), append(b.owed, 0)
-			along = append(along, size)
-		} else {
-			b.store.giveBack(rest)
-		}
-		b.last, b.lastNorm = along, norm
-		return along, nil
 	}
+	along := r.coordinates()
+	size := math.Sqrt(r.square - floats.Dot(r.slant, r.slant))
+	b.wanders = len(b.last) > 0 && 2*r.unit*floats.Dot(along, b.last) < b.lastNorm
+	b.missed = r.inherited + rounding32*math.Sqrt(r.square)
+	if size > least {
+		b.rows, b.cholesky, b.owed = append(b.rows, r.rest), append(b.cholesky, append(r.slant, size)), append(b.owed, 0)
+		along = append(along, size)
+	} else {
+		b.store.giveBack(r.rest)
+		b.missed = least
+	}
+	floats.Scale(r.unit/norm, along)
+	b.last, b.lastNorm, b.missed = along, norm, b.missed*r.unit/norm
+	return along, nil
 }
 
-// subtract sets rest to x/norm less the vector with the given coordinates, and returns the coordinates and squared
-// norm of rest. On the first round it also serves a link to the block itself, while the rows are in the cache.
-func (b *block) subtract(ctx context.Context, rest []float32, x []float64, norm float64, coordinates []float64, first bool) ([]float64, float64, error) {
-	known := len(b.rows)
-	weights, extended := floats.ScaleTo(make([]float64, known), -1, coordinates), append(slices.Clip(b.rows), rest)
-	b.cholesky.solveTransposed(weights)
-	var own *link
-	if i := slices.IndexFunc(b.links, (*link).isLoop); first && i >= 0 {
-		own = b.links[i]
+// firstRound returns the first round on x, which [Lazy.Iterate] may have done ahead.
+func (b *block) firstRound(ctx context.Context, x []float64, norm float64) (*round, error) {
+	const mostGrowth = 1e6 // keeps a row that is counted in the last query's norm far inside float32
+	ahead, isNear := b.ahead, !b.wanders && b.lastNorm < 2*norm
+	if ahead != nil && isNear && norm < mostGrowth*ahead.unit {
+		b.ahead = nil
+		return ahead, nil
 	}
-	sums, err := parallel.Spans(ctx, len(x), 2*known+1, func(lo, hi int, sums []float64) {
-		kernel.Rescale(rest[lo:hi], x[lo:hi], 1/norm)
-		kernel.AddRows(rest[lo:hi], b.rows, lo, weights)
-		kernel.AddDots(sums, extended, lo, rest[lo:hi])
-		if own != nil {
-			own.drawSpan(lo, hi, sums[known+1:])
-		}
-	})
-	if own != nil {
-		own.setNextOverlaps(sums[known+1:])
+	b.dropAhead()
+	guess := make([]float64, len(b.rows))
+	if isNear {
+		floats.ScaleTo(guess, b.lastNorm/norm, b.last)
 	}
-	b.cholesky.solve(sums[:known])
-	return sums[:known:known], sums[known], err
+	r, err := b.newFirstRound(norm, guess)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.run(ctx, x)
+}
+
+// dropAhead forgets a round that was done ahead in vain.
+func (b *block) dropAhead() {
+	if b.ahead != nil {
+		b.store.giveBack(b.ahead.rest)
+		b.ahead = nil
+	}
 }
 
 // settle sets dst to unit times the noise that the queries have sent to the block, plus spike · signal.
 func (b *block) settle(ctx context.Context, dst []float64, unit, spike float64, signal []float64) error {
-	b.cholesky.solveTransposed(b.owed)
+	owed := b.collectOwed()
 	_, err := parallel.Spans(ctx, len(dst), 0, func(lo, hi int, _ []float64) {
-		kernel.AddRows(b.sum[lo:hi], b.rows, lo, b.owed)
-		kernel.Combine(dst[lo:hi], unit, b.sum[lo:hi], spike, signal[lo:hi])
-		clear(b.sum[lo:hi])
+		kernel.Sweep{Sum: b.sum[lo:hi], Weights: owed}.Over(b.rows, lo)
+		b.pay(lo, hi, dst, unit, spike, signal)
 	})
-	clear(b.owed)
 	return err
+}
+
+// collectOwed returns the multiples of the rows that the noise still lacks.
+func (b *block) collectOwed() []float64 {
+	owed := slices.Clone(b.owed)
+	clear(b.owed)
+	b.cholesky.solveTransposed(owed)
+	return owed
+}
+
+// pay moves a span of the finished noise into the product.
+func (b *block) pay(lo, hi int, dst []float64, unit, spike float64, signal []float64) {
+	kernel.Combine(dst[lo:hi], unit, b.sum[lo:hi], spike, signal[lo:hi])
+	clear(b.sum[lo:hi])
 }

@@ -69,6 +69,7 @@ func (m *Lazy) Apply(ctx context.Context, dst, x []float64) error {
 	if err := checkLengths(len(m.signal), dst, x); err != nil {
 		return err
 	}
+	m.block.dropAhead()
 	norm, overlap, err := normAndDot(ctx, x, m.signal)
 	if err == nil && norm > 0 {
 		err = m.block.query(ctx, x, norm, unitGain)
@@ -76,9 +77,15 @@ func (m *Lazy) Apply(ctx context.Context, dst, x []float64) error {
 	if err != nil {
 		return err
 	}
-	n := float64(len(x))
+	unit, spike := m.factors(norm, overlap)
+	return m.block.settle(ctx, dst, unit, spike, m.signal)
+}
+
+// factors returns the multiples of the block's noise and of the signal that make up W x, given ‖x‖ and x·s.
+func (m *Lazy) factors(norm, overlap float64) (unit, spike float64) {
+	n := float64(len(m.signal))
 	root := math.Sqrt(n)
-	return m.block.settle(ctx, dst, m.noise*root*power(norm/root, m.order-1), root*power(overlap/n, m.order-1), m.signal)
+	return m.noise * root * power(norm/root, m.order-1), root * power(overlap/n, m.order-1)
 }
 
 func unitGain(*link) float64 { return 1 }

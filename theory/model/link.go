@@ -76,25 +76,30 @@ func connect(a, b *block, seed random.Seed) *link {
 
 func (l *link) isLoop() bool { return l.from == l.to }
 
-// draw prepares the next fresh vector. A loop leaves the work to [block.subtract], which reads the same rows.
-func (l *link) draw(ctx context.Context) (err error) {
-	if l.next == nil {
-		if l.next, err = l.to.store.take(); err != nil {
-			return err
-		}
+// draw draws the next fresh vector. A loop leaves that to a [round], which reads the same rows.
+func (l *link) draw(ctx context.Context) error {
+	if err := l.reserve(); err != nil || l.isLoop() {
+		return err
 	}
-	if l.isLoop() {
-		return nil
-	}
-	withRows, err := parallel.Spans(ctx, len(l.next), len(l.to.rows), l.drawSpan)
+	withRows, err := parallel.Spans(ctx, len(l.next), len(l.to.rows), func(lo, hi int, sums []float64) {
+		kernel.Sweep{X: l.drawSpan(lo, hi), Dots: sums}.Over(l.to.rows, lo)
+	})
 	l.setNextOverlaps(withRows)
 	return err
 }
 
-// drawSpan draws a span of the next fresh vector, and adds its products with the receiving block's rows to sums.
-func (l *link) drawSpan(lo, hi int, sums []float64) {
+// reserve finds the memory of the next fresh vector.
+func (l *link) reserve() (err error) {
+	if l.next == nil {
+		l.next, err = l.to.store.take()
+	}
+	return err
+}
+
+// drawSpan draws a span of the next fresh vector.
+func (l *link) drawSpan(lo, hi int) []float32 {
 	l.seed.At(len(l.fresh)).At(lo).FillNormal(l.next[lo:hi])
-	kernel.AddDots(sums, l.to.rows, lo, l.next[lo:hi])
+	return l.next[lo:hi]
 }
 
 func (l *link) setNextOverlaps(withRows []float64) {
@@ -117,12 +122,13 @@ func (l *link) carry(ctx context.Context, along []float64, extended bool, gain f
 	}
 	newest := len(l.from.rows) - 1
 	withRow, err := parallel.Spans(ctx, max(len(l.from.sum), len(l.to.sum)), len(met), func(lo, hi int, sums []float64) {
-		if sum := l.to.sum; lo < len(sum) {
-			kernel.AddRows(sum[lo:min(hi, len(sum))], l.fresh, lo, weights)
+		adding, meeting := kernel.Sweep{Sum: spanOf(l.to.sum, lo, hi), Weights: weights}, kernel.Sweep{X: spanOf(l.from.rows[newest], lo, hi), Dots: sums}
+		if extended && l.isLoop() { // both read the same vectors
+			adding.X, adding.Dots = meeting.X, sums
+		} else {
+			meeting.Over(met, lo)
 		}
-		if row := l.from.rows[newest]; lo < len(row) {
-			kernel.AddDots(sums, met, lo, row[lo:min(hi, len(row))])
-		}
+		adding.Over(l.fresh, lo)
 	})
 	if err != nil {
 		return err
@@ -141,4 +147,9 @@ func (l *link) carry(ctx context.Context, along []float64, extended bool, gain f
 		floats.AddScaled(l.to.owed[:len(correction)], weights[k], correction)
 	}
 	return nil
+}
+
+// spanOf is vector[lo:hi], cut off at its end.
+func spanOf(vector []float32, lo, hi int) []float32 {
+	return vector[min(lo, len(vector)):min(hi, len(vector))]
 }

@@ -106,7 +106,7 @@ func (m *Rectangular) Apply(ctx context.Context, dst, x []float64) error {
 	return m.eachBand(ctx, func(first int, band [][]float32) {
 		var sums [bandRows]float64
 		for lo := 0; lo < columns; lo += parallel.Span {
-			kernel.AddDots(sums[:], band, lo, m.query[lo:min(columns, lo+parallel.Span)])
+			kernel.Sweep{X: m.query[lo:min(columns, lo+parallel.Span)], Dots: sums[:]}.Over(band, lo)
 		}
 		floats.AddScaled(dst[first:][:len(band)], m.Unit*norm, sums[:len(band)])
 	})
@@ -130,7 +130,7 @@ func (m *Rectangular) ApplyTransposed(ctx context.Context, dst, x []float64) err
 		sum := make([]float32, len(strip))
 		for first := 0; first < rows && ctx.Err() == nil; first += bandRows {
 			clear(sum)
-			kernel.AddRows(sum, m.rows[first:min(rows, first+bandRows)], k*stripColumns, weights[first:])
+			kernel.Sweep{Sum: sum, Weights: weights[first:]}.Over(m.rows[first:min(rows, first+bandRows)], k*stripColumns)
 			kernel.AddWidened(strip, sum, m.Unit*norm)
 		}
 		return ctx.Err()

@@ -125,7 +125,7 @@ func (c *chain) multiply(x []float64) {
 		}
 	}
 	clear(c.onDeviation)
-	kernel.AddRows(c.onDeviation, rows, 0, weights)
+	kernel.Sweep{Sum: c.onDeviation, Weights: weights}.Over(rows, 0)
 }
 
 // A level is a point on a path of integration: λ = v²/Δ, and the precision h of the side channel √h s + Z′.
@@ -156,7 +156,7 @@ func (c *chain) sweep(at level, rng *rand.Rand) float64 {
 		squares += second
 		if next != d {
 			c.deviation[i], c.spare[0] = next, c.sign[i]*(next-d)
-			kernel.AddRows(c.onDeviation, c.rows[i:i+1], 0, c.spare[:1])
+			kernel.Sweep{Sum: c.onDeviation, Weights: c.spare[:1]}.Over(c.rows[i:i+1], 0)
 			norm, lean = otherNorm+(s+next)*(s+next), otherLean+(s+next)*next
 		}
 	}

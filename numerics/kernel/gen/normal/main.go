@@ -1,4 +1,6 @@
-// Command normal writes the AVX2 normal generator. normalBatchGo explains the arithmetic.
+// Command normal writes the AVX2 normal generator. It is the Box–Muller transform of NormalState.Fill. With
+// u = 2^exponent · m for m in [√½, √2), ln m = 2 artanh((m − 1)/(m + 1)). Each series is cut where its next term is below
+// float32's rounding.
 package main
 
 import (

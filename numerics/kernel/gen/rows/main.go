@@ -1,4 +1,4 @@
-// Command rows writes the AVX2 loops over float32 rows. Each takes a positive multiple of its step as n.
+// Command rows writes the vector loops over float32 rows. Each takes a positive multiple of its step as n.
 package main
 
 import (
@@ -13,29 +13,115 @@ import (
 
 const (
 	group       = 4  // rows read side by side
+	step        = 16 // entries of a row at a time
 	sliceHeader = 24 // bytes
 )
 
 func main() {
 	build.ConstraintExpr("!purego")
-	forEachCount("dotsAVX2", "func(sums *float64, rows *[]float32, count, offset int, x *float32, n int)", dots)
-	forEachCount("addRowsAVX2", "func(dst *float32, rows *[]float32, count, offset int, weights *float64, n int)", addRows)
+	for _, x := range emit.Extensions {
+		build.TEXT("sweep"+x.Name, build.NOSPLIT, "func(rows *[]float32, count, offset, n int, dst *float32, weights *float64, x *float32, dots *float64)")
+		unless("dst", "adds", func() { sweep{x, false, true}.forEachCount() })
+		unless("x", "both", func() { sweep{x, true, false}.forEachCount() })
+		sweep{x, true, true}.forEachCount()
+	}
 	symmetric()
 	build.Generate()
 }
 
-// forEachCount writes a function with one body for each count of rows, from 1 to group.
-func forEachCount(name, signature string, body func(count int)) {
-	build.TEXT(name, build.NOSPLIT, signature)
+// unless writes a body that runs, and returns, where a pointer argument is nil.
+func unless(argument, label string, body func()) {
+	pointer := emit.Argument(argument)
+	build.TESTQ(pointer, pointer)
+	build.JNZ(operand.LabelRef(label))
+	body()
+	build.Label(label)
+}
+
+// sweep is a loop over some rows that adds them to a vector, takes their products with another, or both.
+type sweep struct {
+	emit.Extension
+	adds, multiplies bool
+}
+
+// forEachCount writes one loop for each count of rows, from 1 to group.
+func (s sweep) forEachCount() {
 	given := emit.Argument("count")
 	for count := 1; count < group; count++ {
-		more := fmt.Sprint("above", count)
+		more := s.label("above", count)
 		build.CMPQ(given, operand.U8(count))
 		build.JGT(operand.LabelRef(more))
-		body(count)
+		s.loop(count)
 		build.Label(more)
 	}
-	body(group)
+	s.loop(group)
+}
+
+func (s sweep) label(name string, count int) string {
+	return fmt.Sprintf("%s%d_%t_%t", name, count, s.adds, s.multiplies)
+}
+
+// loop sums each product in sixteen lanes, whatever the extension, so that all give the same bits.
+func (s sweep) loop(count int) {
+	rows, dst, x, given := rowStarts(count), emit.Argument("dst"), emit.Argument("x"), emit.Argument("weights")
+	vectors := 4 * step / s.Bytes
+	weights, sums := make([]reg.VecVirtual, count), make([][]reg.VecVirtual, count)
+	for k := range rows {
+		if s.adds {
+			weights[k] = s.Zero()
+			build.VCVTSD2SS(operand.Mem{Base: given, Disp: 8 * k}, weights[k].AsX(), weights[k].AsX())
+			build.VBROADCASTSS(weights[k].AsX(), weights[k])
+		}
+		for s.multiplies && len(sums[k]) < vectors {
+			sums[k] = append(sums[k], s.Zero())
+		}
+	}
+	emit.Loop(s.label("next", count), emit.Argument("n"), step, func(i reg.Register) {
+		for part := range vectors {
+			at := func(base reg.Register) operand.Mem { return emit.At(base, i, 4).Offset(s.Bytes * part) }
+			var sum, values reg.VecVirtual
+			if s.adds {
+				sum = s.Load(at(dst))
+			}
+			if s.multiplies {
+				values = s.Load(at(x))
+			}
+			for k, row := range rows {
+				entries := s.Load(at(row))
+				if s.adds {
+					build.VFMADD231PS(entries, weights[k], sum)
+				}
+				if s.multiplies {
+					build.VFMADD231PS(entries, values, sums[k][part])
+				}
+			}
+			if s.adds {
+				build.VMOVUPS(sum, at(dst))
+			}
+		}
+	})
+	if s.multiplies {
+		s.addTotals(sums)
+	}
+	emit.Return()
+}
+
+// addTotals adds the sum of each row's sixteen lanes to its product.
+func (s sweep) addTotals(sums [][]reg.VecVirtual) {
+	dots := emit.Argument("dots")
+	for k, lanes := range sums {
+		halves := build.YMM()
+		if s.IsWide() {
+			build.VEXTRACTF64X4(operand.U8(1), lanes[0], halves)
+		} else {
+			halves = lanes[1]
+		}
+		build.VADDPS(lanes[0].AsY(), halves, halves)
+		dot, place := total(halves), operand.Mem{Base: dots, Disp: 8 * k}
+		build.VCVTSS2SD(dot, dot, dot)
+		build.VADDSD(place, dot, dot)
+		build.VMOVSD(dot, place)
+	}
 }
 
 // rowStarts returns &rows[k][offset].
@@ -60,52 +146,6 @@ func total(v reg.VecVirtual) reg.Register {
 	return low
 }
 
-func dots(count int) {
-	rows, x := rowStarts(count), emit.Argument("x")
-	sums := make([][2]reg.VecVirtual, count)
-	for k := range sums {
-		sums[k] = [2]reg.VecVirtual{emit.Zero(), emit.Zero()}
-	}
-	emit.Loop(fmt.Sprint("next", count), emit.Argument("n"), 16, func(i reg.Register) {
-		for half := range 2 {
-			values := emit.Load(emit.At(x, i, 4).Offset(32 * half))
-			for k, row := range rows {
-				build.VFMADD231PS(emit.At(row, i, 4).Offset(32*half), values, sums[k][half])
-			}
-		}
-	})
-	out := emit.Argument("sums")
-	for k, sum := range sums {
-		build.VADDPS(sum[1], sum[0], sum[0])
-		dot, place := total(sum[0]), operand.Mem{Base: out, Disp: 8 * k}
-		build.VCVTSS2SD(dot, dot, dot)
-		build.VADDSD(place, dot, dot)
-		build.VMOVSD(dot, place)
-	}
-	emit.Return()
-}
-
-func addRows(count int) {
-	rows, dst, given := rowStarts(count), emit.Argument("dst"), emit.Argument("weights")
-	weights := make([]reg.VecVirtual, count)
-	for k := range weights {
-		weights[k] = emit.Zero()
-		build.VCVTSD2SS(operand.Mem{Base: given, Disp: 8 * k}, weights[k].AsX(), weights[k].AsX())
-		build.VBROADCASTSS(weights[k].AsX(), weights[k])
-	}
-	emit.Loop(fmt.Sprint("next", count), emit.Argument("n"), 16, func(i reg.Register) {
-		for half := range 2 {
-			place := emit.At(dst, i, 4).Offset(32 * half)
-			sum := emit.Load(place)
-			for k, row := range rows {
-				build.VFMADD231PS(emit.At(row, i, 4).Offset(32*half), weights[k], sum)
-			}
-			build.VMOVUPS(sum, place)
-		}
-	})
-	emit.Return()
-}
-
 // symmetric multiplies a group of packed rows with x and, from the same loads, their mirror images with the
 // group's own entries of x. It starts at the given column, which the first row has at packed[column]; the
 // next row has it stride entries on, and each stride is one shorter than the last.
@@ -128,7 +168,7 @@ func symmetric() {
 		}
 	}
 	xs, ys := from(x, column), from(y, column)
-	emit.Loop("next", emit.Argument("n"), 16, func(i reg.Register) {
+	emit.Loop("next", emit.Argument("n"), step, func(i reg.Register) {
 		for half := range 2 {
 			at := func(base reg.Register) operand.Mem { return emit.At(base, i, 4).Offset(32 * half) }
 			values, mirrored := emit.Load(at(xs)), emit.Load(at(ys))
