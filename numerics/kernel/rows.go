@@ -62,30 +62,26 @@ func starts(vector []float32, numbers []float64, n, first, count int) (*float32,
 // mirror images. packed holds count rows from the diagonal on: len(x) entries, then one fewer, and so on.
 func AddSymmetric(y, packed, x []float32, count int) {
 	for ; count > 0; count -= rowGroup {
-		n, rows, done := len(x), min(count, rowGroup), 0
-		if rows == rowGroup {
-			done = vectorised(n-rowGroup, rowStep)
+		// The first columns go one by one, which leaves whole steps to a sweep.
+		n, size := len(x), min(count, rowGroup)
+		corner := size + (n-size)%rowStep
+		var (
+			rows      [rowGroup][]float32
+			own, dots [rowGroup]float64
+		)
+		for i := range size {
+			row := packed[:n-i]
+			rows[i], own[i], dots[i], packed = row[corner-i:], float64(x[i]), float64(row[0]*x[i]), packed[n-i:]
+			for j := i + 1; j < corner; j++ {
+				dots[i] += float64(row[j-i] * x[j])
+				y[j] += row[j-i] * x[i]
+			}
 		}
-		size := rows*n - rows*(rows-1)/2
-		symmetricGo(y[:n], packed[:size], x, rows, n-done)
-		if done > 0 {
-			symmetricAVX2(&y[0], &packed[0], &x[0], n-1, n-done, done)
+		Sweep{Sum: y[corner:n], Weights: own[:], X: x[corner:], Dots: dots[:]}.Over(rows[:size], 0)
+		for i, dot := range dots[:size] {
+			y[i] += float32(dot)
 		}
-		y, packed, x = y[rows:], packed[size:], x[rows:]
-	}
-}
-
-// symmetricGo is AddSymmetric for the first columns only.
-func symmetricGo(y, packed, x []float32, count, columns int) {
-	for i := range count {
-		row, own := packed[:columns-i], x[i]
-		xs, ys, sum := x[i:][:len(row)], y[i:][:len(row)], float64(row[0]*own)
-		for j := 1; j < len(row); j++ {
-			sum += float64(row[j] * xs[j])
-			ys[j] += row[j] * own
-		}
-		y[i] += float32(sum)
-		packed = packed[len(x)-i:]
+		y, x = y[size:], x[size:]
 	}
 }
 

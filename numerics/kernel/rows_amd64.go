@@ -7,6 +7,3 @@ func sweepAVX2(rows *[]float32, count, offset, n int, dst *float32, weights *flo
 
 //go:noescape
 func sweepAVX512(rows *[]float32, count, offset, n int, dst *float32, weights *float64, x *float32, dots *float64)
-
-//go:noescape
-func symmetricAVX2(y, packed, x *float32, stride, column, n int)

@@ -9,7 +9,3 @@ func sweepAVX2(rows *[]float32, count, offset, n int, dst *float32, weights *flo
 func sweepAVX512(rows *[]float32, count, offset, n int, dst *float32, weights *float64, x *float32, dots *float64) {
 	panic("unreachable: useAVX512 is false")
 }
-
-func symmetricAVX2(y, packed, x *float32, stride, column, n int) {
-	panic("unreachable: useAVX2 is false")
-}

@@ -67,7 +67,7 @@ func TestAddSymmetricIsTheProductWithRowsAndTheirMirrorImages(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for n := 1; n < 70; n++ {
 		packed, x, count := wholeNumbers(rng, n*(n+1)/2), wholeNumbers(rng, n), n-n%3
-		got, twin, want := make([]float32, n), make([]float32, n), make([]float32, n)
+		got, want := make([]float32, n), make([]float32, n)
 		for i, place := 0, 0; i < count; i++ {
 			for j := i; j < n; j, place = j+1, place+1 {
 				want[i] += packed[place] * x[j]
@@ -77,8 +77,7 @@ func TestAddSymmetricIsTheProductWithRowsAndTheirMirrorImages(t *testing.T) {
 			}
 		}
 		AddSymmetric(got, packed, x, count)
-		symmetricGo(twin, packed, x, count, n)
-		if diff := cmp.Diff(want, got) + cmp.Diff(want, twin); diff != "" {
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("n = %d: %s", n, diff)
 		}
 	}

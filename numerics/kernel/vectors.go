@@ -13,11 +13,17 @@ func Products(x, y []float64) (square, product float64) {
 	if done > 0 {
 		productsAVX2(&sums[0], &x[0], &y[0], done)
 	}
+	// The odd entries have sums of their own, so that no addition waits for the last.
 	square, product = sums[0], sums[1]
-	for i := done; i < len(x); i++ {
-		square, product = square+x[i]*x[i], product+x[i]*y[i]
+	var oddSquare, oddProduct float64
+	for i := done + 1; i < len(x); i += 2 {
+		square, product = square+x[i-1]*x[i-1], product+x[i-1]*y[i-1]
+		oddSquare, oddProduct = oddSquare+x[i]*x[i], oddProduct+x[i]*y[i]
 	}
-	return square, product
+	if last := len(x) - 1; len(x)%2 == 1 {
+		square, product = square+x[last]*x[last], product+x[last]*y[last]
+	}
+	return square + oddSquare, product + oddProduct
 }
 
 // Compare returns the sums of (x − y)², (x + y)², x y, x² and y².

@@ -25,7 +25,6 @@ func main() {
 		unless("x", "both", func() { sweep{x, true, false}.forEachCount() })
 		sweep{x, true, true}.forEachCount()
 	}
-	symmetric()
 	build.Generate()
 }
 
@@ -144,46 +143,4 @@ func total(v reg.VecVirtual) reg.Register {
 	build.VHADDPS(low, low, low)
 	build.VHADDPS(low, low, low)
 	return low
-}
-
-// symmetric multiplies a group of packed rows with x and, from the same loads, their mirror images with the
-// group's own entries of x. It starts at the given column, which the first row has at packed[column]; the
-// next row has it stride entries on, and each stride is one shorter than the last.
-func symmetric() {
-	build.TEXT("symmetricAVX2", build.NOSPLIT, "func(y, packed, x *float32, stride, column, n int)")
-	y, x, stride, column := emit.Argument("y"), emit.Argument("x"), emit.Argument("stride"), emit.Argument("column")
-	from := func(base, skip reg.Register) reg.Register {
-		moved := build.GP64()
-		build.LEAQ(emit.At(base, skip, 4), moved)
-		return moved
-	}
-	rows := []reg.Register{from(emit.Argument("packed"), column)}
-	var sums, own [group]reg.VecVirtual
-	for k := range group {
-		sums[k], own[k] = emit.Zero(), build.YMM()
-		build.VBROADCASTSS(operand.Mem{Base: x, Disp: 4 * k}, own[k])
-		if k > 0 {
-			rows = append(rows, from(rows[k-1], stride))
-			build.DECQ(stride)
-		}
-	}
-	xs, ys := from(x, column), from(y, column)
-	emit.Loop("next", emit.Argument("n"), step, func(i reg.Register) {
-		for half := range 2 {
-			at := func(base reg.Register) operand.Mem { return emit.At(base, i, 4).Offset(32 * half) }
-			values, mirrored := emit.Load(at(xs)), emit.Load(at(ys))
-			for k, row := range rows {
-				entries := emit.Load(at(row))
-				build.VFMADD231PS(entries, values, sums[k])
-				build.VFMADD231PS(entries, own[k], mirrored)
-			}
-			build.VMOVUPS(mirrored, at(ys))
-		}
-	})
-	for k, sum := range sums {
-		dot, place := total(sum), operand.Mem{Base: y, Disp: 4 * k}
-		build.VADDSS(place, dot, dot)
-		build.VMOVSS(dot, place)
-	}
-	emit.Return()
 }
