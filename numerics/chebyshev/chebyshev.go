@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 const (
@@ -38,25 +39,60 @@ var cosines = sync.OnceValue(func() *[Terms][Terms]float64 {
 	return &table
 })
 
-// Fit halves [a, b] until the last two coefficients of the value sum to less than tolerance times its
-// least size on the piece. The companion, such as a slope, is fitted on the same pieces.
-func Fit(f func(x float64) (value, companion float64), a, b, tolerance float64) *Interpolant {
+// Jet is a function's value and slope at one place.
+type Jet struct{ Value, Slope float64 }
+
+// Fit halves [a, b] until the last two coefficients of the value sum to less than tolerance times its least size on the
+// piece. The companion is fitted on the same pieces. A piece takes values and slopes at the zeros of T₈, which is as good
+// as values at those of T₁₆.
+func Fit(f func(x float64) (value, companion Jet), a, b, tolerance float64) *Interpolant {
 	p := fit(f, a, b, tolerance, maxHalvings)
 	return &p
 }
 
-func fit(f func(float64) (float64, float64), a, b, tolerance float64, halvings int) Interpolant {
+func fit(f func(float64) (Jet, Jet), a, b, tolerance float64, halvings int) Interpolant {
 	var values, companions [Terms]float64
-	least := math.Inf(1)
-	for j, node := range Nodes(a, b) {
-		values[j], companions[j] = f(node)
-		least = min(least, math.Abs(values[j]))
+	least, half := math.Inf(1), (b-a)/2
+	for j := range jets {
+		value, companion := f((a+b)/2 + half*math.Cos(jetAngle(j)))
+		values[j], values[jets+j] = value.Value, value.Slope*half
+		companions[j], companions[jets+j] = companion.Value, companion.Slope*half
+		least = min(least, math.Abs(value.Value))
 	}
-	p := Through(a, b, &values, &companions)
+	p := piece(a, b, seriesOfJets(values), seriesOfJets(companions))
 	if halvings > 0 && p.tail > tolerance*least {
 		p.halves = &[2]Interpolant{fit(f, a, p.middle, tolerance, halvings-1), fit(f, p.middle, b, tolerance, halvings-1)}
 	}
 	return p
+}
+
+// jets is the number of places at which [Fit] asks for a value and a slope.
+const jets = Terms / 2
+
+func jetAngle(j int) float64 { return math.Pi * float64(2*j+1) / (2 * jets) }
+
+// fromJets takes the values and then the slopes to the coefficients. It inverts T_k = cos kθ and T_k′ = k·sin kθ/sin θ.
+var fromJets = sync.OnceValue(func() *mat.Dense {
+	matrix := mat.NewDense(Terms, Terms, nil)
+	for j := range jets {
+		for k := range Terms {
+			sin, cos := math.Sincos(float64(k) * jetAngle(j))
+			matrix.Set(j, k, cos)
+			matrix.Set(jets+j, k, float64(k)*sin/math.Sin(jetAngle(j)))
+		}
+	}
+	_ = matrix.Inverse(matrix) // Hermite interpolation has one solution
+	return matrix
+})
+
+func seriesOfJets(data [Terms]float64) (series [Terms]float64) {
+	level := data[0] // taken out first, so that only the variation is rounded
+	floats.AddConst(-level, data[:jets])
+	for k := range series {
+		series[k] = floats.Dot(data[:], fromJets().RawRowView(k))
+	}
+	series[0] += level
+	return series
 }
 
 // Nodes returns the places in [a, b] at which [Through] takes its values.
@@ -69,10 +105,13 @@ func Nodes(a, b float64) (nodes [Terms]float64) {
 
 // Through returns the one piece that has these values at the nodes of [a, b].
 func Through(a, b float64, values, companions *[Terms]float64) Interpolant {
-	series := seriesThrough(values)
+	return piece(a, b, seriesThrough(values), seriesThrough(companions))
+}
+
+func piece(a, b float64, value, companion [Terms]float64) Interpolant {
 	return Interpolant{
-		middle: (a + b) / 2, scale: 2 / (b - a), value: inPowers(series), companion: inPowers(seriesThrough(companions)),
-		tail: math.Abs(series[Terms-1]) + math.Abs(series[Terms-2]),
+		middle: (a + b) / 2, scale: 2 / (b - a), value: inPowers(value), companion: inPowers(companion),
+		tail: math.Abs(value[Terms-1]) + math.Abs(value[Terms-2]),
 	}
 }
 
@@ -104,6 +143,12 @@ func inPowers(series [Terms]float64) (p polynomial) {
 
 // At evaluates both functions.
 func (p *Interpolant) At(x float64) (value, companion float64) {
+	p = p.pieceAt(x)
+	t := (x - p.middle) * p.scale
+	return p.value.at(t), p.companion.at(t)
+}
+
+func (p *Interpolant) pieceAt(x float64) *Interpolant {
 	for p.halves != nil {
 		if x < p.middle {
 			p = &p.halves[0]
@@ -111,8 +156,7 @@ func (p *Interpolant) At(x float64) (value, companion float64) {
 			p = &p.halves[1]
 		}
 	}
-	t := (x - p.middle) * p.scale
-	return p.value.at(t), p.companion.at(t)
+	return p
 }
 
 // at is Estrin's scheme, whose products do not wait for one another as those of Horner's or Clenshaw's do.

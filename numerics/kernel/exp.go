@@ -16,6 +16,17 @@ func Exp(values []float64) {
 	}
 }
 
+// Expm1 replaces each x by eˣ − 1, within four units in the last place, and as [Exp] does above 709.
+func Expm1(values []float64) {
+	done := vectorised(len(values), widenStep)
+	if done > 0 {
+		expm1AVX2(&values[0], done)
+	}
+	for i := done; i < len(values); i++ {
+		values[i] = math.Expm1(values[i])
+	}
+}
+
 // expReach is the |x| up to which eˣ and its inverse are normal numbers.
 const expReach = 708
 
@@ -50,35 +61,4 @@ func expInReach(x float64) float64 {
 	shifted := x*(1/unit) + rounder
 	k, r := math.Float64bits(shifted), x-(shifted-rounder)*unit
 	return math.Float64frombits(rootsOfTwo[uint8(k)]+k>>rootBits<<52) * (1 + r*(1+r*(1.0/2+r*(1.0/6+r*(1.0/24)))))
-}
-
-// Nodes holds one value for each node of a quadrature panel.
-type Nodes = [20]float64
-
-// Rival is a Gaussian whose weight and mean depend on a place t. Its weight is the exponential of the
-// polynomial LogOdds in t, and its mean is Mean + Rate·t.
-type Rival struct {
-	LogOdds              [3]float64
-	Mean, Rate, Variance float64
-}
-
-// AddPowerSums adds to sums[n][i] each rival's weight times its moment of order n, at t = nodes[i].
-func AddPowerSums(sums *[4]Nodes, nodes *Nodes, rivals []Rival) {
-	if useAVX2 && len(rivals) > 0 {
-		powerSumsAVX2(&sums[0][0], &nodes[0], &rivals[0], len(rivals))
-		return
-	}
-	addPowerSums(sums, nodes, rivals)
-}
-
-func addPowerSums(sums *[4]Nodes, nodes *Nodes, rivals []Rival) {
-	for _, r := range rivals {
-		for i, t := range nodes {
-			odds, x := math.Exp(r.LogOdds[0]+t*(r.LogOdds[1]+t*r.LogOdds[2])), r.Mean+r.Rate*t
-			sums[0][i] += odds
-			sums[1][i] += odds * x
-			sums[2][i] += odds * (x*x + r.Variance)
-			sums[3][i] += odds * x * (x*x + 3*r.Variance)
-		}
-	}
 }

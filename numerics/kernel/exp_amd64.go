@@ -6,7 +6,10 @@ package kernel
 func expAVX2(values *float64, n int)
 
 //go:noescape
+func expm1AVX2(values *float64, n int)
+
+//go:noescape
 func weighAVX2(weights, values, logMasses *float64, n int, tilt *Tilt, floor float64) (top, total, first, second float64)
 
 //go:noescape
-func powerSumsAVX2(sums, nodes *float64, rivals *Rival, count int)
+func stretchAVX2(sums *MomentSums, stretch *Stretch, rule *Rule, rivals []Rival)

@@ -16,34 +16,34 @@ DATA constant2<>+16(SB)/8, $0x4086300000000000
 DATA constant2<>+24(SB)/8, $0x4086300000000000
 GLOBL constant2<>(SB), RODATA|NOPTR, $32
 
-DATA constant3<>+0(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+8(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+16(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+0(SB)/8, $0x7fefffffffffffff
+DATA constant3<>+8(SB)/8, $0x7fefffffffffffff
+DATA constant3<>+16(SB)/8, $0x7fefffffffffffff
+DATA constant3<>+24(SB)/8, $0x7fefffffffffffff
 GLOBL constant3<>(SB), RODATA|NOPTR, $32
 
-DATA constant4<>+0(SB)/8, $0x43380000000003ff
-DATA constant4<>+8(SB)/8, $0x43380000000003ff
-DATA constant4<>+16(SB)/8, $0x43380000000003ff
-DATA constant4<>+24(SB)/8, $0x43380000000003ff
+DATA constant4<>+0(SB)/8, $0x3ff71547652b82fe
+DATA constant4<>+8(SB)/8, $0x3ff71547652b82fe
+DATA constant4<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constant4<>+24(SB)/8, $0x3ff71547652b82fe
 GLOBL constant4<>(SB), RODATA|NOPTR, $32
 
-DATA constant5<>+0(SB)/8, $0x3fe62e42fefa39ef
-DATA constant5<>+8(SB)/8, $0x3fe62e42fefa39ef
-DATA constant5<>+16(SB)/8, $0x3fe62e42fefa39ef
-DATA constant5<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA constant5<>+0(SB)/8, $0x43380000000003ff
+DATA constant5<>+8(SB)/8, $0x43380000000003ff
+DATA constant5<>+16(SB)/8, $0x43380000000003ff
+DATA constant5<>+24(SB)/8, $0x43380000000003ff
 GLOBL constant5<>(SB), RODATA|NOPTR, $32
 
-DATA constant6<>+0(SB)/8, $0x3c7abc9e3b39803f
-DATA constant6<>+8(SB)/8, $0x3c7abc9e3b39803f
-DATA constant6<>+16(SB)/8, $0x3c7abc9e3b39803f
-DATA constant6<>+24(SB)/8, $0x3c7abc9e3b39803f
+DATA constant6<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant6<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA constant6<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA constant6<>+24(SB)/8, $0x3fe62e42fefa39ef
 GLOBL constant6<>(SB), RODATA|NOPTR, $32
 
-DATA constant7<>+0(SB)/8, $0x3ff0000000000000
-DATA constant7<>+8(SB)/8, $0x3ff0000000000000
-DATA constant7<>+16(SB)/8, $0x3ff0000000000000
-DATA constant7<>+24(SB)/8, $0x3ff0000000000000
+DATA constant7<>+0(SB)/8, $0x3c7abc9e3b39803f
+DATA constant7<>+8(SB)/8, $0x3c7abc9e3b39803f
+DATA constant7<>+16(SB)/8, $0x3c7abc9e3b39803f
+DATA constant7<>+24(SB)/8, $0x3c7abc9e3b39803f
 GLOBL constant7<>(SB), RODATA|NOPTR, $32
 
 DATA constant8<>+0(SB)/8, $0x3ff0000000000000
@@ -52,77 +52,83 @@ DATA constant8<>+16(SB)/8, $0x3ff0000000000000
 DATA constant8<>+24(SB)/8, $0x3ff0000000000000
 GLOBL constant8<>(SB), RODATA|NOPTR, $32
 
-DATA constant9<>+0(SB)/8, $0x3fe0000000000000
-DATA constant9<>+8(SB)/8, $0x3fe0000000000000
-DATA constant9<>+16(SB)/8, $0x3fe0000000000000
-DATA constant9<>+24(SB)/8, $0x3fe0000000000000
+DATA constant9<>+0(SB)/8, $0x3ff0000000000000
+DATA constant9<>+8(SB)/8, $0x3ff0000000000000
+DATA constant9<>+16(SB)/8, $0x3ff0000000000000
+DATA constant9<>+24(SB)/8, $0x3ff0000000000000
 GLOBL constant9<>(SB), RODATA|NOPTR, $32
 
-DATA constant10<>+0(SB)/8, $0x3fc5555555555555
-DATA constant10<>+8(SB)/8, $0x3fc5555555555555
-DATA constant10<>+16(SB)/8, $0x3fc5555555555555
-DATA constant10<>+24(SB)/8, $0x3fc5555555555555
+DATA constant10<>+0(SB)/8, $0x3fe0000000000000
+DATA constant10<>+8(SB)/8, $0x3fe0000000000000
+DATA constant10<>+16(SB)/8, $0x3fe0000000000000
+DATA constant10<>+24(SB)/8, $0x3fe0000000000000
 GLOBL constant10<>(SB), RODATA|NOPTR, $32
 
-DATA constant11<>+0(SB)/8, $0x3fa5555555555555
-DATA constant11<>+8(SB)/8, $0x3fa5555555555555
-DATA constant11<>+16(SB)/8, $0x3fa5555555555555
-DATA constant11<>+24(SB)/8, $0x3fa5555555555555
+DATA constant11<>+0(SB)/8, $0x3fc5555555555555
+DATA constant11<>+8(SB)/8, $0x3fc5555555555555
+DATA constant11<>+16(SB)/8, $0x3fc5555555555555
+DATA constant11<>+24(SB)/8, $0x3fc5555555555555
 GLOBL constant11<>(SB), RODATA|NOPTR, $32
 
-DATA constant12<>+0(SB)/8, $0x3f81111111111111
-DATA constant12<>+8(SB)/8, $0x3f81111111111111
-DATA constant12<>+16(SB)/8, $0x3f81111111111111
-DATA constant12<>+24(SB)/8, $0x3f81111111111111
+DATA constant12<>+0(SB)/8, $0x3fa5555555555555
+DATA constant12<>+8(SB)/8, $0x3fa5555555555555
+DATA constant12<>+16(SB)/8, $0x3fa5555555555555
+DATA constant12<>+24(SB)/8, $0x3fa5555555555555
 GLOBL constant12<>(SB), RODATA|NOPTR, $32
 
-DATA constant13<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+0(SB)/8, $0x3f81111111111111
+DATA constant13<>+8(SB)/8, $0x3f81111111111111
+DATA constant13<>+16(SB)/8, $0x3f81111111111111
+DATA constant13<>+24(SB)/8, $0x3f81111111111111
 GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
-DATA constant14<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA constant14<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA constant14<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA constant14<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA constant14<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA constant14<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA constant14<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA constant14<>+24(SB)/8, $0x3f56c16c16c16c17
 GLOBL constant14<>(SB), RODATA|NOPTR, $32
 
-DATA constant15<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA constant15<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA constant15<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA constant15<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA constant15<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA constant15<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA constant15<>+24(SB)/8, $0x3f2a01a01a01a01a
 GLOBL constant15<>(SB), RODATA|NOPTR, $32
 
-DATA constant16<>+0(SB)/8, $0x3ec71de3a556c734
-DATA constant16<>+8(SB)/8, $0x3ec71de3a556c734
-DATA constant16<>+16(SB)/8, $0x3ec71de3a556c734
-DATA constant16<>+24(SB)/8, $0x3ec71de3a556c734
+DATA constant16<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA constant16<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA constant16<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA constant16<>+24(SB)/8, $0x3efa01a01a01a01a
 GLOBL constant16<>(SB), RODATA|NOPTR, $32
 
-DATA constant17<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA constant17<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA constant17<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA constant17<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA constant17<>+0(SB)/8, $0x3ec71de3a556c734
+DATA constant17<>+8(SB)/8, $0x3ec71de3a556c734
+DATA constant17<>+16(SB)/8, $0x3ec71de3a556c734
+DATA constant17<>+24(SB)/8, $0x3ec71de3a556c734
 GLOBL constant17<>(SB), RODATA|NOPTR, $32
 
-DATA constant18<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA constant18<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA constant18<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA constant18<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA constant18<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA constant18<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA constant18<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA constant18<>+24(SB)/8, $0x3e927e4fb7789f5c
 GLOBL constant18<>(SB), RODATA|NOPTR, $32
 
-DATA constant19<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA constant19<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA constant19<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA constant19<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA constant19<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA constant19<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA constant19<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA constant19<>+24(SB)/8, $0x3e5ae64567f544e4
 GLOBL constant19<>(SB), RODATA|NOPTR, $32
 
-DATA constant20<>+0(SB)/8, $0x3de6124613a86d09
-DATA constant20<>+8(SB)/8, $0x3de6124613a86d09
-DATA constant20<>+16(SB)/8, $0x3de6124613a86d09
-DATA constant20<>+24(SB)/8, $0x3de6124613a86d09
+DATA constant20<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA constant20<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA constant20<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA constant20<>+24(SB)/8, $0x3e21eed8eff8d898
 GLOBL constant20<>(SB), RODATA|NOPTR, $32
+
+DATA constant21<>+0(SB)/8, $0x3de6124613a86d09
+DATA constant21<>+8(SB)/8, $0x3de6124613a86d09
+DATA constant21<>+16(SB)/8, $0x3de6124613a86d09
+DATA constant21<>+24(SB)/8, $0x3de6124613a86d09
+GLOBL constant21<>(SB), RODATA|NOPTR, $32
 
 // func expAVX2(values *float64, n int)
 // Requires: AVX, AVX2, FMA3
@@ -133,276 +139,260 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-16
 
 value:
 	VMOVUPS      (AX)(DX*8), Y0
-	VMOVUPS      constant3<>+0(SB), Y1
+	VMOVUPS      constant4<>+0(SB), Y1
 	VMOVUPS      constant1<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
 	VMOVUPS      constant2<>+0(SB), Y2
 	VMINPD       Y0, Y2, Y0
-	VFMADD213PD  constant4<>+0(SB), Y0, Y1
-	VSUBPD       constant4<>+0(SB), Y1, Y2
-	VFNMADD231PD constant5<>+0(SB), Y2, Y0
+	VFMADD213PD  constant5<>+0(SB), Y0, Y1
+	VSUBPD       constant5<>+0(SB), Y1, Y2
 	VFNMADD231PD constant6<>+0(SB), Y2, Y0
+	VFNMADD231PD constant7<>+0(SB), Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VMOVUPS      constant20<>+0(SB), Y2
-	VFMADD213PD  constant19<>+0(SB), Y0, Y2
-	VFMADD213PD  constant18<>+0(SB), Y0, Y2
-	VFMADD213PD  constant17<>+0(SB), Y0, Y2
-	VFMADD213PD  constant16<>+0(SB), Y0, Y2
-	VFMADD213PD  constant15<>+0(SB), Y0, Y2
-	VFMADD213PD  constant14<>+0(SB), Y0, Y2
-	VFMADD213PD  constant13<>+0(SB), Y0, Y2
-	VFMADD213PD  constant12<>+0(SB), Y0, Y2
-	VFMADD213PD  constant11<>+0(SB), Y0, Y2
-	VFMADD213PD  constant10<>+0(SB), Y0, Y2
-	VFMADD213PD  constant9<>+0(SB), Y0, Y2
-	VFMADD213PD  constant8<>+0(SB), Y0, Y2
-	VFMADD213PD  constant7<>+0(SB), Y0, Y2
-	VMULPD       Y1, Y2, Y2
-	VMOVUPD      Y2, (AX)(DX*8)
+	VMOVUPS      constant21<>+0(SB), Y3
+	VMOVUPS      constant20<>+0(SB), Y4
+	VMULPD       Y0, Y0, Y2
+	VFMADD213PD  constant19<>+0(SB), Y2, Y3
+	VFMADD213PD  constant18<>+0(SB), Y2, Y4
+	VFMADD213PD  constant17<>+0(SB), Y2, Y3
+	VFMADD213PD  constant16<>+0(SB), Y2, Y4
+	VFMADD213PD  constant15<>+0(SB), Y2, Y3
+	VFMADD213PD  constant14<>+0(SB), Y2, Y4
+	VFMADD213PD  constant13<>+0(SB), Y2, Y3
+	VFMADD213PD  constant12<>+0(SB), Y2, Y4
+	VFMADD213PD  constant11<>+0(SB), Y2, Y3
+	VFMADD213PD  constant10<>+0(SB), Y2, Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  constant9<>+0(SB), Y0, Y3
+	VFMADD213PD  constant8<>+0(SB), Y0, Y3
+	VMULPD       Y1, Y3, Y3
+	VMOVUPD      Y3, (AX)(DX*8)
 	ADDQ         $0x04, DX
 	CMPQ         DX, CX
 	JLT          value
 	VZEROUPPER
 	RET
 
-// func powerSumsAVX2(sums *float64, nodes *float64, rivals *[6]float64, count int)
+// func expm1AVX2(values *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·powerSumsAVX2(SB), NOSPLIT, $0-32
-	MOVQ   sums+0(FP), AX
-	MOVQ   nodes+8(FP), CX
-	MOVQ   rivals+16(FP), DX
-	MOVQ   count+24(FP), BX
+TEXT ·expm1AVX2(SB), NOSPLIT, $0-16
+	MOVQ values+0(FP), AX
+	MOVQ n+8(FP), CX
+	XORQ DX, DX
+
+value:
+	VMOVUPS      (AX)(DX*8), Y0
+	VMOVUPS      constant4<>+0(SB), Y1
+	VMOVUPS      constant1<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPS      constant2<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VFMADD213PD  constant5<>+0(SB), Y0, Y1
+	VSUBPD       constant5<>+0(SB), Y1, Y2
+	VFNMADD231PD constant6<>+0(SB), Y2, Y0
+	VFNMADD231PD constant7<>+0(SB), Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VMOVUPS      constant21<>+0(SB), Y3
+	VMOVUPS      constant20<>+0(SB), Y4
+	VMULPD       Y0, Y0, Y2
+	VFMADD213PD  constant19<>+0(SB), Y2, Y3
+	VFMADD213PD  constant18<>+0(SB), Y2, Y4
+	VFMADD213PD  constant17<>+0(SB), Y2, Y3
+	VFMADD213PD  constant16<>+0(SB), Y2, Y4
+	VFMADD213PD  constant15<>+0(SB), Y2, Y3
+	VFMADD213PD  constant14<>+0(SB), Y2, Y4
+	VFMADD213PD  constant13<>+0(SB), Y2, Y3
+	VFMADD213PD  constant12<>+0(SB), Y2, Y4
+	VFMADD213PD  constant11<>+0(SB), Y2, Y3
+	VFMADD213PD  constant10<>+0(SB), Y2, Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VFMADD213PD  constant9<>+0(SB), Y0, Y3
+	VSUBPD       constant8<>+0(SB), Y1, Y2
+	VMULPD       Y0, Y3, Y3
+	VMOVUPS      constant3<>+0(SB), Y0
+	VMINPD       Y1, Y0, Y1
+	VFMADD213PD  Y2, Y1, Y3
+	VMOVUPD      Y3, (AX)(DX*8)
+	ADDQ         $0x04, DX
+	CMPQ         DX, CX
+	JLT          value
+	VZEROUPPER
+	RET
+
+DATA constant22<>+0(SB)/8, $0x3ff0000000000000
+DATA constant22<>+8(SB)/8, $0x3ff0000000000000
+DATA constant22<>+16(SB)/8, $0x3ff0000000000000
+DATA constant22<>+24(SB)/8, $0x3ff0000000000000
+GLOBL constant22<>(SB), RODATA|NOPTR, $32
+
+DATA constant23<>+0(SB)/8, $0x4000000000000000
+DATA constant23<>+8(SB)/8, $0x4000000000000000
+DATA constant23<>+16(SB)/8, $0x4000000000000000
+DATA constant23<>+24(SB)/8, $0x4000000000000000
+GLOBL constant23<>(SB), RODATA|NOPTR, $32
+
+// func stretchAVX2(sums *[4]float64, stretch *float64, rule *float64, rivals [][6]float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stretchAVX2(SB), NOSPLIT, $0-48
+	MOVQ   stretch+8(FP), AX
+	MOVQ   rule+16(FP), CX
+	MOVQ   rivals_base+24(FP), DX
+	MOVQ   rivals_len+32(FP), BX
 	IMUL3Q $0x00000030, BX, BX
-	XORQ   SI, SI
+	MOVQ   $0x000000a0, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   DI, DI
+
+node:
+	VBROADCASTSD 48(AX), Y4
+	VMULPD       (CX)(DI*1), Y4, Y4
+	VMOVUPS      constant22<>+0(SB), Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSD 40(AX), Y7
+	VXORPS       Y8, Y8, Y8
+	TESTQ        BX, BX
+	JZ           alone
+	XORQ         R8, R8
 
 rival:
-	VBROADCASTSD (DX)(SI*1), Y0
-	VBROADCASTSD 8(DX)(SI*1), Y1
-	VBROADCASTSD 32(DX)(SI*1), Y2
-	VBROADCASTSD 40(DX)(SI*1), Y3
-	VMOVUPS      (CX), Y4
-	VBROADCASTSD 16(DX)(SI*1), Y5
-	VBROADCASTSD 24(DX)(SI*1), Y6
-	VFMADD213PD  Y1, Y4, Y5
-	VFMADD213PD  Y0, Y4, Y5
-	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPS      constant3<>+0(SB), Y4
-	VMOVUPS      constant1<>+0(SB), Y7
-	VMAXPD       Y5, Y7, Y5
-	VMOVUPS      constant2<>+0(SB), Y7
-	VMINPD       Y5, Y7, Y5
-	VFMADD213PD  constant4<>+0(SB), Y5, Y4
-	VSUBPD       constant4<>+0(SB), Y4, Y7
-	VFNMADD231PD constant5<>+0(SB), Y7, Y5
-	VFNMADD231PD constant6<>+0(SB), Y7, Y5
-	VPSLLQ       $0x34, Y4, Y4
-	VMOVUPS      constant20<>+0(SB), Y7
-	VFMADD213PD  constant19<>+0(SB), Y5, Y7
-	VFMADD213PD  constant18<>+0(SB), Y5, Y7
-	VFMADD213PD  constant17<>+0(SB), Y5, Y7
-	VFMADD213PD  constant16<>+0(SB), Y5, Y7
-	VFMADD213PD  constant15<>+0(SB), Y5, Y7
-	VFMADD213PD  constant14<>+0(SB), Y5, Y7
-	VFMADD213PD  constant13<>+0(SB), Y5, Y7
-	VFMADD213PD  constant12<>+0(SB), Y5, Y7
-	VFMADD213PD  constant11<>+0(SB), Y5, Y7
-	VFMADD213PD  constant10<>+0(SB), Y5, Y7
-	VFMADD213PD  constant9<>+0(SB), Y5, Y7
-	VFMADD213PD  constant8<>+0(SB), Y5, Y7
-	VFMADD213PD  constant7<>+0(SB), Y5, Y7
-	VMULPD       Y4, Y7, Y7
-	VMOVAPD      Y3, Y4
-	VFMADD231PD  Y6, Y6, Y4
-	VADDPD       Y3, Y3, Y5
-	VADDPD       Y4, Y5, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD213PD  160(AX), Y7, Y6
-	VMOVUPD      Y6, 160(AX)
-	VFMADD213PD  320(AX), Y7, Y4
-	VMOVUPD      Y4, 320(AX)
-	VFMADD213PD  480(AX), Y7, Y5
-	VMOVUPD      Y5, 480(AX)
-	VADDPD       (AX), Y7, Y7
-	VMOVUPD      Y7, (AX)
-	VMOVUPS      32(CX), Y4
-	VBROADCASTSD 16(DX)(SI*1), Y5
-	VBROADCASTSD 24(DX)(SI*1), Y6
-	VFMADD213PD  Y1, Y4, Y5
-	VFMADD213PD  Y0, Y4, Y5
-	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPS      constant3<>+0(SB), Y4
-	VMOVUPS      constant1<>+0(SB), Y7
-	VMAXPD       Y5, Y7, Y5
-	VMOVUPS      constant2<>+0(SB), Y7
-	VMINPD       Y5, Y7, Y5
-	VFMADD213PD  constant4<>+0(SB), Y5, Y4
-	VSUBPD       constant4<>+0(SB), Y4, Y7
-	VFNMADD231PD constant5<>+0(SB), Y7, Y5
-	VFNMADD231PD constant6<>+0(SB), Y7, Y5
-	VPSLLQ       $0x34, Y4, Y4
-	VMOVUPS      constant20<>+0(SB), Y7
-	VFMADD213PD  constant19<>+0(SB), Y5, Y7
-	VFMADD213PD  constant18<>+0(SB), Y5, Y7
-	VFMADD213PD  constant17<>+0(SB), Y5, Y7
-	VFMADD213PD  constant16<>+0(SB), Y5, Y7
-	VFMADD213PD  constant15<>+0(SB), Y5, Y7
-	VFMADD213PD  constant14<>+0(SB), Y5, Y7
-	VFMADD213PD  constant13<>+0(SB), Y5, Y7
-	VFMADD213PD  constant12<>+0(SB), Y5, Y7
-	VFMADD213PD  constant11<>+0(SB), Y5, Y7
-	VFMADD213PD  constant10<>+0(SB), Y5, Y7
-	VFMADD213PD  constant9<>+0(SB), Y5, Y7
-	VFMADD213PD  constant8<>+0(SB), Y5, Y7
-	VFMADD213PD  constant7<>+0(SB), Y5, Y7
-	VMULPD       Y4, Y7, Y7
-	VMOVAPD      Y3, Y4
-	VFMADD231PD  Y6, Y6, Y4
-	VADDPD       Y3, Y3, Y5
-	VADDPD       Y4, Y5, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD213PD  192(AX), Y7, Y6
-	VMOVUPD      Y6, 192(AX)
-	VFMADD213PD  352(AX), Y7, Y4
-	VMOVUPD      Y4, 352(AX)
-	VFMADD213PD  512(AX), Y7, Y5
-	VMOVUPD      Y5, 512(AX)
-	VADDPD       32(AX), Y7, Y7
-	VMOVUPD      Y7, 32(AX)
-	VMOVUPS      64(CX), Y4
-	VBROADCASTSD 16(DX)(SI*1), Y5
-	VBROADCASTSD 24(DX)(SI*1), Y6
-	VFMADD213PD  Y1, Y4, Y5
-	VFMADD213PD  Y0, Y4, Y5
-	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPS      constant3<>+0(SB), Y4
-	VMOVUPS      constant1<>+0(SB), Y7
-	VMAXPD       Y5, Y7, Y5
-	VMOVUPS      constant2<>+0(SB), Y7
-	VMINPD       Y5, Y7, Y5
-	VFMADD213PD  constant4<>+0(SB), Y5, Y4
-	VSUBPD       constant4<>+0(SB), Y4, Y7
-	VFNMADD231PD constant5<>+0(SB), Y7, Y5
-	VFNMADD231PD constant6<>+0(SB), Y7, Y5
-	VPSLLQ       $0x34, Y4, Y4
-	VMOVUPS      constant20<>+0(SB), Y7
-	VFMADD213PD  constant19<>+0(SB), Y5, Y7
-	VFMADD213PD  constant18<>+0(SB), Y5, Y7
-	VFMADD213PD  constant17<>+0(SB), Y5, Y7
-	VFMADD213PD  constant16<>+0(SB), Y5, Y7
-	VFMADD213PD  constant15<>+0(SB), Y5, Y7
-	VFMADD213PD  constant14<>+0(SB), Y5, Y7
-	VFMADD213PD  constant13<>+0(SB), Y5, Y7
-	VFMADD213PD  constant12<>+0(SB), Y5, Y7
-	VFMADD213PD  constant11<>+0(SB), Y5, Y7
-	VFMADD213PD  constant10<>+0(SB), Y5, Y7
-	VFMADD213PD  constant9<>+0(SB), Y5, Y7
-	VFMADD213PD  constant8<>+0(SB), Y5, Y7
-	VFMADD213PD  constant7<>+0(SB), Y5, Y7
-	VMULPD       Y4, Y7, Y7
-	VMOVAPD      Y3, Y4
-	VFMADD231PD  Y6, Y6, Y4
-	VADDPD       Y3, Y3, Y5
-	VADDPD       Y4, Y5, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD213PD  224(AX), Y7, Y6
-	VMOVUPD      Y6, 224(AX)
-	VFMADD213PD  384(AX), Y7, Y4
-	VMOVUPD      Y4, 384(AX)
-	VFMADD213PD  544(AX), Y7, Y5
-	VMOVUPD      Y5, 544(AX)
-	VADDPD       64(AX), Y7, Y7
-	VMOVUPD      Y7, 64(AX)
-	VMOVUPS      96(CX), Y4
-	VBROADCASTSD 16(DX)(SI*1), Y5
-	VBROADCASTSD 24(DX)(SI*1), Y6
-	VFMADD213PD  Y1, Y4, Y5
-	VFMADD213PD  Y0, Y4, Y5
-	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPS      constant3<>+0(SB), Y4
-	VMOVUPS      constant1<>+0(SB), Y7
-	VMAXPD       Y5, Y7, Y5
-	VMOVUPS      constant2<>+0(SB), Y7
-	VMINPD       Y5, Y7, Y5
-	VFMADD213PD  constant4<>+0(SB), Y5, Y4
-	VSUBPD       constant4<>+0(SB), Y4, Y7
-	VFNMADD231PD constant5<>+0(SB), Y7, Y5
-	VFNMADD231PD constant6<>+0(SB), Y7, Y5
-	VPSLLQ       $0x34, Y4, Y4
-	VMOVUPS      constant20<>+0(SB), Y7
-	VFMADD213PD  constant19<>+0(SB), Y5, Y7
-	VFMADD213PD  constant18<>+0(SB), Y5, Y7
-	VFMADD213PD  constant17<>+0(SB), Y5, Y7
-	VFMADD213PD  constant16<>+0(SB), Y5, Y7
-	VFMADD213PD  constant15<>+0(SB), Y5, Y7
-	VFMADD213PD  constant14<>+0(SB), Y5, Y7
-	VFMADD213PD  constant13<>+0(SB), Y5, Y7
-	VFMADD213PD  constant12<>+0(SB), Y5, Y7
-	VFMADD213PD  constant11<>+0(SB), Y5, Y7
-	VFMADD213PD  constant10<>+0(SB), Y5, Y7
-	VFMADD213PD  constant9<>+0(SB), Y5, Y7
-	VFMADD213PD  constant8<>+0(SB), Y5, Y7
-	VFMADD213PD  constant7<>+0(SB), Y5, Y7
-	VMULPD       Y4, Y7, Y7
-	VMOVAPD      Y3, Y4
-	VFMADD231PD  Y6, Y6, Y4
-	VADDPD       Y3, Y3, Y5
-	VADDPD       Y4, Y5, Y5
-	VMULPD       Y6, Y5, Y5
-	VFMADD213PD  256(AX), Y7, Y6
-	VMOVUPD      Y6, 256(AX)
-	VFMADD213PD  416(AX), Y7, Y4
-	VMOVUPD      Y4, 416(AX)
-	VFMADD213PD  576(AX), Y7, Y5
-	VMOVUPD      Y5, 576(AX)
-	VADDPD       96(AX), Y7, Y7
-	VMOVUPD      Y7, 96(AX)
-	VMOVUPS      128(CX), Y4
-	VBROADCASTSD 16(DX)(SI*1), Y5
-	VBROADCASTSD 24(DX)(SI*1), Y6
-	VFMADD213PD  Y1, Y4, Y5
-	VFMADD213PD  Y0, Y4, Y5
-	VFMADD231PD  Y2, Y4, Y6
-	VMOVUPS      constant3<>+0(SB), Y0
-	VMOVUPS      constant1<>+0(SB), Y1
-	VMAXPD       Y5, Y1, Y5
-	VMOVUPS      constant2<>+0(SB), Y1
-	VMINPD       Y5, Y1, Y5
-	VFMADD213PD  constant4<>+0(SB), Y5, Y0
-	VSUBPD       constant4<>+0(SB), Y0, Y1
-	VFNMADD231PD constant5<>+0(SB), Y1, Y5
-	VFNMADD231PD constant6<>+0(SB), Y1, Y5
-	VPSLLQ       $0x34, Y0, Y0
-	VMOVUPS      constant20<>+0(SB), Y1
-	VFMADD213PD  constant19<>+0(SB), Y5, Y1
-	VFMADD213PD  constant18<>+0(SB), Y5, Y1
-	VFMADD213PD  constant17<>+0(SB), Y5, Y1
-	VFMADD213PD  constant16<>+0(SB), Y5, Y1
-	VFMADD213PD  constant15<>+0(SB), Y5, Y1
-	VFMADD213PD  constant14<>+0(SB), Y5, Y1
-	VFMADD213PD  constant13<>+0(SB), Y5, Y1
-	VFMADD213PD  constant12<>+0(SB), Y5, Y1
-	VFMADD213PD  constant11<>+0(SB), Y5, Y1
-	VFMADD213PD  constant10<>+0(SB), Y5, Y1
-	VFMADD213PD  constant9<>+0(SB), Y5, Y1
-	VFMADD213PD  constant8<>+0(SB), Y5, Y1
-	VFMADD213PD  constant7<>+0(SB), Y5, Y1
-	VMULPD       Y0, Y1, Y1
-	VMOVAPD      Y3, Y0
-	VFMADD231PD  Y6, Y6, Y0
-	VADDPD       Y3, Y3, Y2
-	VADDPD       Y0, Y2, Y2
-	VMULPD       Y6, Y2, Y2
-	VFMADD213PD  288(AX), Y1, Y6
-	VMOVUPD      Y6, 288(AX)
-	VFMADD213PD  448(AX), Y1, Y0
-	VMOVUPD      Y0, 448(AX)
-	VFMADD213PD  608(AX), Y1, Y2
-	VMOVUPD      Y2, 608(AX)
-	VADDPD       128(AX), Y1, Y1
-	VMOVUPD      Y1, 128(AX)
-	ADDQ         $0x30, SI
-	CMPQ         SI, BX
+	VBROADCASTSD 16(DX)(R8*1), Y9
+	VBROADCASTSD 8(DX)(R8*1), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VBROADCASTSD (DX)(R8*1), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VMOVUPS      constant4<>+0(SB), Y10
+	VMOVUPS      constant1<>+0(SB), Y11
+	VMAXPD       Y9, Y11, Y9
+	VMOVUPS      constant2<>+0(SB), Y11
+	VMINPD       Y9, Y11, Y9
+	VFMADD213PD  constant5<>+0(SB), Y9, Y10
+	VSUBPD       constant5<>+0(SB), Y10, Y11
+	VFNMADD231PD constant6<>+0(SB), Y11, Y9
+	VFNMADD231PD constant7<>+0(SB), Y11, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VMOVUPS      constant21<>+0(SB), Y12
+	VMOVUPS      constant20<>+0(SB), Y13
+	VMULPD       Y9, Y9, Y11
+	VFMADD213PD  constant19<>+0(SB), Y11, Y12
+	VFMADD213PD  constant18<>+0(SB), Y11, Y13
+	VFMADD213PD  constant17<>+0(SB), Y11, Y12
+	VFMADD213PD  constant16<>+0(SB), Y11, Y13
+	VFMADD213PD  constant15<>+0(SB), Y11, Y12
+	VFMADD213PD  constant14<>+0(SB), Y11, Y13
+	VFMADD213PD  constant13<>+0(SB), Y11, Y12
+	VFMADD213PD  constant12<>+0(SB), Y11, Y13
+	VFMADD213PD  constant11<>+0(SB), Y11, Y12
+	VFMADD213PD  constant10<>+0(SB), Y11, Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VFMADD213PD  constant9<>+0(SB), Y9, Y12
+	VFMADD213PD  constant8<>+0(SB), Y9, Y12
+	VMULPD       Y10, Y12, Y12
+	VBROADCASTSD 24(DX)(R8*1), Y9
+	VBROADCASTSD 32(DX)(R8*1), Y10
+	VFMADD231PD  Y10, Y4, Y9
+	VBROADCASTSD 40(DX)(R8*1), Y10
+	VMOVUPD      Y10, Y11
+	VFMADD231PD  Y9, Y9, Y11
+	VADDPD       Y12, Y5, Y5
+	VFMADD231PD  Y12, Y9, Y6
+	VFMADD231PD  Y12, Y11, Y7
+	VFMADD132PD  constant23<>+0(SB), Y11, Y10
+	VMULPD       Y9, Y10, Y9
+	VFMADD231PD  Y12, Y9, Y8
+	ADDQ         $0x30, R8
+	CMPQ         R8, BX
 	JLT          rival
+
+alone:
+	VBROADCASTSD 16(AX), Y9
+	VBROADCASTSD 8(AX), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VBROADCASTSD (AX), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VMOVUPS      constant4<>+0(SB), Y10
+	VMOVUPS      constant1<>+0(SB), Y11
+	VMAXPD       Y9, Y11, Y9
+	VMOVUPS      constant2<>+0(SB), Y11
+	VMINPD       Y9, Y11, Y9
+	VFMADD213PD  constant5<>+0(SB), Y9, Y10
+	VSUBPD       constant5<>+0(SB), Y10, Y11
+	VFNMADD231PD constant6<>+0(SB), Y11, Y9
+	VFNMADD231PD constant7<>+0(SB), Y11, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VMOVUPS      constant21<>+0(SB), Y12
+	VMOVUPS      constant20<>+0(SB), Y13
+	VMULPD       Y9, Y9, Y11
+	VFMADD213PD  constant19<>+0(SB), Y11, Y12
+	VFMADD213PD  constant18<>+0(SB), Y11, Y13
+	VFMADD213PD  constant17<>+0(SB), Y11, Y12
+	VFMADD213PD  constant16<>+0(SB), Y11, Y13
+	VFMADD213PD  constant15<>+0(SB), Y11, Y12
+	VFMADD213PD  constant14<>+0(SB), Y11, Y13
+	VFMADD213PD  constant13<>+0(SB), Y11, Y12
+	VFMADD213PD  constant12<>+0(SB), Y11, Y13
+	VFMADD213PD  constant11<>+0(SB), Y11, Y12
+	VFMADD213PD  constant10<>+0(SB), Y11, Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VFMADD213PD  constant9<>+0(SB), Y9, Y12
+	VFMADD213PD  constant8<>+0(SB), Y9, Y12
+	VMULPD       Y10, Y12, Y12
+	VBROADCASTSD 24(AX), Y9
+	VBROADCASTSD 32(AX), Y10
+	VFMADD231PD  Y10, Y4, Y9
+	VMULPD       Y5, Y12, Y12
+	VBROADCASTSD 48(AX), Y10
+	VMULPD       160(CX)(DI*1), Y10, Y10
+	VMULPD       Y10, Y12, Y12
+	VMOVUPS      constant22<>+0(SB), Y10
+	VDIVPD       Y5, Y10, Y10
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y10, Y7, Y7
+	VMULPD       Y10, Y8, Y8
+	VMOVUPD      Y4, 56(AX)(DI*1)
+	VMOVUPD      Y12, 216(AX)(DI*1)
+	VMOVUPD      Y5, 376(AX)(DI*1)
+	VMOVUPD      Y6, 536(AX)(DI*1)
+	VMOVUPD      Y7, Y4
+	VFNMADD231PD Y6, Y6, Y4
+	VFMADD231PD  constant23<>+0(SB), Y4, Y7
+	VFNMADD231PD Y6, Y7, Y8
+	VADDPD       Y6, Y9, Y5
+	VMULPD       Y5, Y5, Y5
+	VFMADD231PD  Y5, Y12, Y0
+	VFMADD231PD  Y4, Y12, Y1
+	VMULPD       Y4, Y4, Y5
+	VFMADD231PD  Y5, Y12, Y2
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y4, Y4, Y4
+	VFNMADD231PD Y5, Y4, Y8
+	VFMADD231PD  Y8, Y12, Y3
+	ADDQ         $0x20, DI
+	CMPQ         DI, SI
+	JLT          node
+	MOVQ         sums+0(FP), AX
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, (AX)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 8(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 16(AX)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 24(AX)
 	VZEROUPPER
 	RET
 
@@ -421,7 +411,7 @@ TEXT ·weighAVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSD 32(SI), Y4
 	MOVSD        floor+40(FP), X5
 	VBROADCASTSD X5, Y5
-	VMOVUPS      constant21<>+0(SB), Y6
+	VMOVUPS      constant24<>+0(SB), Y6
 	VMULPD       Y6, Y2, Y2
 	XORQ         SI, SI
 
@@ -459,36 +449,38 @@ moments:
 	VMOVUPS      (CX)(DX*8), Y6
 	VSUBPD       Y1, Y5, Y5
 	VSUBPD       Y0, Y6, Y6
-	VMOVUPS      constant3<>+0(SB), Y7
+	VMOVUPS      constant4<>+0(SB), Y7
 	VMOVUPS      constant1<>+0(SB), Y8
 	VMAXPD       Y5, Y8, Y5
 	VMOVUPS      constant2<>+0(SB), Y8
 	VMINPD       Y5, Y8, Y5
-	VFMADD213PD  constant4<>+0(SB), Y5, Y7
-	VSUBPD       constant4<>+0(SB), Y7, Y8
-	VFNMADD231PD constant5<>+0(SB), Y8, Y5
+	VFMADD213PD  constant5<>+0(SB), Y5, Y7
+	VSUBPD       constant5<>+0(SB), Y7, Y8
 	VFNMADD231PD constant6<>+0(SB), Y8, Y5
+	VFNMADD231PD constant7<>+0(SB), Y8, Y5
 	VPSLLQ       $0x34, Y7, Y7
-	VMOVUPS      constant20<>+0(SB), Y8
-	VFMADD213PD  constant19<>+0(SB), Y5, Y8
-	VFMADD213PD  constant18<>+0(SB), Y5, Y8
-	VFMADD213PD  constant17<>+0(SB), Y5, Y8
-	VFMADD213PD  constant16<>+0(SB), Y5, Y8
-	VFMADD213PD  constant15<>+0(SB), Y5, Y8
-	VFMADD213PD  constant14<>+0(SB), Y5, Y8
-	VFMADD213PD  constant13<>+0(SB), Y5, Y8
-	VFMADD213PD  constant12<>+0(SB), Y5, Y8
-	VFMADD213PD  constant11<>+0(SB), Y5, Y8
-	VFMADD213PD  constant10<>+0(SB), Y5, Y8
-	VFMADD213PD  constant9<>+0(SB), Y5, Y8
-	VFMADD213PD  constant8<>+0(SB), Y5, Y8
-	VFMADD213PD  constant7<>+0(SB), Y5, Y8
-	VMULPD       Y7, Y8, Y8
-	VMOVUPD      Y8, (AX)(DX*8)
-	VADDPD       Y8, Y2, Y2
-	VMULPD       Y6, Y8, Y8
-	VADDPD       Y8, Y3, Y3
-	VFMADD231PD  Y6, Y8, Y4
+	VMOVUPS      constant21<>+0(SB), Y9
+	VMOVUPS      constant20<>+0(SB), Y10
+	VMULPD       Y5, Y5, Y8
+	VFMADD213PD  constant19<>+0(SB), Y8, Y9
+	VFMADD213PD  constant18<>+0(SB), Y8, Y10
+	VFMADD213PD  constant17<>+0(SB), Y8, Y9
+	VFMADD213PD  constant16<>+0(SB), Y8, Y10
+	VFMADD213PD  constant15<>+0(SB), Y8, Y9
+	VFMADD213PD  constant14<>+0(SB), Y8, Y10
+	VFMADD213PD  constant13<>+0(SB), Y8, Y9
+	VFMADD213PD  constant12<>+0(SB), Y8, Y10
+	VFMADD213PD  constant11<>+0(SB), Y8, Y9
+	VFMADD213PD  constant10<>+0(SB), Y8, Y10
+	VFMADD213PD  Y10, Y5, Y9
+	VFMADD213PD  constant9<>+0(SB), Y5, Y9
+	VFMADD213PD  constant8<>+0(SB), Y5, Y9
+	VMULPD       Y7, Y9, Y9
+	VMOVUPD      Y9, (AX)(DX*8)
+	VADDPD       Y9, Y2, Y2
+	VMULPD       Y6, Y9, Y9
+	VADDPD       Y9, Y3, Y3
+	VFMADD231PD  Y6, Y9, Y4
 	ADDQ         $0x04, DX
 	CMPQ         DX, BX
 	JLT          moments
@@ -510,8 +502,8 @@ moments:
 	VZEROUPPER
 	RET
 
-DATA constant21<>+0(SB)/8, $0x3fe0000000000000
-DATA constant21<>+8(SB)/8, $0x3fe0000000000000
-DATA constant21<>+16(SB)/8, $0x3fe0000000000000
-DATA constant21<>+24(SB)/8, $0x3fe0000000000000
-GLOBL constant21<>(SB), RODATA|NOPTR, $32
+DATA constant24<>+0(SB)/8, $0x3fe0000000000000
+DATA constant24<>+8(SB)/8, $0x3fe0000000000000
+DATA constant24<>+16(SB)/8, $0x3fe0000000000000
+DATA constant24<>+24(SB)/8, $0x3fe0000000000000
+GLOBL constant24<>(SB), RODATA|NOPTR, $32

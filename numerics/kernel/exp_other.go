@@ -4,7 +4,9 @@ package kernel
 
 func expAVX2(values *float64, n int) { panic("unreachable: useAVX2 is false") }
 
-func powerSumsAVX2(sums, nodes *float64, rivals *Rival, count int) {
+func expm1AVX2(values *float64, n int) { panic("unreachable: useAVX2 is false") }
+
+func stretchAVX2(*MomentSums, *Stretch, *Rule, []Rival) {
 	panic("unreachable: useAVX2 is false")
 }
 

@@ -13,18 +13,25 @@ type Grid struct {
 	Ratios []float64 // for each value, the factor by which its odds grow in GridLanes nodes
 }
 
-// GridSums are sums over the nodes of weight × total odds × a function of the law's mean η, its variance σ and its
+// MomentSums are sums over the nodes of weight × total odds × a function of the law's mean η, its variance σ and its
 // third central moment M₃.
-type GridSums struct {
+type MomentSums struct {
 	MeanSquared     float64 // η²
 	Variance        float64 // σ
 	VarianceSquared float64 // σ²
 	Curvature       float64 // M₃² − 2σ³
 }
 
+func (s *MomentSums) add(weight, mean, variance, skew float64) {
+	s.MeanSquared += weight * mean * mean
+	s.Variance += weight * variance
+	s.VarianceSquared += weight * variance * variance
+	s.Curvature += weight * (skew*skew - 2*variance*variance*variance)
+}
+
 // Sum runs over the nodes, which are a positive multiple of GridLanes, and stores each one's total odds. It uses up Odds.
 // The moments are taken about the mean, so nothing cancels in them.
-func (g Grid) Sum(weights, totals []float64) (sums GridSums) {
+func (g Grid) Sum(weights, totals []float64) (sums MomentSums) {
 	count := len(g.Values)
 	g.Odds, g.Ratios, totals = g.Odds[:GridLanes*count], g.Ratios[:count], totals[:len(weights)]
 	if useAVX2 && len(weights)%GridLanes == 0 {
@@ -34,7 +41,7 @@ func (g Grid) Sum(weights, totals []float64) (sums GridSums) {
 	return g.sumInGo(weights, totals)
 }
 
-func (g Grid) sumInGo(weights, totals []float64) (sums GridSums) {
+func (g Grid) sumInGo(weights, totals []float64) (sums MomentSums) {
 	for i, weight := range weights {
 		odds := g.Odds[i%GridLanes:]
 		var total, first, second, third float64
@@ -50,12 +57,8 @@ func (g Grid) sumInGo(weights, totals []float64) (sums GridSums) {
 			second, third = second+square, third+square*distance
 			odds[k*GridLanes] *= g.Ratios[k]
 		}
-		variance, skew := second*share, third*share
-		totals[i], weight = total, weight*total
-		sums.MeanSquared += weight * mean * mean
-		sums.Variance += weight * variance
-		sums.VarianceSquared += weight * variance * variance
-		sums.Curvature += weight * (skew*skew - 2*variance*variance*variance)
+		totals[i] = total
+		sums.add(weight*total, mean, second*share, third*share)
 	}
 	return sums
 }

@@ -3,4 +3,4 @@
 package kernel
 
 //go:noescape
-func gridSumsAVX2(sums *GridSums, weights, totals *float64, nodes int, values, odds, ratios *float64, count int)
+func gridSumsAVX2(sums *MomentSums, weights, totals *float64, nodes int, values, odds, ratios *float64, count int)

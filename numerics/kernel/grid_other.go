@@ -2,6 +2,6 @@
 
 package kernel
 
-func gridSumsAVX2(sums *GridSums, weights, totals *float64, nodes int, values, odds, ratios *float64, count int) {
+func gridSumsAVX2(sums *MomentSums, weights, totals *float64, nodes int, values, odds, ratios *float64, count int) {
 	panic("unreachable: useAVX2 is false")
 }

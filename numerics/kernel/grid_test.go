@@ -22,7 +22,7 @@ func TestBothFormsOfAGridSumMatchTheMomentsNodeByNode(t *testing.T) {
 		floats.AddScaled(want[:4], weight*floats.Sum(law), []float64{mean * mean, variance, variance * variance, third*third - 2*variance*variance*variance})
 		want = append(want, floats.Sum(law))
 	}
-	for name, sum := range map[string]func(Grid, []float64, []float64) GridSums{Name(): Grid.Sum, "twin": Grid.sumInGo} {
+	for name, sum := range map[string]func(Grid, []float64, []float64) MomentSums{Name(): Grid.Sum, "twin": Grid.sumInGo} {
 		grid, totals := Grid{Values: values}, make([]float64, len(weights))
 		for k := range values {
 			grid.Ratios = append(grid.Ratios, odds(k, GridLanes)/odds(k, 0))

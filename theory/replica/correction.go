@@ -68,9 +68,9 @@ func (c *Channel) fourthOrder(at Point) (f fourthOrder) {
 	snr := c.innerSNR(at.SNR)
 	// Where the posterior is sharp E σ² is of the order of mmse², and it is never below.
 	logFloor := 2 * min(c.logErrorFloor(snr), math.Log(c.variance))
-	c.integrate(snr, logFloor, func(p *panel) {
+	c.integrate(snr, logFloor, logFloor, func(p *panel) {
 		lift := math.Exp(-p.shift)
-		for i, weight := range &p.weight {
+		for i, weight := range &p.Weight {
 			moved, variance, third, fourth := p.centralMoments(i)
 			mean, excessPower := c.mean+moved, moved*(2*c.mean+moved)-at.gain
 			weight *= lift
@@ -85,14 +85,13 @@ func (c *Channel) fourthOrder(at Point) (f fourthOrder) {
 
 // centralMoments returns η − E S, σ, M₃ and M₄ at node i.
 func (p *panel) centralMoments(i int) (moved, variance, third, fourth float64) {
-	t, lead := p.t[i], p.lead
-	mean := p.sums[1][i] / p.sums[0][i]
+	t, mean := p.T[i], p.Ahead[i]
 	for _, b := range p.active {
-		share := math.Exp(b.logPrior+b.evidenceAt(t)) / p.sums[0][i]
+		share := math.Exp(b.logPrior+b.evidenceAt(t)) / p.Odds[i]
 		x, own := b.ahead+b.rate*t-mean, b.variance*b.precision
 		variance += share * (x*x + own)
 		third += share * x * (x*x + 3*own)
 		fourth += share * (x*x*(x*x+6*own) + 3*own*own)
 	}
-	return lead.offset + lead.pull*(lead.distance+t) + mean, variance, third, fourth
+	return p.moved(i), variance, third, fourth
 }

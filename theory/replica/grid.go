@@ -66,7 +66,7 @@ func weightsForStep(units int) []float64 {
 
 // grid is the rule laid out at one γ.
 type grid struct {
-	sums            kernel.GridSums
+	sums            kernel.MomentSums
 	weights, totals []float64 // at each node, h·φ(y) and the ratio of the density to φ(y)
 	powers          []float64
 }

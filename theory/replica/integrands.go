@@ -10,7 +10,6 @@ import (
 type panel struct {
 	channel    *Channel
 	snr, shift float64
-	half       float64 // of the panel's width
 
 	active               []*bump
 	lead                 *bump   // the likeliest component at the middle
@@ -18,83 +17,88 @@ type panel struct {
 
 	rivals []kernel.Rival // the active components but the lead, as seen from it
 
-	t kernel.Nodes // distance from the middle
-	// sums[n] is Σ odds·(moment n) over the active components, with odds against the lead. The moments are
-	// about the lead's own posterior mean: it holds a fair share of the mass, so little cancels.
-	sums   [4]kernel.Nodes
-	weight kernel.Nodes // quadrature weight times the density of y
+	kernel.Stretch                   // its weights are the quadrature's times the density of y
+	sums           kernel.MomentSums // of η − E S, σ and M₃
 }
 
 func (p *panel) weigh() {
-	rule, lead := panelRule(), *p.lead
 	p.rivals = p.rivals[:0]
 	for _, b := range p.active {
 		if b != p.lead {
 			p.rivals = append(p.rivals, kernel.Rival{
-				LogOdds: [3]float64{b.logPrior + b.evidence[0], b.evidence[1], b.evidence[2]},
-				Mean:    b.ahead, Rate: b.rate, Variance: b.variance * b.precision,
+				LogWeight: [3]float64{b.logPrior + b.evidence[0], b.evidence[1], b.evidence[2]},
+				Mean:      b.ahead, Rate: b.rate, Variance: b.variance * b.precision,
 			})
 		}
 	}
-	for i, node := range (*kernel.Nodes)(rule.Nodes) {
-		t := p.half * node
-		p.t[i], p.weight[i] = t, lead.logDensity(t)+p.shift
-		p.sums[0][i], p.sums[1][i], p.sums[2][i], p.sums[3][i] = 1, 0, lead.variance*lead.precision, 0
+	b := p.lead
+	p.Lead = kernel.Rival{
+		LogWeight: [3]float64{b.logDensity() + p.shift, -b.distance * b.precision, -b.precision / 2},
+		Mean:      b.offset + b.pull*b.distance, Rate: b.pull, Variance: b.variance * b.precision,
 	}
-	kernel.Exp(p.weight[:])
-	kernel.AddPowerSums(&p.sums, &p.t, p.rivals)
-	scale := p.half / (math.Sqrt2 * math.SqrtPi)
-	for i, weight := range (*kernel.Nodes)(rule.Weights) {
-		p.weight[i] *= weight * scale * p.sums[0][i]
-	}
+	p.sums = p.Sum(panelRule(), p.rivals)
 }
 
-// nearPrior returns the normaliser Σ p_k·e^T_k − 1 at node i, where T_k is the evidence against the lead,
+// moved returns η − E S at node i.
+func (p *panel) moved(i int) float64 { return p.Lead.Mean + p.Lead.Rate*p.T[i] + p.Ahead[i] }
+
+// nearPrior returns the normaliser Σ p_k·e^T_k − 1 at each node, where T_k is the evidence against the lead,
 // and the matching sum for η − E S. Written with expm1 they keep their digits when y says almost nothing.
-func (p *panel) nearPrior(i int) (excess, moment float64, near bool) {
-	excess, moment = -p.idleMass, -p.idleMoment
-	for _, b := range p.active {
-		change := math.Expm1(b.evidenceAt(p.t[i]))
-		excess += b.mass * change
-		moment += b.mass * (b.offset*change + (1+change)*b.pull*(b.distance+p.t[i]))
+func (p *panel) nearPrior() (excess, moment kernel.Nodes) {
+	for i := range excess {
+		excess[i], moment[i] = -p.idleMass, -p.idleMoment
 	}
-	return excess, moment, math.Abs(excess) < 0.5
+	for _, b := range p.active {
+		var changes kernel.Nodes
+		if b != p.lead {
+			for i, t := range &p.T {
+				changes[i] = b.evidenceAt(t)
+			}
+			kernel.Expm1(changes[:])
+		}
+		for i, change := range &changes {
+			excess[i] += b.mass * change
+			moment[i] += b.mass * (b.offset*change + (1+change)*b.pull*(b.distance+p.T[i]))
+		}
+	}
+	return excess, moment
+}
+
+// faintGain is the panel's part in Var η, where a plain sum for η − E S would cancel.
+func (p *panel) faintGain() (gain float64) {
+	excess, moment := p.nearPrior()
+	for i, weight := range &p.Weight {
+		moved := moment[i] / (1 + excess[i])
+		if !(math.Abs(excess[i]) < 0.5) {
+			moved = p.moved(i)
+		}
+		gain += weight * moved * moved
+	}
+	return gain
 }
 
 // moments accumulates Var η, E σ, E σ² and E[M₃² − 2σ³].
 type moments struct{ gain, mmse, slope, curvature float64 }
 
 func (c *Channel) momentsOnPanels(snr float64) (sums moments, shift float64) {
-	shift = c.integrate(snr, min(c.logGainFloor(snr), c.logErrorFloor(snr)), sums.add)
-	return sums, shift
-}
-
-func (m *moments) add(p *panel) {
-	lead, faint := p.lead, p.channel.faint(p.snr)
-	var sums moments
-	for i, weight := range &p.weight {
-		share := 1 / p.sums[0][i]
-		mean := p.sums[1][i] * share
-		variance := p.sums[2][i]*share - mean*mean
-		skew := p.sums[3][i]*share - mean*(3*variance+mean*mean)
-		moved := lead.offset + lead.pull*(lead.distance+p.t[i]) + mean
+	gainFloor, faint := c.logGainFloor(snr), c.faint(snr)
+	shift = c.integrate(snr, gainFloor, min(gainFloor, c.logErrorFloor(snr)), func(p *panel) {
 		if faint {
-			if excess, moment, near := p.nearPrior(i); near {
-				moved = moment / (1 + excess)
-			}
+			p.sums.MeanSquared = p.faintGain()
 		}
-		sums.gain += weight * moved * moved
-		sums.mmse += weight * variance
-		sums.slope += weight * variance * variance
-		sums.curvature += weight * (skew*skew - 2*variance*variance*variance)
-	}
-	m.gain, m.mmse, m.slope, m.curvature = m.gain+sums.gain, m.mmse+sums.mmse, m.slope+sums.slope, m.curvature+sums.curvature
+		sums.gain += p.sums.MeanSquared
+		sums.mmse += p.sums.Variance
+		sums.slope += p.sums.VarianceSquared
+		sums.curvature += p.sums.Curvature
+	})
+	return sums, shift
 }
 
 // informationOnPanels uses the chain rule: the information on which component was drawn, then on the value within it.
 func (c *Channel) informationOnPanels(snr float64) (information float64) {
 	if len(c.components) > 1 {
-		c.integrate(snr, c.logGainFloor(snr), func(p *panel) { information += p.divergence() })
+		floor := c.logGainFloor(snr)
+		c.integrate(snr, floor, floor, func(p *panel) { information += p.divergence() })
 	}
 	for _, part := range c.components {
 		information += part.mass * math.Log1p(snr*part.variance) / 2
@@ -107,18 +111,20 @@ func (c *Channel) informationOnPanels(snr float64) (information float64) {
 func (p *panel) divergence() float64 {
 	// Below these sizes a logarithm, and r ln r − r + 1, would lose digits if taken as written.
 	const smallLog, smallLogRatio = 1e-3, 0.25
-	var logNormaliser, logRatio, ratio kernel.Nodes
-	sum := 0.0
-	for i, weight := range &p.weight {
-		logNormaliser[i] = p.lead.logMass + math.Log(p.sums[0][i])
+	var excess, logNormaliser, logRatio, ratio kernel.Nodes
+	sum, hasExcess := 0.0, false
+	for i, weight := range &p.Weight {
+		logNormaliser[i] = p.lead.logMass + math.Log(p.Odds[i])
 		if math.Abs(logNormaliser[i]) < smallLog {
-			excess, _, _ := p.nearPrior(i)
-			logNormaliser[i] = math.Log1p(excess)
+			if !hasExcess {
+				excess, _ = p.nearPrior()
+			}
+			logNormaliser[i], hasExcess = math.Log1p(excess[i]), true
 		}
 		sum += weight * p.idleMass
 	}
 	for _, b := range p.active {
-		for i, t := range &p.t {
+		for i, t := range &p.T {
 			logRatio[i] = b.evidenceAt(t) - logNormaliser[i]
 		}
 		ratio = logRatio
@@ -126,9 +132,9 @@ func (p *panel) divergence() float64 {
 		local := 0.0
 		for i, x := range &logRatio {
 			if math.Abs(x) < smallLogRatio {
-				local += p.weight[i] * smallDivergence(x)
+				local += p.Weight[i] * smallDivergence(x)
 			} else {
-				local += p.weight[i] * (ratio[i]*(x-1) + 1)
+				local += p.Weight[i] * (ratio[i]*(x-1) + 1)
 			}
 		}
 		sum += b.mass * local

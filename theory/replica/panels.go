@@ -4,6 +4,8 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/quadrature"
 )
@@ -17,18 +19,26 @@ import (
 // Gauss-Legendre panels that shrink towards those places, and the cost does not grow with γ.
 
 const (
-	panelNodes = len(kernel.Nodes{})
-	// A panel reaches at most half-way to the nearest pole, for an error of (2 + √3)^−40 = 1e-23, and
-	// spans at most ±3 standard deviations of any component on it, for an error of 1e-18.
-	poleShare     = 0.5
+	// A panel reaches at most this share of the way from its middle to the nearest pole, so it lies in a Bernstein ellipse
+	// with ρ ≥ 2.7, for an error of ρ^−40 = 5e-18. It spans at most ±3 standard deviations of any component on it, for
+	// an error of 1e-18.
+	poleShare     = 0.65
 	maxDeviations = 3.0
+	// A panel is at most mostGrowth times as wide as the last, so no pole beyond farPole half-widths matters to either.
+	mostGrowth = 5.0
+	farPole    = 1 + mostGrowth + mostGrowth/poleShare
 	// A component is dropped where it holds under exp(−tailDepth) = 3e-17 of the integral's lower bound.
 	tailDepth = 38.0
 	// Below exp(leastLogFloor) an integral underflows at any scale of the prior.
 	leastLogFloor = -1250.0
 )
 
-var panelRule = sync.OnceValue(func() quadrature.Rule { return quadrature.Legendre(panelNodes) })
+// panelRule has the Gaussian's 1/√(2π) in its weights.
+var panelRule = sync.OnceValue(func() *kernel.Rule {
+	rule := quadrature.Legendre(len(kernel.Nodes{}))
+	floats.Scale(1/(math.Sqrt2*math.SqrtPi), rule.Weights)
+	return &kernel.Rule{Nodes: kernel.Nodes(rule.Nodes), Weights: kernel.Nodes(rule.Weights)}
+})
 
 // bump is one component as seen in y.
 type bump struct {
@@ -38,6 +48,7 @@ type bump struct {
 	precision float64 // 1/s_k
 	logWidth  float64 // ½ ln s_k
 	reach     float64 // it is negligible further than this from its centre
+	loneReach float64 // and further than this where no other bump reaches
 	pull      float64 // the slope in y of its own posterior mean, √γ·τ_k/s_k
 
 	centre float64 // as seen from the sweep's anchor
@@ -49,8 +60,9 @@ type bump struct {
 	evidence    [3]float64 // ℓ_k − ℓ_lead − logPrior, as a polynomial in t
 }
 
-func (b *bump) logDensity(t float64) float64 {
-	return b.logMass - b.logWidth - (b.distance+t)*(b.distance+t)*b.precision/2
+// logDensity is ℓ_k at the panel's middle, but for ½ ln 2π.
+func (b *bump) logDensity() float64 {
+	return b.logMass - b.logWidth - b.distance*b.distance*b.precision/2
 }
 
 func (b *bump) evidenceAt(t float64) float64 {
@@ -65,14 +77,18 @@ type sweep struct {
 	root     float64 // √γ
 	anchor   int
 	position float64
-	located  int // the anchor from which the bumps' centres are seen
+	poles    []pole // near the panel in hand
+	located  int    // the anchor from which the bumps' centres are seen
 }
+
+// pole is where a pole may lie, seen from the panel's middle.
+type pole struct{ along, distance float64 }
 
 var sweeps = sync.Pool{New: func() any { return new(sweep) }}
 
 // integrate calls visit for each panel that matters to an integral of at least exp(logFloor). The
-// panels' weights come multiplied by exp(shift).
-func (c *Channel) integrate(snr, logFloor float64, visit func(*panel)) (shift float64) {
+// panels' weights come multiplied by exp(shift). An integral to which an atom adds even where it has no rival is at least exp(loneFloor).
+func (c *Channel) integrate(snr, loneFloor, logFloor float64, visit func(*panel)) (shift float64) {
 	logFloor = max(logFloor, leastLogFloor)
 	s, _ := sweeps.Get().(*sweep)
 	defer sweeps.Put(s)
@@ -84,12 +100,16 @@ func (c *Channel) integrate(snr, logFloor float64, visit func(*panel)) (shift fl
 			b.precision, b.logWidth, b.pull = 1/b.spread, math.Log1p(snr*part.variance)/2, s.root*part.variance/b.spread
 		}
 		b.reach = math.Sqrt(2 * b.spread * max(0, part.logMass-logFloor+tailDepth))
+		b.loneReach = b.reach
+		if part.variance == 0 && loneFloor > logFloor {
+			b.loneReach = math.Sqrt(2 * max(0, part.logMass-loneFloor+tailDepth))
+		}
 		s.bumps = append(s.bumps, b)
 	}
 	s.anchor, s.position, s.located = 0, math.Inf(-1), -1
-	for s.half = math.Inf(1); s.skipToMass(); s.advance() {
-		for limit := s.place(); s.half > limit; limit = s.place() {
-			s.half = max(s.half/2, 0.9*limit)
+	for s.Half = math.Inf(1); s.skipToMass(); s.advance() {
+		for !s.place() {
+			s.Half = max(s.Half/mostGrowth, s.propose(-s.Half, 0.8*s.Half))
 		}
 		s.weigh()
 		visit(&s.panel)
@@ -110,30 +130,54 @@ func (s *sweep) locate() {
 	}
 }
 
-// skipToMass moves to the next y that some component reaches, and proposes the half-width of a panel
-// that starts there. It returns false at the end of the axis.
+// skipToMass moves to the next y that an integral needs, and keeps the proposed panel within the width of the components
+// there. It returns false at the end of the axis.
 func (s *sweep) skipToMass() bool {
 	s.locate()
-	next, nextStart, narrowest := -1, math.Inf(1), math.Inf(1)
+	// The sweep may resume at the first lone reach ahead, or once two bumps reach it.
+	type start struct {
+		bump      int
+		reach, at float64
+	}
+	none := start{bump: -1, at: math.Inf(1)}
+	lone, first, second := none, none, none
+	reaching, needed, narrowest := 0, false, math.Inf(1)
 	for k := range s.bumps {
-		switch b := &s.bumps[k]; {
-		case b.reach == 0 || b.centre+b.reach <= s.position:
-		case b.centre-b.reach <= s.position:
+		b := &s.bumps[k]
+		if b.reach == 0 || b.centre+b.reach <= s.position {
+			continue
+		}
+		switch ahead := (start{k, b.reach, b.centre - b.reach}); {
+		case ahead.at <= s.position:
+			reaching++
 			if b.spread < narrowest {
 				narrowest = b.spread
 			}
-		case b.centre-b.reach < nextStart:
-			next, nextStart = k, b.centre-b.reach
+		case ahead.at < first.at:
+			first, second = ahead, first
+		case ahead.at < second.at:
+			second = ahead
+		}
+		switch ahead := (start{k, b.loneReach, b.centre - b.loneReach}); {
+		case b.loneReach == 0 || b.centre+b.loneReach <= s.position:
+		case ahead.at <= s.position:
+			needed = true
+		case ahead.at < lone.at:
+			lone = ahead
 		}
 	}
-	if !math.IsInf(narrowest, 1) {
-		s.half = min(2.5*s.half, maxDeviations*math.Sqrt(narrowest))
+	if needed || reaching > 1 {
+		s.Half = min(s.Half, maxDeviations*math.Sqrt(narrowest))
 		return true
 	}
-	if next < 0 {
+	next := [2]start{second, first}[reaching]
+	if lone.at < next.at {
+		next = lone
+	}
+	if next.bump < 0 {
 		return false
 	}
-	s.anchor, s.position, s.half = next, -s.bumps[next].reach, maxDeviations*math.Sqrt(s.bumps[next].spread)
+	s.anchor, s.position, s.Half = next.bump, -next.reach, maxDeviations*math.Sqrt(s.bumps[next.bump].spread)
 	for s.anchor > 0 && s.position < s.centre(s.anchor-1)/2 {
 		s.reanchor(s.anchor - 1)
 	}
@@ -142,46 +186,71 @@ func (s *sweep) skipToMass() bool {
 }
 
 func (s *sweep) advance() {
-	s.position += 2 * s.half
+	s.position += 2 * s.Half
+	s.Half = s.propose(s.Half, mostGrowth*s.Half)
 	for s.anchor+1 < len(s.bumps) && s.position > s.centre(s.anchor+1)/2 {
 		s.reanchor(s.anchor + 1)
 	}
 }
 
+// propose returns the half-width h ≤ most of a panel that starts at t and should keep clear of the poles last found.
+// For a pole at z from the start, it solves |z − h| = h/share.
+func (s *sweep) propose(t, most float64) float64 {
+	const share = 0.95 * poleShare // the poles move a little with the middle from which they are seen
+	const excess = 1/(share*share) - 1
+	for _, p := range s.poles {
+		along, square := p.along-t, p.distance*p.distance-2*p.along*t+t*t
+		if most*(excess*most+2*along) > square {
+			most = (math.Sqrt(along*along+excess*square) - along) / excess
+		}
+	}
+	return most
+}
+
 func (s *sweep) reanchor(k int) { s.position, s.anchor = s.position-s.centre(k), k }
 
-// place lays the proposed panel over the components, and returns how much of its half-width is safe around its middle.
-func (s *sweep) place() (limit float64) {
+// place lays the proposed panel over the components, and reports whether it is narrow enough.
+func (s *sweep) place() (fits bool) {
 	active, lead, idleMass, idleMoment := s.active[:0], -1, 0.0, 0.0
 	narrowest, highest := math.Inf(1), math.Inf(-1)
 	for k := range s.bumps {
 		b := &s.bumps[k]
 		start := s.position - b.centre
-		if start > b.reach || start+2*s.half < -b.reach || b.reach == 0 {
+		if start > b.reach || start+2*s.Half < -b.reach || b.reach == 0 {
 			idleMass, idleMoment = idleMass+b.mass, idleMoment+b.mass*b.offset
 			continue
 		}
-		b.distance = start + s.half
+		b.distance = start + s.Half
 		active = append(active, b)
 		if b.spread < narrowest {
 			narrowest = b.spread
 		}
-		if height := b.logDensity(0); height > highest || lead < 0 {
+		if height := b.logDensity(); height > highest || lead < 0 {
 			lead, highest = k, height
 		}
 	}
 	s.active, s.lead, s.idleMass, s.idleMoment = active, &s.bumps[lead], idleMass, idleMoment
-	limit = min(s.half, maxDeviations*math.Sqrt(narrowest))
+	if widest := maxDeviations * math.Sqrt(narrowest); s.Half > widest {
+		s.Half = max(s.Half/2, widest)
+		return s.place()
+	}
+	s.poles, fits = s.poles[:0], true
 	for _, b := range s.active {
+		if b == s.lead {
+			b.logPrior, b.evidence, b.ahead, b.rate = 0, [3]float64{}, 0, 0
+			continue
+		}
 		s.compareWithLead(b)
 		// The pole is no nearer than the R at which |D₁|R + |D₂|R² = |D₀ ± iπ|, for ℓ_k − ℓ_lead = Σ D_j t^j.
 		deficit, slope, bend := b.logPrior+b.evidence[0], math.Abs(b.evidence[1]), math.Abs(b.evidence[2])
-		if r := limit / poleShare; r*(slope+r*bend) > math.Pi && r*(slope+r*bend) > math.Abs(deficit) {
-			size := math.Hypot(deficit, math.Pi)
-			limit = min(limit, poleShare*2*size/(slope+math.Sqrt(slope*slope+4*bend*size)))
+		if r := farPole * s.Half; r*(slope+r*bend) > math.Pi && r*(slope+r*bend) > math.Abs(deficit) {
+			size := math.Sqrt(deficit*deficit + math.Pi*math.Pi)
+			perSize := 2 / (slope + math.Sqrt(slope*slope+4*bend*size))
+			s.poles = append(s.poles, pole{along: -deficit * math.Copysign(perSize, b.evidence[1]), distance: size * perSize})
+			fits = fits && s.Half <= poleShare*size*perSize
 		}
 	}
-	return limit
+	return fits
 }
 
 // compareWithLead expands ℓ_k − ℓ_lead, and the difference of the posterior means, in forms that keep their

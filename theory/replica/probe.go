@@ -94,6 +94,18 @@ func (c *Channel) elasticityCeiling(p probe) float64 {
 // snrWithProduct solves γ·m(γ) = product in the inner unit, by Newton's method on the logarithms. It starts from the
 // probe near, unless that is at γ = 0.
 func (c *Channel) snrWithProduct(product float64, near probe) float64 {
+	return c.solveProduct(product, near, func(snr float64) probe { return c.probeAfter(probe{}, snr) })
+}
+
+// tabledSNRWithProduct is [Channel.snrWithProduct] on the table.
+func (c *Channel) tabledSNRWithProduct(product float64) float64 {
+	return c.solveProduct(product, probe{}, func(snr float64) probe {
+		overlap, slope := c.tabled(snr)
+		return probe{Point: Point{SNR: snr, Overlap: overlap, Slope: slope}}
+	})
+}
+
+func (c *Channel) solveProduct(product float64, near probe, at func(snr float64) probe) float64 {
 	// m lies between v and the overlap of the best linear estimator, (E S)² + γ·Var²/(1 + γ·Var).
 	v := c.mean*c.mean + c.variance
 	b := c.mean*c.mean - product*c.variance
@@ -113,7 +125,7 @@ func (c *Channel) snrWithProduct(product float64, near probe) float64 {
 	const margin, tolerance = 1e-9, 1e-8 // the last step leaves an error of the tolerance squared
 	// With known signs at the ends, and values that are finite, the search cannot fail.
 	snr, _ := roots.NewtonFrom(func(snr float64) (float64, float64) {
-		return snr - stepFrom(c.probeAfter(probe{}, snr)), 1
+		return snr - stepFrom(at(snr)), 1
 	}, roots.Bracket{A: low * (1 - margin), B: high * (1 + margin), FA: -1, FB: 1}, guess, tolerance)
 	return snr
 }

@@ -16,7 +16,7 @@ func (r rectangle) gain(overlap, delta float64, read reading) Gain {
 }
 
 func (r rectangle) deltaFor(overlap, snr float64) float64 {
-	h := r.columns.snrWithProduct(snr*overlap/r.alpha, probe{})
+	h := r.columns.tabledSNRWithProduct(snr * overlap / r.alpha)
 	return overlap / h * r.columns.unit * r.columns.unit
 }
 

@@ -22,10 +22,22 @@ type table [octaves]atomic.Pointer[chebyshev.Interpolant]
 // along its tangent.
 func (c *Channel) Overlap(snr float64) (overlap, slope float64) {
 	area := c.unit * c.unit
-	snr = min(snr*area, maxSNR)
-	octave := 0
-	if snr >= 1 {
-		octave = int(math.Float64bits(snr)>>52) - 1022
+	overlap, slope = c.tabled(snr * area)
+	return overlap * area, slope * area * area
+}
+
+// tabled is [Channel.Overlap] in the inner unit.
+func (c *Channel) tabled(snr float64) (overlap, slope float64) {
+	inside := snr // by comparisons, which cost less than min and max
+	switch {
+	case snr > maxSNR:
+		inside = maxSNR
+	case snr < 0:
+		inside = 0
+	}
+	octave, factor := 0, snr
+	if inside >= 1 {
+		octave, factor = int(math.Float64bits(inside)>>52)-1022, 1
 	}
 	pieces := c.table.Load()
 	if pieces == nil { // most channels never need one
@@ -37,8 +49,8 @@ func (c *Channel) Overlap(snr float64) (overlap, slope float64) {
 		piece = c.fitOctave(octave)
 		pieces[octave].Store(piece)
 	}
-	gain, slope := piece.At(max(snr, 0))
-	return (c.mean*c.mean + gain*min(snr, 1)) * area, slope * area * area
+	gain, slope := piece.At(inside)
+	return c.mean*c.mean + gain*factor, slope
 }
 
 // fitOctave fits Var η = m − (E S)². On the first piece it is divided by γ, to stay accurate as it vanishes.
@@ -47,8 +59,12 @@ func (c *Channel) fitOctave(octave int) *chebyshev.Interpolant {
 	if octave > 0 {
 		low = high / 2
 	}
-	return chebyshev.Fit(func(snr float64) (float64, float64) {
-		point, shift := c.at(snr)
-		return point.gain / min(snr, 1), point.Slope * math.Exp(-shift)
+	return chebyshev.Fit(func(snr float64) (gain, slope chebyshev.Jet) {
+		p := c.probeAfter(probe{}, snr)
+		gain, slope = chebyshev.Jet{Value: p.gain, Slope: p.Slope}, chebyshev.Jet{Value: p.Slope, Slope: p.curvature}
+		if octave == 0 {
+			gain = chebyshev.Jet{Value: p.gain / snr, Slope: (p.Slope - p.gain/snr) / snr}
+		}
+		return gain, slope
 	}, low, high, tableTolerance)
 }

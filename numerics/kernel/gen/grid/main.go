@@ -31,7 +31,7 @@ func main() {
 	build.SHLQ(operand.U8(3), end) // k counts the bytes of values
 	oddsOf := func(k reg.Register, half int) operand.Mem { return emit.At(odds, k, lanes).Offset(half * vectorBytes) }
 	one := emit.Constant(operand.U64(math.Float64bits(1)))
-	sums := [4]reg.VecVirtual{emit.Zero(), emit.Zero(), emit.Zero(), emit.Zero()}
+	sums := emit.NewMomentSums()
 
 	emit.Loop("node", nodes, lanes, func(i reg.Register) {
 		ofNode := func(base reg.Register, half int) operand.Mem { return emit.At(base, i, 8).Offset(half * vectorBytes) }
@@ -63,21 +63,11 @@ func main() {
 		})
 
 		for half := range share {
-			variance, skew := product(share[half], second[half]), product(share[half], third[half])
 			weight := product(ofNode(totals, half), emit.Load(ofNode(weights, half)))
-			build.VFMADD231PD(product(mean[half], mean[half]), weight, sums[0])
-			build.VFMADD231PD(variance, weight, sums[1])
-			square, curvature := product(variance, variance), product(skew, skew)
-			build.VFMADD231PD(square, weight, sums[2])
-			build.VADDPD(variance, variance, variance)
-			build.VFNMADD231PD(square, variance, curvature)
-			build.VFMADD231PD(curvature, weight, sums[3])
+			sums.Add(weight, mean[half], product(share[half], second[half]), product(share[half], third[half]))
 		}
 	})
-	result := emit.Argument("sums")
-	for n, sum := range sums {
-		build.VMOVSD(emit.Fold(sum, build.VADDPD), operand.Mem{Base: result, Disp: 8 * n})
-	}
+	sums.Store(emit.Argument("sums"))
 	emit.Return()
 	build.Generate()
 }

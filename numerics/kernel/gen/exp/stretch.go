@@ -1,0 +1,75 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/spikecheck/spikecheck/numerics/kernel/gen/internal/emit"
+)
+
+const (
+	nodesSize = 160
+	// The offsets of a Rival's fields, and its size.
+	logWeight0, logWeight1, logWeight2, mean, rate, variance, rivalSize = 0, 8, 16, 24, 32, 40, 48
+	// The offsets of a Stretch's Half, and of the first of its four rows.
+	half, places = rivalSize, rivalSize + 8
+)
+
+// stretch writes Stretch.Sum.
+func stretch(exp function) {
+	one, two := number(1), number(2)
+	build.TEXT("stretchAVX2", build.NOSPLIT, "func(sums *[4]float64, stretch, rule *float64, rivals [][6]float64)")
+	x := emit.Extensions[0]
+	own, rule := emit.Argument("stretch"), emit.Argument("rule")
+	rivals, end := build.Load(build.Param("rivals").Base(), build.GP64()), build.Load(build.Param("rivals").Len(), build.GP64())
+	build.IMUL3Q(operand.U32(rivalSize), end, end)
+	size := build.GP64()
+	build.MOVQ(operand.U32(nodesSize), size)
+	evaluate := func(rival operand.Mem, t reg.VecVirtual) (weight, centre reg.VecVirtual) {
+		weight = emit.Broadcast(rival.Offset(logWeight2))
+		build.VFMADD213PD(emit.Broadcast(rival.Offset(logWeight1)), t, weight)
+		build.VFMADD213PD(emit.Broadcast(rival.Offset(logWeight0)), t, weight)
+		weight, centre = exp(weight), emit.Broadcast(rival.Offset(mean))
+		build.VFMADD231PD(emit.Broadcast(rival.Offset(rate)), t, centre)
+		return weight, centre
+	}
+	lead, sums := operand.Mem{Base: own}, emit.NewMomentSums()
+	emit.Loop("node", size, 32, func(i reg.Register) {
+		at := func(base reg.Register, offset int) operand.Mem { return emit.At(base, i, 1).Offset(offset) }
+		t := x.New(build.VMULPD, at(rule, 0), emit.Broadcast(lead.Offset(half)))
+		total, first, second, third := emit.Load(one), emit.Zero(), emit.Broadcast(lead.Offset(variance)), emit.Zero()
+		build.TESTQ(end, end)
+		build.JZ(operand.LabelRef("alone"))
+		emit.Loop("rival", end, rivalSize, func(k reg.Register) {
+			weight, centre := evaluate(emit.At(rivals, k, 1), t)
+			within := emit.Broadcast(emit.At(rivals, k, 1).Offset(variance))
+			square := x.Load(within)
+			build.VFMADD231PD(centre, centre, square)
+			build.VADDPD(weight, total, total)
+			build.VFMADD231PD(weight, centre, first)
+			build.VFMADD231PD(weight, square, second)
+			build.VFMADD132PD(two, square, within)
+			build.VFMADD231PD(weight, x.New(build.VMULPD, centre, within), third)
+		})
+		build.Label("alone")
+		weight, centre := evaluate(lead, t)
+		build.VMULPD(total, weight, weight)
+		build.VMULPD(x.New(build.VMULPD, at(rule, nodesSize), emit.Broadcast(lead.Offset(half))), weight, weight)
+		share := x.New(build.VDIVPD, total, emit.Load(one))
+		for _, moment := range []reg.VecVirtual{first, second, third} {
+			build.VMULPD(share, moment, moment)
+		}
+		for field, value := range []reg.VecVirtual{t, weight, total, first} {
+			build.VMOVUPD(value, at(own, places+field*nodesSize))
+		}
+		// With the mean a, σ = m₂ − a² and M₃ = m₃ − a·(2σ + m₂).
+		spread := x.Load(second)
+		build.VFNMADD231PD(first, first, spread)
+		build.VFMADD231PD(two, spread, second)
+		build.VFNMADD231PD(first, second, third)
+		sums.Add(weight, x.New(build.VADDPD, first, centre), spread, third)
+	})
+	sums.Store(emit.Argument("sums"))
+	emit.Return()
+}
