@@ -51,6 +51,10 @@ func (m *Matrix) Factor(ctx context.Context) bool {
 
 // Solve replaces x by the solution of the factored system with right-hand side x.
 func (m *Matrix) Solve(x []float64) {
+	if m.width < kernel.StridedBlock {
+		m.solveNarrow(x)
+		return
+	}
 	for j := range m.size {
 		column := m.Column(j)
 		x[j] *= column[0]
@@ -59,5 +63,28 @@ func (m *Matrix) Solve(x []float64) {
 	for j := m.size - 1; j >= 0; j-- {
 		column := m.Column(j)
 		x[j] = (x[j] - floats.Dot(column[1:], x[j+1:j+len(column)])) * column[0]
+	}
+}
+
+// solveNarrow is Solve where a column is too short to repay a call. Each sum takes the newest unknown last.
+func (m *Matrix) solveNarrow(x []float64) {
+	data, stride, width := m.data, m.stride, m.width
+	x = x[:m.size]
+	for j, sum := range x {
+		first := max(0, j-width)
+		place := first*stride + j - first
+		for _, known := range x[first:j] {
+			sum -= data[place] * known
+			place += stride - 1
+		}
+		x[j] = sum * data[place]
+	}
+	for j := len(x) - 1; j >= 0; j-- {
+		known := x[j:min(len(x), j+width+1)]
+		column, sum := data[j*stride:][:len(known)], known[0]
+		for d := len(known) - 1; d > 0; d-- {
+			sum -= column[d] * known[d]
+		}
+		known[0] = sum * column[0]
 	}
 }

@@ -38,8 +38,11 @@ func (k coupling) poolMean(values []float64, c int) float64 {
 	if k.pool == 1 {
 		return values[c]
 	}
-	before := min(k.pool, len(values)-c) // the seam
-	return (floats.Sum(values[c:c+before]) + floats.Sum(values[:k.pool-before])) / float64(k.pool)
+	before := len(values) - c // the seam
+	if before >= k.pool {
+		return floats.Sum(values[c:c+k.pool]) / float64(k.pool)
+	}
+	return (floats.Sum(values[c:]) + floats.Sum(values[:k.pool-before])) / float64(k.pool)
 }
 
 // snr returns γ_μ from the gains of a ring's pools.

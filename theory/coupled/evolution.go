@@ -28,6 +28,8 @@ type State struct {
 	snrs     []float64 // that gave each overlap; NaN on the seed and before the first step
 	awake    []int     // in rising order, the blocks whose γ may have changed: most of a long ring is at rest
 	changed  []int     // those whose γ did
+	// last is the last block that is worked out. A seeded profile that starts symmetric stays so, and is then mirrored.
+	last int
 }
 
 // NewState starts from the overlap that start gives each block outside the seed. The paper starts at 0, which is E = v.
@@ -43,7 +45,25 @@ func NewState(channel *replica.Channel, r ring.Ring, delta float64, start func(m
 	for c := range s.gains {
 		s.refreshPool(c)
 	}
+	s.last = r.Length
+	if r.Seeded && !slices.ContainsFunc(s.awake, func(mu int) bool { return s.Overlaps[mu] != s.Overlaps[s.mirror(mu)] }) {
+		s.last, s.awake = s.mirror(0)/2, s.awake[:(len(s.awake)+1)/2]
+	}
 	return s
+}
+
+// mirror reflects a block about the middle of the seed, which is block −1.
+func (s *State) mirror(mu int) int { return s.ring.Length - 1 - mu }
+
+// reflect copies the changed blocks to their images, and counts as changed those that are within reach of the last.
+func (s *State) reflect() {
+	for _, mu := range slices.Backward(s.changed) {
+		image := s.mirror(mu)
+		s.Overlaps[image], s.snrs[image] = s.Overlaps[mu], s.snrs[mu]
+		if image > mu && image <= s.last+s.ring.Window() {
+			s.changed = append(s.changed, image)
+		}
+	}
 }
 
 func (s *State) refreshPool(c int) {
@@ -71,6 +91,9 @@ func (s *State) Step() (moved bool) {
 		moved = moved || math.Abs(next-s.Overlaps[mu]) > replica.Accuracy*next+negligible
 		s.Overlaps[mu] = next
 	}
+	if s.last < s.ring.Length {
+		s.reflect()
+	}
 	c := math.MinInt
 	for _, mu := range s.changed {
 		for c = max(c, mu-s.coupling.pool+1); c <= mu; c++ {
@@ -92,7 +115,7 @@ func (s *State) wakeNeighbours() {
 	}
 	window, blocks, mu := s.ring.Window(), s.ring.Blocks(), 0
 	wakeAround := func(centre int) {
-		for mu = max(mu, centre-window); mu <= centre+window && mu < blocks; mu++ {
+		for mu = max(mu, centre-window); mu <= centre+window && mu <= s.last; mu++ {
 			if !math.IsNaN(s.snrs[mu]) {
 				s.awake = append(s.awake, mu)
 			}

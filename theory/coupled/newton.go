@@ -99,18 +99,21 @@ func (c *chain) copies(i int) float64 {
 func (c *chain) evaluate(p point, floor float64) float64 {
 	v := c.channel.Prior.V
 	unit := c.channel.Gain(v, p.delta).SNR / v
+	perUnit := 1 / unit
 	c.pad(p.overlaps, v)
 	for i := range c.poolSNR {
 		g := c.channel.Gain(c.poolMean(c.padded, i), p.delta)
-		c.poolSNR[i], c.poolSlope[i], c.poolDrift[i] = g.SNR, g.Slope/unit, g.Drift/unit
+		c.poolSNR[i], c.poolSlope[i], c.poolDrift[i] = g.SNR, g.Slope*perUnit, g.Drift*perUnit
 	}
 	c.gather(c.snrs, c.poolSNR)
 	const leastGain = 1e-30 // the Jacobian is scaled by the gains, so none may be 0
 	worst := 0.0
 	for i, overlap := range p.overlaps {
 		next, slope := c.channel.Overlap(c.snrs[i])
-		c.residual[i], c.gain[i] = next-overlap, max(slope*unit, leastGain)
-		worst = max(worst, math.Abs(c.residual[i])/(math.Abs(overlap)+floor))
+		c.residual[i], c.gain[i] = next-overlap, math.Abs(slope*unit)+leastGain
+		if miss, size := math.Abs(next-overlap), math.Abs(overlap)+floor; miss > worst*size || math.IsNaN(miss) {
+			worst = miss / size
+		}
 	}
 	return worst
 }
