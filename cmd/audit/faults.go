@@ -17,7 +17,7 @@ var faults = []fault{
 
 	{"the overlap drops (E S)²", "theory/replica/channel.go", "c.mean*c.mean + point.gain", "point.gain"},
 	{"a Gaussian's information lacks its ½", "theory/replica/integrands.go", "math.Log1p(snr*part.variance) / 2", "math.Log1p(snr*part.variance)"},
-	{"m′ is doubled", "theory/replica/integrands.go", "sums.slope += weight *", "sums.slope += 2 * weight *"},
+	{"m′ is doubled", "theory/replica/integrands.go", "sums.slope += p.sums", "sums.slope += 2 * p.sums"},
 	{"the equal-area rule has a sign wrong", "theory/replica/area.go", "r.left) + c.shortArea", "r.left) - c.shortArea"},
 	{"the potential has 2Δ for 4Δ", "theory/replica/tensor.go", "e * sum * t.informationFactor()", "e * sum * 2 * t.informationFactor()"},
 	{"SE feeds back the error", "theory/replica/evolution.go", "path[t].Overlap, delta", "path[t].MMSE, delta"},

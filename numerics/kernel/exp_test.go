@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 func TestExpAgreesWithItsTwin(t *testing.T) {
@@ -21,24 +24,33 @@ func TestExpAgreesWithItsTwin(t *testing.T) {
 	}
 }
 
-func TestPowerSumsAgreeWithTheirTwin(t *testing.T) {
-	var (
-		nodes     Nodes
-		got, want [4]Nodes
-	)
-	for i := range nodes {
-		nodes[i] = float64(i) / 7
+func TestExpm1AgreesWithItsTwin(t *testing.T) {
+	points := []float64{0, math.Inf(-1), -750, 710, math.Inf(1), 1e300, -1e300, 1e-300}
+	for x := 1e-18; x < 708; x *= 1.001 {
+		points = append(points, x, -x)
+	}
+	values := slices.Clone(points)
+	Expm1(values)
+	for i, x := range points {
+		if got, want := values[i], math.Expm1(x); got != want && !(math.Abs(got/want-1) <= 0x1p-50) {
+			t.Fatalf("expm1(%v) = %v, want %v", x, got, want)
+		}
+	}
+}
+
+func TestAStretchAgreesWithItsTwin(t *testing.T) {
+	var rule Rule
+	for i := range rule.Nodes {
+		rule.Nodes[i], rule.Weights[i] = float64(i)/20, 1/float64(i+3)
 	}
 	rivals := []Rival{{[3]float64{-1, 2, -0.5}, 0.3, 0.1, 0.7}, {[3]float64{0.5, -3, 0}, 2, 0, 0}, {[3]float64{-900, 1, 1}, 1, 1, 1}}
 	for count := range len(rivals) + 1 {
-		AddPowerSums(&got, &nodes, rivals[:count])
-		addPowerSums(&want, &nodes, rivals[:count])
-	}
-	for n := range got {
-		for i := range nodes {
-			if !(math.Abs(got[n][i]/want[n][i]-1) < 1e-14) { // every term is positive, and its exponent is under 8
-				t.Fatalf("moment %d at %v: got %v, want %v", n, nodes[i], got[n][i], want[n][i])
-			}
+		got := Stretch{Lead: Rival{[3]float64{-2, 0.4, -0.3}, 1, 0.2, 0.5}, Half: 2.5}
+		want := got
+		// The exponents are under 8, and at most a digit cancels.
+		near := cmpopts.EquateApprox(1e-13, 0)
+		if diff := cmp.Diff(want.sumInGo(&rule, rivals[:count]), got.Sum(&rule, rivals[:count]), near) + cmp.Diff(want, got, near); diff != "" {
+			t.Errorf("%d rivals: %s", count, diff)
 		}
 	}
 }

@@ -34,10 +34,11 @@ const (
 type station struct {
 	point
 	tangent []float64
-	slope   float64 // of ln Δ along the tangent
-	pin     int     // the overlap to pin for the next stride
-	stride  float64 // the longest one allowed, as a multiple of the tangent
-	smooth  bool    // the front does not wiggle
+	slope   float64  // of ln Δ along the tangent
+	pin     int      // the overlap to pin for the next stride
+	stride  float64  // the longest one allowed, as a multiple of the tangent
+	smooth  bool     // the front does not wiggle
+	before  *station // the one from which it was reached, if any
 }
 
 type walk struct {
@@ -116,8 +117,31 @@ func (w walk) solveFrom(ctx context.Context, guess point, pin int) (station, boo
 
 // advance returns the station at a distance along from's tangent.
 func (w walk) advance(ctx context.Context, from station, distance float64) (station, bool) {
-	guess := floats.AddScaledTo(make([]float64, len(from.overlaps)), from.overlaps, distance, from.tangent)
-	return w.solveFrom(ctx, point{guess, from.delta * math.Exp(distance*from.slope)}, from.pin)
+	to, ok := w.solveFrom(ctx, from.extrapolate(distance), from.pin)
+	from.before, to.before = nil, &from
+	return to, ok
+}
+
+// extrapolate guesses the point at a distance along the tangent. It follows the cubic that also touches the station before,
+// if that lies about as far behind, which saves Newton's method a step or two.
+func (s station) extrapolate(distance float64) point {
+	guess, rise := floats.AddScaledTo(make([]float64, len(s.overlaps)), s.overlaps, distance, s.tangent), distance*s.slope
+	if s.before == nil || s.pin == unpinned {
+		return point{guess, s.delta * math.Exp(rise)}
+	}
+	// The pinned overlap is the parameter. In units of it, the station before is at back, and its tangent is scaled by pace.
+	back, pace := (s.before.overlaps[s.pin]-s.overlaps[s.pin])/s.tangent[s.pin], s.tangent[s.pin]/s.before.tangent[s.pin]
+	const mostChange = 2
+	if u := distance / back; -mostChange < u && u < 0 && 1.0/mostChange < pace && pace < mostChange {
+		bend := func(change, slope, slopeBefore float64) float64 {
+			return u * u * ((3-2*u)*(change-back*slope) + (u-1)*back*(pace*slopeBefore-slope))
+		}
+		for i := range guess {
+			guess[i] += bend(s.before.overlaps[i]-s.overlaps[i], s.tangent[i], s.before.tangent[i])
+		}
+		rise += bend(math.Log(s.before.delta/s.delta), s.slope, s.before.slope)
+	}
+	return point{guess, s.delta * math.Exp(rise)}
 }
 
 // swerves reports whether a stride ended so far off its tangent that it may have passed over several folds. That happens
