@@ -127,30 +127,39 @@ func (j *Judge) conventions() (codes []code) {
 	return codes
 }
 
-// unknownCodes returns the correct codes that have no name. Light damping, and a longer start that records about first
-// at step 0, come nearest to a missing Onsager term. So each has a cloud of its own, and a third covers all the rest.
+// unknownCodes returns families of the correct codes that have no name: damped ones, from the described start and from any
+// that records about first at step 0. A family must be narrow for one density to describe it.
 func (j *Judge) unknownCodes(first, spread float64) []code {
-	const light, heaviest = 0.5, 0.95
-	damped := func(most float64, rng *rand.Rand) code {
-		oneIn := func(n int) bool { return rng.IntN(n) == 0 }
-		fields := oneIn(2)
-		return code{damping: &damping{share: most * rng.Float64(), fields: fields, fromZero: oneIn(4),
-			estimate: !fields || oneIn(4), variance: oneIn(3), reaction: oneIn(3) && j.Model.Kind == spike.Wigner}}
-	}
-	started := func(c code, power float64, rng *rand.Rand) code {
+	started := func(c code, leastPower, mostPower float64, rng *rand.Rand) code {
 		if j.Metric != Moments { // there the start is the trace's own
-			c.start = j.startNear(first+spread*rng.NormFloat64(), power, rng)
+			c.start = j.startNear(first+spread*rng.NormFloat64(), leastPower, mostPower, rng)
 		}
 		return c
 	}
-	return []code{
-		{detail: "light damping", draw: func(rng *rand.Rand) code { return damped(light, rng) }},
-		{detail: fmt.Sprint("a longer start at ", first), draw: func(rng *rand.Rand) code { return started(code{}, j.startPower(), rng) }},
-		{detail: fmt.Sprint("any damping and start at ", first), draw: func(rng *rand.Rand) code {
-			if rng.IntN(3) == 0 {
-				return damped(heaviest, rng)
-			}
-			return started(damped(heaviest, rng), j.Prior.V*math.Pow(rng.Float64(), 3), rng)
-		}},
+	// A longer start zigzags, and so comes nearest to a missing Onsager term.
+	var codes []code
+	lengths := []float64{1, 1.4, 2, 3, 8}
+	for i, most := range lengths[1:] {
+		codes = append(codes, code{detail: fmt.Sprint("a start up to ", most, " times as long at ", first), draw: func(rng *rand.Rand) code {
+			return started(code{}, lengths[i]*j.startPower(), most*j.startPower(), rng)
+		}})
 	}
+	shares := []float64{0, 0.3, 0.6, 0.8, 0.95}
+	for i, most := range shares[1:] {
+		damped := func(kind damping, rng *rand.Rand) code {
+			oneIn := func(n int) bool { return rng.IntN(n) == 0 }
+			kind.share, kind.estimate = shares[i]+(most-shares[i])*rng.Float64(), !kind.fields || oneIn(4)
+			kind.variance, kind.reaction = oneIn(3), oneIn(3) && j.Model.Kind == spike.Wigner
+			return code{damping: &kind}
+		}
+		kinds := []damping{{}, {fields: true}, {fields: true, fromZero: true}}
+		for _, kind := range kinds {
+			codes = append(codes, code{detail: fmt.Sprint("damping up to ", most, kind), draw: func(rng *rand.Rand) code { return damped(kind, rng) }})
+		}
+		codes = append(codes, code{detail: fmt.Sprint("damping up to ", most, " and any start at ", first), draw: func(rng *rand.Rand) code {
+			power := j.Prior.V * math.Pow(rng.Float64(), 3)
+			return started(damped(kinds[rng.IntN(len(kinds))], rng), power, lengths[len(lengths)-1]*power, rng)
+		}})
+	}
+	return codes
 }

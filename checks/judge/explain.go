@@ -54,20 +54,28 @@ func (j *Judge) explain(ctx context.Context, f *Finding, whole trace, nearest co
 			unnamed = append(unnamed, c)
 		}
 	}
-	if len(faults) > 0 && faults[0].beats(tr, slices.Concat(unnamed, conventions)) {
+	correct := slices.Concat(unnamed, conventions)
+	explained := bad == nil || slices.ContainsFunc(correct, func(c *cloud) bool {
+		return c.firstBreach(whole.first(max(earlySteps, bad.step)), c.leeway()) == nil
+	})
+	// Where the Onsager term is small, its wrong sign acts once and then fades, just as a longer start does. So odds alone
+	// do not convict of that.
+	convicts := func(fault *cloud) bool {
+		return (fault.cause == NoOnsager || fault == faults[0] && (fault.cause != OnsagerSign || !explained)) && fault.beats(tr, correct)
+	}
+	if slices.ContainsFunc(faults, convicts) {
 		f.Verdict, f.Cause, f.CauseDetail, f.FirstBadStep = evidence.Violated, faults[0].cause, faults[0].detail, firstTellingStep(tr, faults[0], nearest)
 		return nil
 	}
 	if len(conventions) > 0 && conventions[0].cause != "" && tr.mean(conventions[0].logOdds(tr, slices.Concat(unnamed, faults)...)) > clearly {
 		f.Cause, f.CauseDetail = conventions[0].cause, conventions[0].detail
 	}
-	explains := func(c *cloud) bool { return c.firstBreach(whole.first(max(earlySteps, bad.step)), c.leeway()) == nil }
 	switch reading := j.likelierReading(tr); {
 	case startsElsewhere:
 		f.Reason += "; so the code starts elsewhere or records something else, and may be correct: " + recordUndamped
 	case reading != "" && f.Cause == "":
 		f.Reason += "; the code may be correct, as the trace fits better if " + reading + ": " + recordMoments
-	case bad != nil && !slices.ContainsFunc(slices.Concat(unnamed, conventions), explains):
+	case !explained:
 		f.Verdict, f.FirstBadStep, f.Cause, f.CauseDetail = evidence.Violated, bad.step, "", ""
 		f.Reason += "; no other start or damping explains the trace"
 	case j.Metric == Moments:

@@ -144,6 +144,23 @@ func TestNoStartOrDampingMakesACorrectCodeViolated(t *testing.T) {
 	}
 }
 
+// A start along the signal, with the error of the spectral one and a greater length, zigzags as a term of the wrong sign does.
+func TestALongerStartIsNotTakenForAWrongSign(t *testing.T) {
+	if testing.Short() {
+		t.Skip("every rival code is simulated")
+	}
+	p := plain{low: -1, high: 1, rho: 0.5, delta: 0.5, n: 300, columns: 600, steps: 6}
+	find := judgeOf(t, p, judge.Setting{})
+	for _, aligned := range []float64{0.9, 1, 1.2} {
+		p.start = func(rng *rand.Rand, s float64) float64 { return aligned*s + 0.42*rng.NormFloat64() }
+		for _, run := range p.runs(10, 1) {
+			if f := find(run); f.Verdict == evidence.Violated {
+				t.Errorf("a start at %v s: %s (%s)", aligned, f.Reason, f.Cause)
+			}
+		}
+	}
+}
+
 func TestTheGlobalSignIsNamedFromAnyStart(t *testing.T) {
 	p := plain{low: -1, high: 1, rho: 0.5, delta: 0.1, n: 200, steps: 8, start: usualStarts[0], flipped: true}
 	if f := judgeOf(t, p, judge.Setting{})(p.runs(1, 1)...); f.Verdict != evidence.Inconclusive || f.Cause != judge.GlobalSign {

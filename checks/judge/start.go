@@ -77,12 +77,12 @@ func (j *Judge) startPower() float64 {
 // nothing of the noise only through them. Two numbers thus stand for every such start.
 type moments struct{ overlap, power float64 }
 
-// startNear returns, of many starts of that power or a few times more, and any angle to the signal, the one that records nearest to target.
-func (j *Judge) startNear(target, power float64, rng *rand.Rand) starter {
+// startNear returns, of many starts with a power in a range and any angle to the signal, the one that records nearest to target.
+func (j *Judge) startNear(target, leastPower, mostPower float64, rng *rand.Rand) starter {
 	const candidates = 100
 	v, columns, nearest, least := j.Prior.V, j.others().V, moments{}, math.Inf(1)
 	for range candidates {
-		q := power * math.Exp(math.Abs(rng.NormFloat64()))
+		q := leastPower + (mostPower-leastPower)*rng.Float64()
 		m := math.Sqrt(q*v) * rng.Float64()
 		at := amp.Measurement{MSE: v - 2*m + q, MatrixMSE: (v*v - 2*m*m + q*q) * columns / v, Overlap: m, Power: q}
 		if distance := math.Abs(j.record(j.Metric, at)[0] - target); distance < least {
