@@ -26,7 +26,7 @@ linters:
             - { pkg: github.com/spikecheck/spikecheck/fuzz, desc: imports run one way }
             - { pkg: github.com/spikecheck/spikecheck/cmd, desc: imports run one way }
         measures:
-          files: ["**/theory/model/**", "**/theory/amp/**", "**/theory/posterior/**", "!$test"]
+          files: ["**/theory/model/**", "**/theory/lazy/**", "**/theory/amp/**", "**/theory/posterior/**", "!$test"]
           deny:
             - { pkg: github.com/spikecheck/spikecheck/theory/replica, desc: what measures never imports what predicts }
             - { pkg: github.com/spikecheck/spikecheck/theory/coupled, desc: what measures never imports what predicts }
@@ -35,6 +35,7 @@ linters:
           files: ["**/theory/replica/**", "**/theory/coupled/**", "!$test"]
           deny:
             - { pkg: github.com/spikecheck/spikecheck/theory/model, desc: what predicts never imports what measures }
+            - { pkg: github.com/spikecheck/spikecheck/theory/lazy, desc: what predicts never imports what measures }
             - { pkg: github.com/spikecheck/spikecheck/theory/amp, desc: what predicts never imports what measures }
             - { pkg: github.com/spikecheck/spikecheck/theory/posterior, desc: what predicts never imports what measures }
             - { pkg: github.com/spikecheck/spikecheck/theory/estimate, desc: what predicts never imports what measures }
@@ -44,6 +45,7 @@ linters:
             - { pkg: github.com/spikecheck/spikecheck/theory/replica, desc: both sides import this package }
             - { pkg: github.com/spikecheck/spikecheck/theory/coupled, desc: both sides import this package }
             - { pkg: github.com/spikecheck/spikecheck/theory/model, desc: both sides import this package }
+            - { pkg: github.com/spikecheck/spikecheck/theory/lazy, desc: both sides import this package }
             - { pkg: github.com/spikecheck/spikecheck/theory/amp, desc: both sides import this package }
             - { pkg: github.com/spikecheck/spikecheck/theory/posterior, desc: both sides import this package }
             - { pkg: github.com/spikecheck/spikecheck/theory/estimate, desc: both sides import this package }

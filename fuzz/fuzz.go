@@ -20,8 +20,8 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// DefaultCases is the length of a search that is given neither cases nor time.
-const DefaultCases = 1000
+// defaultCases is the length of a search that is given neither cases nor time.
+const defaultCases = 1000
 
 // Request says what to search.
 type Request struct {
@@ -99,7 +99,7 @@ func newSearch(ctx context.Context, request Request) (*search, error) {
 	case request.For < 0:
 		return nil, errs.Input("the time is %v: give a positive one, such as 5m", request.For)
 	case request.Cases == 0 && request.For == 0:
-		request.Cases = DefaultCases
+		request.Cases = defaultCases
 	case request.Cases == 0:
 		request.Cases = math.MaxInt / 2
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/paper"
 	"github.com/spikecheck/spikecheck/fuzz"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
 	"github.com/spikecheck/spikecheck/theory/prior"
 )
 
@@ -70,7 +71,7 @@ func TestACounterexampleShrinksToFewAtomsAndShortDecimals(t *testing.T) {
 	found := onlyCounterexample(t, fuzz.Request{Cases: 100, Priors: draw.Discrete, Claims: atMost(0, checks.Delta|checks.Coupling, func(t *checks.Trial) float64 {
 		return min(components(t)-3, float64(t.Window-2), float64(t.Length-20))
 	})})
-	if len(prior.MustParse(found.Prior).Components) != 4 || len(found.Prior) > 60 || len(draw.SimplerDeltas(found.Delta)) > 0 || found.Window != 3 || found.Length != 21 {
+	if len(prior.MustParse(found.Prior).Components) != 4 || len(found.Prior) > 60 || len(chance.SimplerDeltas(found.Delta)) > 0 || found.Window != 3 || found.Length != 21 {
 		t.Errorf("%s shrank to %s", found.Drawn, found.Setting)
 	}
 	if found.Cause != fuzz.Statement || found.Command != "" {

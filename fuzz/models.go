@@ -5,7 +5,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
-	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
 	"github.com/spikecheck/spikecheck/numerics/random"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
@@ -44,11 +44,11 @@ func (s *search) drawModel(t target, k int) (setting evidence.Setting) {
 	}
 	source, kind := random.Seed(s.Seed).Named("model").At(k).Rand(), s.models.kind
 	if !s.models.kindFixed {
-		kind = draw.AnyKind(source)
+		kind = chance.AnyKind(source)
 		if !t.SpeaksOf(kind) {
 			return setting
 		}
 	}
-	setting.Model, setting.ColumnPrior = draw.Model(source, kind, t.domain.Priors)
+	setting.Model, setting.ColumnPrior = chance.Model(source, kind, t.domain.Priors)
 	return setting
 }

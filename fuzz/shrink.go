@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/spikecheck/spikecheck/checks"
-	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
@@ -40,7 +40,7 @@ func (s *search) shrink(ctx context.Context, failed trial) trial {
 		improved = k.simplifyPrior(ctx, freeDelta)
 	}
 	if freeDelta && k.best.failure == nil {
-		k.tryDeltas(ctx, k.best.specimen, draw.SimplerDeltas(k.best.Delta))
+		k.tryDeltas(ctx, k.best.specimen, chance.SimplerDeltas(k.best.Delta))
 	}
 	if claim.Uses&checks.SNR != 0 && s.Given.SNR == 0 && k.best.failure == nil {
 		k.simplifySNR(ctx)
@@ -114,7 +114,7 @@ func (k *shrinker) tryDeltas(ctx context.Context, one specimen, deltas []float64
 
 func (k *shrinker) simplifySNR(ctx context.Context) {
 	one := k.best.specimen
-	for _, one.SNR = range draw.SimplerDeltas(one.SNR) {
+	for _, one.SNR = range chance.SimplerDeltas(one.SNR) {
 		if k.accept(ctx, one) {
 			return
 		}

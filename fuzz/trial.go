@@ -11,6 +11,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
 	"github.com/spikecheck/spikecheck/fuzz/internal/domain"
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
@@ -29,7 +30,7 @@ type specimen struct {
 	domain.Case
 	prior   string
 	model   evidence.Setting // only its model and the prior of its columns
-	noise   draw.Noise
+	noise   chance.Noise
 	snr     func(*replica.Curve) float64
 	failure error
 }
@@ -96,7 +97,7 @@ func (s *search) draw(ctx context.Context, from domain.Domain, model evidence.Se
 		one.Window, one.Length = s.Given.Window, s.Given.Length
 	}
 	text := cmp.Or(s.Given.Prior, from.Priors(source))
-	one.snr = draw.SNR(source)
+	one.snr = chance.SNR(source)
 	if s.Given.SNR != 0 {
 		one.snr = func(*replica.Curve) float64 { return s.Given.SNR }
 	}

@@ -66,7 +66,7 @@ func TestTheFloat64SolutionsMatchTheReference(t *testing.T) {
 	for _, row := range must(golden.LoadReference()).Solve {
 		curve := must(replica.Analyse(t.Context(), prior.MustParse(row.Prior)))
 		s := must(curve.Solve(referenceNumber(row.Delta)))
-		got := []float64{s.Best.Potential, s.Best.MMSE, curve.MatrixError(s.Best.MMSE), s.AMP.MMSE}
+		got := []float64{s.Best.Potential, s.Best.MMSE, curve.SpikeError(s.Best.MMSE, s.Delta), s.AMP.MMSE}
 		for _, point := range s.Stationary {
 			got = append(got, point.MMSE)
 		}

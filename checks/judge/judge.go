@@ -16,8 +16,8 @@ import (
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
 
-// MaxSteps is the longest trace that is judged.
-const MaxSteps = 1000
+// maxSteps is the longest trace that is judged.
+const maxSteps = 1000
 
 // Judge judges traces of one setting and length. It keeps its simulations, so further traces cost next to nothing.
 // It is not safe for concurrent use.
@@ -58,8 +58,8 @@ func New(setting Setting, steps int) (*Judge, error) {
 	if err := setting.complete(); err != nil {
 		return nil, err
 	}
-	if steps > MaxSteps {
-		return nil, errs.Limit("the trace has %d steps, and the limit is %d: keep the first ones, where faults show", steps, MaxSteps)
+	if steps > maxSteps {
+		return nil, errs.Limit("the trace has %d steps, and the limit is %d: keep the first ones, where faults show", steps, maxSteps)
 	}
 	return &Judge{
 		Setting: setting, steps: steps, scale: setting.Prior.Variance * setting.unit(),

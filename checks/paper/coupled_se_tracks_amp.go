@@ -12,7 +12,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/amp"
 	"github.com/spikecheck/spikecheck/theory/coupled"
-	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/ring"
 )
@@ -137,7 +137,7 @@ func newWave(t *checks.Trial) (w wave, err error) {
 	w.sizes, err = sampling.Budget{
 		Work: checks.ByEffort(t.Effort, 1.5e8, 1.5e9, 3e10), Runs: checks.ByEffort(t.Effort, 16, 32, 48),
 		Cost:   withPredictions(func(n float64) float64 { return n * work }, t.Curve, w.steps*w.ring.Blocks()),
-		Bytes:  func(n float64) float64 { return model.CoupledBytes(w.ring, int(n), w.steps) },
+		Bytes:  func(n float64) float64 { return lazy.CoupledBytes(w.ring, int(n), w.steps) },
 		LeastN: sampling.LeastEffectiveN * sampling.Rarity(t.P0), Easier: "take a prior that is less sparse, or a shorter ring",
 	}.Choose(t)
 	return w, err

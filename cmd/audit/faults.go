@@ -35,8 +35,8 @@ var faults = []fault{
 	{"the free chain is a block too long", "theory/coupled/threshold.go", "r.Length-2*r.Window()", "r.Length+1-2*r.Window()"},
 	{"the coupled potential is not coupled", "theory/coupled/potential.go", "r.Average(profile, c) / 4", "e / 4"},
 
-	{"the lazy noise has Δ for √Δ", "theory/model/lazy.go", "order, math.Sqrt(delta)", "order, delta"},
-	{"the coupled noise drops √Λ", "theory/model/coupled.go", "math.Sqrt(weight), math.Sqrt(weight)", "1, 1"},
+	{"the lazy noise has Δ for √Δ", "theory/lazy/lazy.go", "order, math.Sqrt(delta)", "order, delta"},
+	{"the coupled noise drops √Λ", "theory/lazy/coupled.go", "math.Sqrt(weight), math.Sqrt(weight)", "1, 1"},
 	{"the logistic score drops a 2", "theory/model/channel.go", "math.Tanh(w/(2*c.Scale))", "math.Tanh(w/c.Scale)"},
 	{"Student's score has ν for ν + 1", "theory/model/channel.go", "(c.Nu + 1) * z", "c.Nu * z"},
 	{"an edge's score is not centred", "theory/model/channel.go", "c.Mu * (w - c.P)", "c.Mu * (w - 0.5)"},

@@ -16,6 +16,7 @@ import (
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/fuzz/gen"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
 	"github.com/spikecheck/spikecheck/fuzz/internal/domain"
 	"github.com/spikecheck/spikecheck/numerics/random"
 )
@@ -93,8 +94,8 @@ func Property(t *testing.T, suite checks.Suite, claim *checks.Claim, cases int) 
 func try(t *rapid.T, claim *checks.Claim, from domain.Domain, options checks.Options) evidence.Case {
 	subject := gen.From(func(s draw.Source) evidence.Setting {
 		subject := evidence.Setting{Prior: from.Priors(s)}
-		if kind := draw.AnyKind(s); claim.SpeaksOf(kind) {
-			subject.Model, subject.ColumnPrior = draw.Model(s, kind, from.Priors)
+		if kind := chance.AnyKind(s); claim.SpeaksOf(kind) {
+			subject.Model, subject.ColumnPrior = chance.Model(s, kind, from.Priors)
 		}
 		return subject
 	}).Draw(t, "priors and model")

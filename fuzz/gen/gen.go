@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/replica"
 	"github.com/spikecheck/spikecheck/theory/ring"
@@ -21,18 +22,18 @@ func Prior(kind draw.Priors) *rapid.Generator[*prior.Prior] {
 
 // Model generates models of every kind, most of them the paper's.
 func Model() *rapid.Generator[spike.Model] {
-	return From(func(s draw.Source) spike.Model { return spike.MustParse(draw.Model(s, draw.AnyKind(s), draw.Any)) })
+	return From(func(s draw.Source) spike.Model { return spike.MustParse(chance.Model(s, chance.AnyKind(s), draw.Any)) })
 }
 
 // Delta generates noise levels in each phase of a curve and beside each of its thresholds.
 func Delta(curve *replica.Curve) *rapid.Generator[float64] {
-	return From(func(s draw.Source) float64 { return draw.AnyNoise(s)(curve) })
+	return From(func(s draw.Source) float64 { return chance.AnyNoise(s)(curve) })
 }
 
 // Ring generates seeded rings of many windows and lengths.
 func Ring() *rapid.Generator[ring.Ring] {
 	return From(func(s draw.Source) ring.Ring {
-		r, _ := ring.New(draw.Coupling(s)) // Coupling keeps within the ring's limits
+		r, _ := ring.New(chance.Coupling(s)) // Coupling keeps within the ring's limits
 		return r
 	})
 }

@@ -98,29 +98,6 @@ func (p *prior) logLeastInformation(logGamma float64) float64 {
 	return min(0, logGamma) + p.logVariance - math.Log(3)
 }
 
-// Potential returns i_RS(e; Δ) = e²/(4Δ) + I((v − e)/Δ), for 0 ≤ e ≤ v.
-func Potential(ctx context.Context, s *spec.Spec, e, delta *big.Rat, digits int) (Decimal, error) {
-	if err := checkDelta(delta); err != nil {
-		return "", err
-	}
-	p := newPrior(s)
-	v := product(p.v, p.unit)
-	if e.Sign() < 0 || e.Cmp(v) > 0 {
-		return "", errs.Input("E is %.6g: give a value from 0 to v = %.6g", new(big.Float).SetRat(e), new(big.Float).SetRat(v))
-	}
-	gamma := product(quotient(difference(v, e), delta), p.unit)
-	return confirmOne(digits, func(bits int) (value, error) {
-		potential := value{exact: quotient(product(e, e), product(big.NewRat(4, 1), delta))}
-		if gamma.Sign() == 0 {
-			return potential, nil
-		}
-		allowed := tolerance{math.Inf(1), p.logLeastInformation(logRat(gamma)) - float64(bits)*math.Ln2}
-		at, err := p.integrate(ctx, bigfloat.Precision(bits+64).Rat(gamma), allowed, false)
-		potential.rest = at.information
-		return potential, err
-	})
-}
-
 func checkSNR(snr *big.Rat) error {
 	if snr.Sign() < 0 {
 		return errs.Input("the signal-to-noise ratio is %.6g: give 0 or more", new(big.Float).SetRat(snr))

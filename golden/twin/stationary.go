@@ -6,23 +6,12 @@ import (
 	"slices"
 
 	"github.com/spikecheck/spikecheck/numerics/progress"
-	"github.com/spikecheck/spikecheck/theory/prior/spec"
-	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // StationaryPoint is a fixed point E of state evolution, with i_RS(E; Δ).
 type StationaryPoint struct {
 	E         Decimal `json:"e"`
 	Potential Decimal `json:"potential"`
-}
-
-// StationaryPoints is [Curve.StationaryPoints] for the paper's model.
-func StationaryPoints(ctx context.Context, s *spec.Spec, delta *big.Rat, digits int) ([]StationaryPoint, error) {
-	c, err := Analyse(ctx, s, spike.Model{})
-	if err != nil {
-		return nil, err
-	}
-	return c.StationaryPoints(ctx, delta, digits)
 }
 
 // StationaryPoints returns all the stationary points of the potential at Δ = delta, by rising E.

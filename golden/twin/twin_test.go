@@ -75,8 +75,7 @@ func TestStationaryPointsAndPotentialAgreeWithFLINT(t *testing.T) {
 		if testing.Short() && i%5 != 1 {
 			continue
 		}
-		s, delta := must(spec.Parse(row.Prior)), exact(row.Delta)
-		points := must(twin.StationaryPoints(t.Context(), s, delta, 32))
+		points := must(curveOf(t, golden.Subject{Prior: row.Prior}).StationaryPoints(t.Context(), exact(row.Delta), 32))
 		if len(points) != len(row.StationaryPoints) {
 			t.Fatalf("%s at Δ = %s: got %v, want %v", row.Prior, row.Delta, points, row.StationaryPoints)
 		}
@@ -87,9 +86,8 @@ func TestStationaryPointsAndPotentialAgreeWithFLINT(t *testing.T) {
 			if point.E != rounded(row.VectorMMSE, 32) {
 				continue
 			}
-			want, direct := rounded(row.MutualInformation, 32), must(twin.Potential(t.Context(), s, exact(point.E), delta, 32))
-			if point.Potential != want || direct != want {
-				t.Errorf("%s at Δ = %s: the potential is %s and %s, want %s", row.Prior, row.Delta, point.Potential, direct, want)
+			if want := rounded(row.MutualInformation, 32); point.Potential != want {
+				t.Errorf("%s at Δ = %s: the potential is %s, want %s", row.Prior, row.Delta, point.Potential, want)
 			}
 		}
 	}
@@ -142,8 +140,7 @@ func TestBadInputGetsATypedError(t *testing.T) {
 		"no digits":    second(twin.Channel(t.Context(), atoms, one, 0)),
 		"101 digits":   second(twin.Channel(t.Context(), atoms, one, 101)),
 		"negative γ":   second(twin.Channel(t.Context(), atoms, big.NewRat(-1, 1), 10)),
-		"Δ = 0":        second(twin.StationaryPoints(t.Context(), atoms, new(big.Rat), 10)),
-		"E > v":        second(twin.Potential(t.Context(), atoms, big.NewRat(2, 1), one, 10)),
+		"Δ = 0":        second(curveOf(t, golden.Subject{Prior: "rademacher"}).StationaryPoints(t.Context(), new(big.Rat), 10)),
 	} {
 		if _, typed := errors.AsType[*errs.InputError](err); !typed {
 			t.Errorf("%s: got %v", name, err)

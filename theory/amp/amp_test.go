@@ -13,6 +13,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/theory/amp"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/ring"
@@ -164,7 +165,7 @@ func ExampleState() {
 	const n, delta = 200_000, 0.03
 	ctx, p, signal := context.Background(), prior.MustParse("bernoulli:0.2"), make([]float64, n)
 	p.SampleComposition(signal, 1)
-	matrix, _ := model.NewLazy(signal, delta, 2)
+	matrix, _ := lazy.New(signal, delta, 2)
 	state, _ := amp.New(matrix, p, delta)
 	for range 10 {
 		_ = state.Step(ctx)

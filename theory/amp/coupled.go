@@ -7,7 +7,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
-	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/ring"
 )
@@ -35,7 +35,7 @@ type CoupledExperiment struct {
 
 // coupledRun is one run of a CoupledExperiment.
 type coupledRun struct {
-	matrix   model.Coupled
+	matrix   lazy.Coupled
 	blocks   []Run
 	upToSign bool
 	last     []Measurement // of each block's current estimate
@@ -56,7 +56,7 @@ func (e CoupledExperiment) Run(ctx context.Context) ([][][]Measurement, error) {
 	blocks := float64(e.Ring.Blocks())
 	return plan[coupledRun, []Measurement]{
 		runs: e.Runs, steps: e.Steps, measuredBytes: measurementBytes * blocks,
-		bytes:   model.CoupledBytes(e.Ring, e.N, e.Steps) + blocks*float64(e.N)*runBytes(side),
+		bytes:   lazy.CoupledBytes(e.Ring, e.N, e.Steps) + blocks*float64(e.N)*runBytes(side),
 		work:    fmt.Sprintf("coupled AMP with %d blocks of n = %d, %d steps and %d runs", e.Ring.Blocks(), e.N, e.Steps, e.Runs),
 		remedy:  "lower n, the ring's size, the steps or the runs",
 		stepsOf: func(index int) int { return e.varied(index).Steps },

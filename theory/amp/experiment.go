@@ -8,6 +8,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/lanczos"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/spike"
@@ -129,9 +130,9 @@ func (e Experiment) bytes() float64 {
 	case e.isStored():
 		return bytes + model.SymmetricBytes(e.N)
 	case columns > 0:
-		return bytes + model.LazyRectangularBytes(e.N, columns, products+1)
+		return bytes + lazy.RectangularBytes(e.N, columns, products+1)
 	}
-	return bytes + model.LazyBytes(e.N, products)
+	return bytes + lazy.Bytes(e.N, products)
 }
 
 func (e Experiment) start(ctx context.Context, run *instance, index int) error {

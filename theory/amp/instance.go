@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 	"github.com/spikecheck/spikecheck/theory/model"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
@@ -15,8 +16,8 @@ type instance struct {
 	// compared holds the estimate of a symmetric model against the signal.
 	compared comparison
 
-	lazy              model.Lazy
-	lazyRectangular   model.LazyRectangular
+	lazy              lazy.Symmetric
+	lazyRectangular   lazy.Rectangular
 	stored            *model.Symmetric
 	storedRectangular *model.Rectangular
 }
@@ -73,7 +74,7 @@ func (e Experiment) channel() model.Channel {
 // the vectors ends the product, denoises, compares and, unless the step is the last, starts the next product.
 func (r *instance) stepInOnePass(ctx context.Context, isLast bool) error {
 	n := r.size()
-	step := model.Iteration{
+	step := lazy.Iteration{
 		Query: r.Estimate, Product: r.Field, Square: n * r.compared.power, Overlap: n * r.compared.overlap,
 		Width: denoisingSums + comparisonSums,
 	}

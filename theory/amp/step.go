@@ -10,6 +10,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/theory/internal/operand"
 )
 
 // Step takes one step.
@@ -49,7 +50,7 @@ func (s *State) Gather(ctx context.Context) error {
 	if order > 2 {
 		earlier = s.Previous
 	}
-	square, withEarlier, err := products(ctx, source.Estimate, earlier)
+	square, withEarlier, err := operand.Products(ctx, source.Estimate, earlier)
 	onsager *= (p - 1) * math.Pow(withEarlier/n, p-2)
 	return cmp.Or(err, s.react(ctx, onsager, echoed, math.Pow(square/n, p-1)))
 }
@@ -59,15 +60,6 @@ func (s *State) source() *State { return cmp.Or(s.Columns, s.rows, s) }
 
 // size is n, which for both halves of a rectangular matrix is its number of rows.
 func (s *State) size() float64 { return float64(len(cmp.Or(s.rows, s).Estimate)) }
-
-// products returns x·x and x·y.
-func products(ctx context.Context, x, y []float64) (square, product float64, err error) {
-	sums, err := parallel.Spans(ctx, len(x), 2, func(lo, hi int, sums []float64) {
-		square, product := kernel.Products(x[lo:hi], y[lo:hi])
-		sums[0], sums[1] = sums[0]+square, sums[1]+product
-	})
-	return sums[0], sums[1], err
-}
 
 // react turns the product in Field into B, by the Onsager term onsager · echoed/Δ, and sets A = power/Δ.
 func (s *State) react(ctx context.Context, onsager float64, echoed []float64, power float64) error {

@@ -9,20 +9,20 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 	"github.com/spikecheck/spikecheck/theory/prior"
 	"github.com/spikecheck/spikecheck/theory/spike"
 )
 
 // recording is a tensor that keeps its last product.
 type recording struct {
-	*model.Lazy
+	*lazy.Symmetric
 	last []float64
 }
 
 func (r *recording) Apply(ctx context.Context, dst, x []float64) error {
 	defer func() { r.last = slices.Clone(dst) }()
-	return r.Lazy.Apply(ctx, dst, x)
+	return r.Symmetric.Apply(ctx, dst, x)
 }
 
 func TestTensorAMPIsItsRecursion(t *testing.T) {
@@ -31,7 +31,7 @@ func TestTensorAMPIsItsRecursion(t *testing.T) {
 		p, e := float64(order), Experiment{Model: spike.MustParse("tensor:"+strconv.Itoa(order), ""), Prior: prior.MustParse(biasedColumns), Delta: delta, N: n}
 		run := new(instance)
 		check(t, e.start(t.Context(), run, 0))
-		tensor := &recording{Lazy: &run.lazy}
+		tensor := &recording{Symmetric: &run.lazy}
 		run.Matrix = tensor
 		x, previous, b := slices.Clone(run.Estimate), make([]float64, n), 0.0
 		for range 4 {

@@ -11,6 +11,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/internal/operand"
 )
 
 // Observe returns a stored observation of the signal. See [Symmetric.Observe].
@@ -25,7 +26,7 @@ func Observe(ctx context.Context, signal []float64, channel Channel, seed random
 // Observe overwrites m with Δ times the score of each entry, drawn from the channel at y = s_i s_j/√n.
 // For the Gaussian channel that is W itself.
 func (m *Symmetric) Observe(ctx context.Context, signal []float64, channel Channel, seed random.Seed) (err error) {
-	if err := checkLengths(m.n, signal, signal); err != nil {
+	if err := operand.Check(m.n, m.n, signal, signal); err != nil {
 		return err
 	}
 	m.Offset = 0

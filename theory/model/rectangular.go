@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,11 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/internal/operand"
 )
 
 // Rectangular is a stored matrix, by rows, in float32. An entry is Offset + Unit · its stored number.
@@ -42,7 +41,7 @@ func RectangularBytes(rows, columns int) float64 {
 
 // NewRectangular returns the zero matrix, or a LimitError if it cannot fit.
 func NewRectangular(rows, columns int) (*Rectangular, error) {
-	if err := checkDims(rows, columns); err != nil {
+	if err := operand.CheckDims(rows, columns); err != nil {
 		return nil, err
 	}
 	work := fmt.Sprintf("a stored matrix with %d rows and %d columns", rows, columns)
@@ -51,10 +50,6 @@ func NewRectangular(rows, columns int) (*Rectangular, error) {
 	}
 	entries := memory.Streamed[float32](rows * columns)
 	return &Rectangular{Unit: 1, rows: slices.Collect(slices.Chunk(entries, columns)), query: make([]float32, max(rows, columns))}, nil
-}
-
-func checkDims(rows, columns int) error {
-	return cmp.Or(errs.AtLeast("the number of rows", rows, 1), errs.AtLeast("the number of columns", columns, 1))
 }
 
 // Dims returns the numbers of rows and of columns.
@@ -70,7 +65,7 @@ func (m *Rectangular) At(i, j int) float64 { return m.Offset + m.Unit*float64(m.
 // For the Gaussian channel that is W itself.
 func (m *Rectangular) Observe(ctx context.Context, u, v []float64, channel Channel, seed random.Seed) (err error) {
 	rows, columns := m.Dims()
-	if err := checkProduct(rows, columns, u, v); err != nil {
+	if err := operand.Check(rows, columns, u, v); err != nil {
 		return err
 	}
 	m.Offset = 0
@@ -95,7 +90,7 @@ func (m *Rectangular) eachBand(ctx context.Context, task func(first int, band []
 // Apply sets dst to W x.
 func (m *Rectangular) Apply(ctx context.Context, dst, x []float64) error {
 	rows, columns := m.Dims()
-	if err := checkProduct(rows, columns, dst, x); err != nil {
+	if err := operand.Check(rows, columns, dst, x); err != nil {
 		return err
 	}
 	norm, err := startProduct(ctx, dst, x, m.Offset)
@@ -115,7 +110,7 @@ func (m *Rectangular) Apply(ctx context.Context, dst, x []float64) error {
 // ApplyTransposed sets dst to Wᵀx.
 func (m *Rectangular) ApplyTransposed(ctx context.Context, dst, x []float64) error {
 	rows, columns := m.Dims()
-	if err := checkProduct(columns, rows, dst, x); err != nil {
+	if err := operand.Check(columns, rows, dst, x); err != nil {
 		return err
 	}
 	norm, err := startProduct(ctx, dst, x, m.Offset)

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 	"github.com/spikecheck/spikecheck/theory/model"
 )
 
@@ -17,10 +18,10 @@ func TestARectangularObservationIsOneGaussianMatrixBothWays(t *testing.T) {
 	for _, shape := range [][2]int{{150, 70}, {5, 4200}} {
 		rows, columns := shape[0], shape[1]
 		u, v := normals(rows, 1000), normals(columns, 1001)
-		lazy, stored := new(model.LazyRectangular), must(model.NewRectangular(rows, columns))
-		must(0, lazy.Reset(u, v, delta, 1))
+		revealed, stored := new(lazy.Rectangular), must(model.NewRectangular(rows, columns))
+		must(0, revealed.Reset(u, v, delta, 1))
 		must(0, stored.Observe(t.Context(), u, v, model.Gaussian{Variance: delta}, 1))
-		for _, m := range []model.RectangularOperator{lazy, stored} {
+		for _, m := range []model.RectangularOperator{revealed, stored} {
 			// Products with dense, nearly parallel vectors on both sides come first, and then every row.
 			type product struct{ left, right, onRight, onLeft []float64 }
 			var products []product

@@ -10,6 +10,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/memory"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/theory/internal/operand"
 )
 
 // Symmetric is a stored symmetric matrix: its upper triangle, packed by rows, in float32.
@@ -105,7 +106,7 @@ func (m *Symmetric) Tile(dst []float32, stride, top, bottom, left, right int) {
 
 // Apply sets dst to W x, reading each stored number once.
 func (m *Symmetric) Apply(ctx context.Context, dst, x []float64) error {
-	if err := checkLengths(m.n, dst, x); err != nil {
+	if err := operand.Check(m.n, m.n, dst, x); err != nil {
 		return err
 	}
 	norm, err := startProduct(ctx, dst, x, m.Offset)

@@ -59,6 +59,3 @@ func (c *Channel) ColumnError(overlap, delta float64) float64 {
 
 // InformationFactor returns d(I/n)/d(1/Δ) over the least [Channel.SpikeError]: 1/(2p), or α/2 for a rectangular model.
 func (c *Channel) InformationFactor() float64 { return c.law.informationFactor() }
-
-// MatrixError returns v² − (v − E)², the error on s·sᵀ. That is the spike of the paper's model alone: see [Channel.SpikeError].
-func (c *Channel) MatrixError(e float64) float64 { return e * (2*c.Prior.V - e) }

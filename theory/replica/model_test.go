@@ -81,7 +81,7 @@ func TestTheErrorOnTheSpikeIsTheSlopeOfTheInformation(t *testing.T) {
 		spikeError := c.SpikeError(best.MMSE, delta)
 		near(t, s, 1e-8, []float64{want, slope}, []float64{spikeError, c.InformationFactor() * spikeError})
 	}
-	near(t, "s·sᵀ", 0, 3.0*3-2.5*2.5, replica.NewChannel(prior.MustParse("mixture:normal(1,2)=1")).MatrixError(0.5))
+	near(t, "s·sᵀ", 0, 3.0*3-2.5*2.5, replica.NewChannel(prior.MustParse("mixture:normal(1,2)=1")).SpikeError(0.5, 1))
 }
 
 // On centred Gaussian priors the spectral estimate is optimal, so its cosines are the overlaps of state evolution.

@@ -9,6 +9,8 @@ import (
 	"github.com/spikecheck/spikecheck/checks"
 	"github.com/spikecheck/spikecheck/checks/evidence"
 	"github.com/spikecheck/spikecheck/fuzz/gen/draw"
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
+	"github.com/spikecheck/spikecheck/fuzz/internal/mixture"
 	"github.com/spikecheck/spikecheck/theory/prior/spec"
 	"github.com/spikecheck/spikecheck/theory/replica"
 )
@@ -19,7 +21,7 @@ type Domain struct {
 	Priors draw.Priors
 	// Simpler yields the priors of the domain that may replace one in a counterexample.
 	Simpler  func(prior string) iter.Seq[string]
-	Noise    func(draw.Source) draw.Noise
+	Noise    func(draw.Source) chance.Noise
 	Coupling func(draw.Source) (window, length int) // zeros leave the ring to the claim
 }
 
@@ -32,32 +34,32 @@ func Samples(claim *checks.Claim) bool {
 // Of returns the generators of the domain that a claim describes.
 func Of(claim *checks.Claim) (Domain, error) {
 	described, samples := claim.Domain, Samples(claim)
-	d := Domain{Name: "any", Priors: draw.Any, Noise: draw.AnyNoise, Coupling: usualCoupling}
+	d := Domain{Name: "any", Priors: draw.Any, Noise: chance.AnyNoise, Coupling: usualCoupling}
 	switch {
 	case described.Priors == checks.JumpingPriors:
 		d.Name, d.Priors = "jumping", draw.Jumping
 	case described.Priors == checks.CentredPriors:
 		d.Name, d.Priors = "centred", draw.Centred
 	case described.Priors == checks.OrdinaryPriors || samples:
-		d = Domain{Name: "ordinary", Priors: draw.Ordinary, Noise: draw.ClearNoise, Coupling: noCoupling}
+		d = Domain{Name: "ordinary", Priors: draw.Ordinary, Noise: chance.ClearNoise, Coupling: noCoupling}
 	}
-	d.Simpler = draw.Simpler
+	d.Simpler = mixture.Simpler
 	if described.Family != "" {
 		family, err := spec.ParseFamily(described.Family)
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", claim.ID, err)
 		}
-		d.Name, d.Priors = d.Name+" "+described.Family, inFamily(family, draw.AnyDensity)
-		d.Simpler = draw.SimplerInFamily(family)
+		d.Name, d.Priors = d.Name+" "+described.Family, inFamily(family, chance.AnyDensity)
+		d.Simpler = mixture.SimplerInFamily(family)
 		if samples {
-			d.Priors = inFamily(family, draw.FairDensity)
+			d.Priors = inFamily(family, chance.FairDensity)
 		}
 	}
 	switch described.Noise {
 	case checks.AnyNoise:
-		d.Name, d.Noise = d.Name+" at any Δ", draw.AnyNoise
+		d.Name, d.Noise = d.Name+" at any Δ", chance.AnyNoise
 	case checks.ClearNoise:
-		d.Name, d.Noise = d.Name+" at a clear Δ", draw.ClearNoise
+		d.Name, d.Noise = d.Name+" at a clear Δ", chance.ClearNoise
 	case checks.PlannedNoise:
 		d.Name, d.Noise = d.Name+" as planned by "+claim.ID, plannedNoise(claim)
 	case checks.UsualNoise:
@@ -65,8 +67,8 @@ func Of(claim *checks.Claim) (Domain, error) {
 	return d, nil
 }
 
-func plannedNoise(claim *checks.Claim) func(draw.Source) draw.Noise {
-	return func(s draw.Source) draw.Noise {
+func plannedNoise(claim *checks.Claim) func(draw.Source) chance.Noise {
+	return func(s draw.Source) chance.Noise {
 		const divisible = 60 // by any usual number of cases
 		which := s.IntN(divisible)
 		return func(c *replica.Curve) float64 {
@@ -87,7 +89,7 @@ func usualCoupling(s draw.Source) (window, length int) {
 	if s.IntN(oneIn) == oneIn-1 {
 		return 0, 0
 	}
-	return draw.Coupling(s)
+	return chance.Coupling(s)
 }
 
 // noCoupling always leaves the ring to the claim.

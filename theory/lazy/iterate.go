@@ -1,4 +1,4 @@
-package model
+package lazy
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
+	"github.com/spikecheck/spikecheck/theory/internal/operand"
 )
 
 // Iteration is one step of an iteration: a product, and what is then done with it, entry by entry.
@@ -21,10 +22,10 @@ type Iteration struct {
 }
 
 // Iterate takes a step, and returns its sums. The last pass of one product is also the first of the next, so a step
-// reads the earlier vectors twice, where [Lazy.Apply] reads them three times.
-func (m *Lazy) Iterate(ctx context.Context, step Iteration) ([]float64, error) {
+// reads the earlier vectors twice, where [Symmetric.Apply] reads them three times.
+func (m *Symmetric) Iterate(ctx context.Context, step Iteration) ([]float64, error) {
 	b, norm := m.block, math.Sqrt(step.Square)
-	err := checkLengths(len(m.signal), step.Product, step.Query)
+	err := operand.Check(len(m.signal), len(m.signal), step.Product, step.Query)
 	if err == nil && norm > 0 {
 		err = b.query(ctx, step.Query, norm, unitGain)
 	}

@@ -1,4 +1,4 @@
-package model
+package lazy
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/parallel"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/internal/operand"
 	"github.com/spikecheck/spikecheck/theory/ring"
 )
 
@@ -28,7 +29,7 @@ type Coupled struct {
 
 // CoupledBytes is the most memory that a coupled observation takes for this many products.
 func CoupledBytes(r ring.Ring, n, products int) float64 {
-	return float64(r.Blocks()) * float64(r.Window()+1) * (LazyBytes(n, products) + 400)
+	return float64(r.Blocks()) * float64(r.Window()+1) * (Bytes(n, products) + 400)
 }
 
 // Reset makes m a new observation of the signal, which has one slice a block, in the memory of the old one.
@@ -70,9 +71,9 @@ func (m *Coupled) Apply(ctx context.Context, dst, x [][]float64) error {
 	norms, overlaps := make([]float64, len(m.blocks)), make([]float64, len(m.blocks))
 	units := make(map[*block]float64, len(m.blocks)) // the largest norm that reaches each block, so that its noise fits float32
 	for nu, b := range m.blocks {
-		err := cmp.Or(checkLengths(n, dst[nu], x[nu]), checkLengths(n, m.signal[nu], x[nu]))
+		err := cmp.Or(operand.Check(n, n, dst[nu], x[nu]), operand.Check(n, n, m.signal[nu], x[nu]))
 		if err == nil {
-			norms[nu], overlaps[nu], err = normAndDot(ctx, x[nu], m.signal[nu])
+			norms[nu], overlaps[nu], err = operand.NormAndDot(ctx, x[nu], m.signal[nu])
 		}
 		if err != nil {
 			return err

@@ -1,4 +1,4 @@
-package model
+package lazy
 
 import "gonum.org/v1/gonum/floats"
 

@@ -1,4 +1,4 @@
-package model
+package lazy
 
 import (
 	"cmp"
@@ -7,11 +7,12 @@ import (
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
 	"github.com/spikecheck/spikecheck/numerics/random"
+	"github.com/spikecheck/spikecheck/theory/internal/operand"
 )
 
-// LazyRectangular is [Lazy] for the observation W = u vᵀ/√n + √Δ Z with n rows. Its products have exactly the joint
+// Rectangular is [Symmetric] for the observation W = u vᵀ/√n + √Δ Z with n rows. Its products have exactly the joint
 // law of those with a stored matrix. After an error it must be Reset.
-type LazyRectangular struct {
+type Rectangular struct {
 	rows, columns side
 	noise         float64 // √Δ
 }
@@ -30,15 +31,15 @@ func (s *side) reset(signal []float64) (err error) {
 	return err
 }
 
-// LazyRectangularBytes is the most memory that a lazy rectangular matrix takes for this many products each way.
-func LazyRectangularBytes(rows, columns, products int) float64 {
-	return LazyBytes(rows+columns, products)
+// RectangularBytes is the most memory that a lazy rectangular matrix takes for this many products each way.
+func RectangularBytes(rows, columns, products int) float64 {
+	return Bytes(rows+columns, products)
 }
 
 // Reset makes m a new observation of u and v, which it keeps and does not change, in the memory of the old one.
-// The zero LazyRectangular may be Reset.
-func (m *LazyRectangular) Reset(u, v []float64, delta float64, seed random.Seed) error {
-	if err := cmp.Or(checkDims(len(u), len(v)), errs.Positive("Δ", delta)); err != nil {
+// The zero Rectangular may be Reset.
+func (m *Rectangular) Reset(u, v []float64, delta float64, seed random.Seed) error {
+	if err := cmp.Or(operand.CheckDims(len(u), len(v)), errs.Positive("Δ", delta)); err != nil {
 		return err
 	}
 	if err := cmp.Or(m.rows.reset(u), m.columns.reset(v)); err != nil {
@@ -50,25 +51,25 @@ func (m *LazyRectangular) Reset(u, v []float64, delta float64, seed random.Seed)
 }
 
 // Dims returns the numbers of rows and of columns.
-func (m *LazyRectangular) Dims() (rows, columns int) {
+func (m *Rectangular) Dims() (rows, columns int) {
 	return len(m.rows.signal), len(m.columns.signal)
 }
 
 // Apply sets dst to W x.
-func (m *LazyRectangular) Apply(ctx context.Context, dst, x []float64) error {
+func (m *Rectangular) Apply(ctx context.Context, dst, x []float64) error {
 	return m.multiply(ctx, &m.rows, &m.columns, dst, x)
 }
 
 // ApplyTransposed sets dst to Wᵀx.
-func (m *LazyRectangular) ApplyTransposed(ctx context.Context, dst, x []float64) error {
+func (m *Rectangular) ApplyTransposed(ctx context.Context, dst, x []float64) error {
 	return m.multiply(ctx, &m.columns, &m.rows, dst, x)
 }
 
-func (m *LazyRectangular) multiply(ctx context.Context, to, from *side, dst, x []float64) error {
-	if err := checkProduct(len(to.signal), len(from.signal), dst, x); err != nil {
+func (m *Rectangular) multiply(ctx context.Context, to, from *side, dst, x []float64) error {
+	if err := operand.Check(len(to.signal), len(from.signal), dst, x); err != nil {
 		return err
 	}
-	norm, overlap, err := normAndDot(ctx, x, from.signal)
+	norm, overlap, err := operand.NormAndDot(ctx, x, from.signal)
 	if err == nil && norm > 0 {
 		err = from.block.query(ctx, x, norm, unitGain)
 	}

@@ -1,4 +1,4 @@
-package draw
+package chance
 
 import (
 	"math"
@@ -13,11 +13,11 @@ type Noise func(*replica.Curve) float64
 // AnyNoise draws Δ inside a phase, up to six decades outside all thresholds, or beside a threshold:
 // from a hundredth of it to rounding error away, or exactly on it.
 func AnyNoise(s Source) Noise {
-	if !oneIn(s, 2) {
-		return inPhase(s, between(s, 0, 1), pick(s, 0.5, 1, mostDecades))
+	if !OneIn(s, 2) {
+		return inPhase(s, Between(s, 0, 1), Pick(s, 0.5, 1, mostDecades))
 	}
-	which, offset := between(s, 0, 1), sign(s)*decades(s, pick(s, -2, -6.0), pick(s, -8, -15.0))
-	if oneIn(s, 16) {
+	which, offset := Between(s, 0, 1), Sign(s)*Decades(s, Pick(s, -2, -6.0), Pick(s, -8, -15.0))
+	if OneIn(s, 16) {
 		offset = 0
 	}
 	return func(c *replica.Curve) float64 {
@@ -27,12 +27,12 @@ func AnyNoise(s Source) Noise {
 }
 
 // ClearNoise draws Δ well inside a phase, where finite n blurs the thresholds least.
-func ClearNoise(s Source) Noise { return inPhase(s, between(s, 0.4, 0.6), 0.6) }
+func ClearNoise(s Source) Noise { return inPhase(s, Between(s, 0.4, 0.6), 0.6) }
 
 // inPhase picks a stretch between landmarks, and goes a share of the way through it in ln Δ. The two outer
 // stretches are reach decades long.
 func inPhase(s Source, share, reach float64) Noise {
-	which := between(s, 0, 1)
+	which := Between(s, 0, 1)
 	return func(c *replica.Curve) float64 {
 		edges, outer := landmarks(c), math.Pow(10, reach)
 		edges = append(append([]float64{edges[0] / outer}, edges...), edges[len(edges)-1]*outer)
@@ -55,16 +55,16 @@ func landmarks(c *replica.Curve) []float64 {
 
 // SNR draws γ evenly in its logarithm, over the range in which a prior's channel has its shape and a little beyond.
 func SNR(s Source) func(*replica.Curve) float64 {
-	share := between(s, 0, 1)
+	share := Between(s, 0, 1)
 	return func(c *replica.Curve) float64 {
 		low, high := c.SNRRange()
 		low, high = 1e3*low, 30*high
-		return rounded(low*math.Pow(high/low, share), 3)
+		return Rounded(low*math.Pow(high/low, share), 3)
 	}
 }
 
 // Coupling draws a window w from 1 to 12, and a length L from the least, 2w + 1, to about 40 times that.
 func Coupling(s Source) (window, length int) {
-	window = 1 + s.IntN(pick(s, 1, 2, 4, 12))
-	return window, int(float64(2*window+1) * decades(s, 0, 1.6))
+	window = 1 + s.IntN(Pick(s, 1, 2, 4, 12))
+	return window, int(float64(2*window+1) * Decades(s, 0, 1.6))
 }

@@ -1,4 +1,4 @@
-package draw
+package mixture
 
 import (
 	"cmp"
@@ -10,7 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/spikecheck/spikecheck/fuzz/internal/chance"
 	"github.com/spikecheck/spikecheck/theory/prior"
+	"github.com/spikecheck/spikecheck/theory/prior/spec"
 )
 
 // Simpler yields priors that resemble one but have fewer components, or else fewer Gaussians, or else a
@@ -23,22 +25,22 @@ func Simpler(original string) iter.Seq[string] {
 		}
 		if name, argument, _ := strings.Cut(p.String(), ":"); !strings.Contains(argument, "=") {
 			rho, _ := strconv.ParseFloat(argument, 64)
-			for digits := 1; digits <= cleanDigits && rho > 0; digits++ {
-				if text := name + ":" + decimal(rounded(rho, digits)); len(text) < len(p.String()) && !yield(text) {
+			for digits := 1; digits <= chance.CleanDigits && rho > 0; digits++ {
+				if text := name + ":" + chance.Decimal(chance.Rounded(rho, digits)); len(text) < len(p.String()) && !yield(text) {
 					return
 				}
 			}
 			return
 		}
-		m := mixture(p.Components)
-		for _, move := range []func(func(mixture) bool){m.joinings, m.subsets, m.sharpenings, m.roundings, m.nudgedSubsets} {
+		m := Mixture(p.Components)
+		for _, move := range []func(func(Mixture) bool){m.joinings, m.subsets, m.sharpenings, m.roundings, m.nudgedSubsets} {
 			for moved := range move {
-				versions := []mixture{moved.merged()}
+				versions := []Mixture{moved.Merged()}
 				if p.Centred {
-					versions = append(versions, moved.centred().merged(), moved.symmetrised())
+					versions = append(versions, moved.Centred().Merged(), moved.Symmetrised())
 				}
 				for _, version := range versions {
-					text := version.text()
+					text := version.Text()
 					order := cmp.Or(cmp.Compare(len(version), len(m)), cmp.Compare(version.gaussians(), m.gaussians()), cmp.Compare(len(text), len(p.String())))
 					if order < 0 && !yield(text) {
 						return
@@ -49,14 +51,14 @@ func Simpler(original string) iter.Seq[string] {
 	}
 }
 
-func (m mixture) gaussians() int {
+func (m Mixture) gaussians() int {
 	return len(slices.DeleteFunc(slices.Clone(m), func(c prior.Component) bool { return c.Variance == 0 }))
 }
 
 // joinings removes one component, or moves its mass to a neighbour, or folds all onto one side of 0.
-func (m mixture) joinings(yield func(mixture) bool) {
+func (m Mixture) joinings(yield func(Mixture) bool) {
 	for k := range m {
-		if len(m) > 1 && !yield(slices.Delete(slices.Clone(m), k, k+1).weighing(1)) {
+		if len(m) > 1 && !yield(slices.Delete(slices.Clone(m), k, k+1).Weighing(1)) {
 			return
 		}
 	}
@@ -73,16 +75,16 @@ func (m mixture) joinings(yield func(mixture) bool) {
 }
 
 // subsets keeps the heaviest component and one or two others, for a failure that no single removal preserves.
-func (m mixture) subsets(yield func(mixture) bool) {
+func (m Mixture) subsets(yield func(Mixture) bool) {
 	heaviest := m.heaviest()
 	others := slices.Delete(slices.Clone(m), heaviest, heaviest+1)
-	for size := 1; size <= 2 && size < len(others) && len(m) <= maxAtoms; size++ {
+	for size := 1; size <= 2 && size < len(others) && len(m) <= MaxAtoms; size++ {
 		for _, chosen := range combin.Combinations(len(others), size) {
-			subset := mixture{m[heaviest]}
+			subset := Mixture{m[heaviest]}
 			for _, k := range chosen {
 				subset = append(subset, others[k])
 			}
-			if !yield(subset.weighing(1)) {
+			if !yield(subset.Weighing(1)) {
 				return
 			}
 		}
@@ -90,13 +92,13 @@ func (m mixture) subsets(yield func(mixture) bool) {
 }
 
 // nudgedSubsets changes one mass of each subset, to make up for the components that left.
-func (m mixture) nudgedSubsets(yield func(mixture) bool) {
+func (m Mixture) nudgedSubsets(yield func(Mixture) bool) {
 	for subset := range m.subsets {
 		for k := range subset {
 			for _, factor := range []float64{3, 0.3, 10, 0.1, 100, 0.01} {
 				nudged := slices.Clone(subset)
 				nudged[k].Mass *= factor
-				if !yield(nudged.weighing(1)) {
+				if !yield(nudged.Weighing(1)) {
 					return
 				}
 			}
@@ -105,7 +107,7 @@ func (m mixture) nudgedSubsets(yield func(mixture) bool) {
 }
 
 // sharpenings turns one Gaussian into an atom.
-func (m mixture) sharpenings(yield func(mixture) bool) {
+func (m Mixture) sharpenings(yield func(Mixture) bool) {
 	for k := range m {
 		sharp := slices.Clone(m)
 		sharp[k].Variance = 0
@@ -117,12 +119,12 @@ func (m mixture) sharpenings(yield func(mixture) bool) {
 
 // roundings shortens all the numbers: as they are, with the heaviest atom at 0 or another at 1, and with
 // the other masses tenfold. Then it shortens each alone.
-func (m mixture) roundings(yield func(mixture) bool) {
-	var frames []mixture
-	for _, frame := range []mixture{m.shifted(-m[m.heaviest()].Mean), m} {
+func (m Mixture) roundings(yield func(Mixture) bool) {
+	var frames []Mixture
+	for _, frame := range []Mixture{m.Shifted(-m[m.heaviest()].Mean), m} {
 		for _, c := range frame {
 			if c.Mean != 0 && len(m) <= 4 {
-				frames = append(frames, frame.scaled(1/c.Mean))
+				frames = append(frames, frame.Scaled(1/c.Mean))
 			}
 		}
 		frames = append(frames, frame)
@@ -131,16 +133,18 @@ func (m mixture) roundings(yield func(mixture) bool) {
 	denser[m.heaviest()].Mass /= 10
 	frames = append(frames, denser)
 	for _, digits := range []int{1, 2, 3, 4, 6, 9, 12} {
-		roundPlace := func(c *prior.Component) { c.Mean, c.Variance = rounded(c.Mean, digits), rounded(c.Variance, digits) }
+		roundPlace := func(c *prior.Component) {
+			c.Mean, c.Variance = chance.Rounded(c.Mean, digits), chance.Rounded(c.Variance, digits)
+		}
 		for _, frame := range frames {
-			if !yield(frame.each(roundPlace).withMassDigits(digits)) {
+			if !yield(frame.each(roundPlace).WithMassDigits(digits)) {
 				return
 			}
 		}
 		for k := range m {
 			place, mass := slices.Clone(m), slices.Clone(m)
 			roundPlace(&place[k])
-			mass[k].Mass = rounded(m[k].Mass, digits)
+			mass[k].Mass = chance.Rounded(m[k].Mass, digits)
 			mass[m.heaviest()].Mass += m[k].Mass - mass[k].Mass
 			if !yield(place) || !yield(mass) {
 				return
@@ -149,11 +153,21 @@ func (m mixture) roundings(yield func(mixture) bool) {
 	}
 }
 
-// SimplerDeltas returns delta rounded to ever more digits.
-func SimplerDeltas(delta float64) []float64 {
-	var deltas []float64
-	for digits := 1; rounded(delta, digits) != delta; digits++ {
-		deltas = append(deltas, rounded(delta, digits))
+// SimplerInFamily yields a family's members whose parameter has one digit, and then two, as long as their text is shorter.
+func SimplerInFamily(family spec.Family) func(prior string) iter.Seq[string] {
+	return func(original string) iter.Seq[string] {
+		return func(yield func(string) bool) {
+			const leastPower = -10
+			for _, digits := range [][2]int{{1, 9}, {11, 99}} {
+				for power := -1; power >= leastPower; power-- {
+					for mantissa := digits[1]; mantissa >= digits[0]; mantissa-- {
+						rho := chance.Rounded(float64(mantissa)/float64(digits[1]+1)*math.Pow10(power+1), 2)
+						if text := family.At(rho); len(text) < len(original) && !yield(text) {
+							return
+						}
+					}
+				}
+			}
+		}
 	}
-	return slices.Compact(deltas)
 }

@@ -1,4 +1,4 @@
-package model_test
+package lazy_test
 
 import (
 	"math"
@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/spikecheck/spikecheck/numerics/random"
-	"github.com/spikecheck/spikecheck/theory/model"
+	"github.com/spikecheck/spikecheck/theory/lazy"
 )
 
 // The products with fixed queries are jointly Gaussian, with a known mean and covariance. Along each eigenvector of that
@@ -43,7 +43,7 @@ func TestALazyTensorHasTheCovarianceOfASymmetricGaussianTensor(t *testing.T) {
 		var (
 			eigen            mat.EigenSym
 			vectors, rotated mat.Dense
-			m                model.Lazy
+			m                lazy.Symmetric
 		)
 		eigen.Factorize(covariance, true)
 		eigen.VectorsTo(&vectors)
@@ -71,7 +71,7 @@ func TestALazyTensorHasTheCovarianceOfASymmetricGaussianTensor(t *testing.T) {
 func TestALazyTensorStaysAGradientAlongAConvergingPath(t *testing.T) {
 	const n, steps = 300, 45
 	for _, order := range []int{3, 10} {
-		var m model.Lazy
+		var m lazy.Symmetric
 		must(0, m.ResetTensor(make([]float64, n), order, 1, 1))
 		x := normals(n, 0)
 		floats.Scale(math.Sqrt(n)/floats.Norm(x, 2), x)

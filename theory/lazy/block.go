@@ -1,4 +1,4 @@
-package model
+package lazy
 
 import (
 	"context"
@@ -99,7 +99,7 @@ func (b *block) absorb(ctx context.Context, x []float64, norm float64) ([]float6
 	return along, nil
 }
 
-// firstRound returns the first round on x, which [Lazy.Iterate] may have done ahead.
+// firstRound returns the first round on x, which [Symmetric.Iterate] may have done ahead.
 func (b *block) firstRound(ctx context.Context, x []float64, norm float64) (*round, error) {
 	const mostGrowth = 1e6 // keeps a row that is counted in the last query's norm far inside float32
 	ahead, isNear := b.ahead, !b.wanders && b.lastNorm < 2*norm

@@ -1,4 +1,4 @@
-package model
+package lazy
 
 import (
 	"math"
@@ -13,7 +13,7 @@ func TestAnIterationsProductsAreThoseOfOneMatrix(t *testing.T) {
 	const n, steps = 5000, 40
 	signal := slices.Repeat([]float64{1, -1}, n/2)
 	for _, c := range []struct{ kept, mixed float64 }{{1, 0.2}, {0.6, 0.02}, {1, 1e-5}, {0, 1}, {1e7, 1e6}, {0, 0}} {
-		matrix, _ := NewLazy(signal, 1, 7)
+		matrix, _ := New(signal, 1, 7)
 		queries, products := [][]float64{slices.Repeat([]float64{1e-140}, n)}, [][]float64{}
 		for step := range steps {
 			x, product, next := queries[step], make([]float64, n), make([]float64, n)

@@ -1,4 +1,4 @@
-package model
+package lazy
 
 import (
 	"cmp"
