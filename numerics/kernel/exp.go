@@ -27,6 +27,17 @@ func Expm1(values []float64) {
 	}
 }
 
+// Log replaces each x, which must be positive, finite and normal, by ln x, within four units in the last place.
+func Log(values []float64) {
+	done := vectorised(len(values), widenStep)
+	if done > 0 {
+		logAVX2(&values[0], done)
+	}
+	for i := done; i < len(values); i++ {
+		values[i] = math.Log(values[i])
+	}
+}
+
 // expReach is the |x| up to which eˣ and its inverse are normal numbers.
 const expReach = 708
 

@@ -139,18 +139,18 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-16
 
 value:
 	VMOVUPS      (AX)(DX*8), Y0
-	VMOVUPS      constant4<>+0(SB), Y1
-	VMOVUPS      constant1<>+0(SB), Y2
+	VMOVUPD      constant4<>+0(SB), Y1
+	VMOVUPD      constant1<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      constant2<>+0(SB), Y2
+	VMOVUPD      constant2<>+0(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VFMADD213PD  constant5<>+0(SB), Y0, Y1
 	VSUBPD       constant5<>+0(SB), Y1, Y2
 	VFNMADD231PD constant6<>+0(SB), Y2, Y0
 	VFNMADD231PD constant7<>+0(SB), Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y3
-	VMOVUPS      constant20<>+0(SB), Y4
+	VMOVUPD      constant21<>+0(SB), Y3
+	VMOVUPD      constant20<>+0(SB), Y4
 	VMULPD       Y0, Y0, Y2
 	VFMADD213PD  constant19<>+0(SB), Y2, Y3
 	VFMADD213PD  constant18<>+0(SB), Y2, Y4
@@ -182,18 +182,18 @@ TEXT ·expm1AVX2(SB), NOSPLIT, $0-16
 
 value:
 	VMOVUPS      (AX)(DX*8), Y0
-	VMOVUPS      constant4<>+0(SB), Y1
-	VMOVUPS      constant1<>+0(SB), Y2
+	VMOVUPD      constant4<>+0(SB), Y1
+	VMOVUPD      constant1<>+0(SB), Y2
 	VMAXPD       Y0, Y2, Y0
-	VMOVUPS      constant2<>+0(SB), Y2
+	VMOVUPD      constant2<>+0(SB), Y2
 	VMINPD       Y0, Y2, Y0
 	VFMADD213PD  constant5<>+0(SB), Y0, Y1
 	VSUBPD       constant5<>+0(SB), Y1, Y2
 	VFNMADD231PD constant6<>+0(SB), Y2, Y0
 	VFNMADD231PD constant7<>+0(SB), Y2, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VMOVUPS      constant21<>+0(SB), Y3
-	VMOVUPS      constant20<>+0(SB), Y4
+	VMOVUPD      constant21<>+0(SB), Y3
+	VMOVUPD      constant20<>+0(SB), Y4
 	VMULPD       Y0, Y0, Y2
 	VFMADD213PD  constant19<>+0(SB), Y2, Y3
 	VFMADD213PD  constant18<>+0(SB), Y2, Y4
@@ -209,7 +209,7 @@ value:
 	VFMADD213PD  constant9<>+0(SB), Y0, Y3
 	VSUBPD       constant8<>+0(SB), Y1, Y2
 	VMULPD       Y0, Y3, Y3
-	VMOVUPS      constant3<>+0(SB), Y0
+	VMOVUPD      constant3<>+0(SB), Y0
 	VMINPD       Y1, Y0, Y1
 	VFMADD213PD  Y2, Y1, Y3
 	VMOVUPD      Y3, (AX)(DX*8)
@@ -219,180 +219,139 @@ value:
 	VZEROUPPER
 	RET
 
-DATA constant22<>+0(SB)/8, $0x3ff0000000000000
-DATA constant22<>+8(SB)/8, $0x3ff0000000000000
-DATA constant22<>+16(SB)/8, $0x3ff0000000000000
-DATA constant22<>+24(SB)/8, $0x3ff0000000000000
+DATA constant22<>+0(SB)/8, $0x00095f619980c433
+DATA constant22<>+8(SB)/8, $0x00095f619980c433
+DATA constant22<>+16(SB)/8, $0x00095f619980c433
+DATA constant22<>+24(SB)/8, $0x00095f619980c433
 GLOBL constant22<>(SB), RODATA|NOPTR, $32
 
-DATA constant23<>+0(SB)/8, $0x4000000000000000
-DATA constant23<>+8(SB)/8, $0x4000000000000000
-DATA constant23<>+16(SB)/8, $0x4000000000000000
-DATA constant23<>+24(SB)/8, $0x4000000000000000
+DATA constant23<>+0(SB)/8, $0x3ff0000000000000
+DATA constant23<>+8(SB)/8, $0x3ff0000000000000
+DATA constant23<>+16(SB)/8, $0x3ff0000000000000
+DATA constant23<>+24(SB)/8, $0x3ff0000000000000
 GLOBL constant23<>(SB), RODATA|NOPTR, $32
 
-// func stretchAVX2(sums *[4]float64, stretch *float64, rule *float64, rivals [][6]float64)
+DATA constant24<>+0(SB)/8, $0x4330000000000000
+DATA constant24<>+8(SB)/8, $0x4330000000000000
+DATA constant24<>+16(SB)/8, $0x4330000000000000
+DATA constant24<>+24(SB)/8, $0x4330000000000000
+GLOBL constant24<>(SB), RODATA|NOPTR, $32
+
+DATA constant25<>+0(SB)/8, $0x43300000000003ff
+DATA constant25<>+8(SB)/8, $0x43300000000003ff
+DATA constant25<>+16(SB)/8, $0x43300000000003ff
+DATA constant25<>+24(SB)/8, $0x43300000000003ff
+GLOBL constant25<>(SB), RODATA|NOPTR, $32
+
+DATA constant26<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant26<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA constant26<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA constant26<>+24(SB)/8, $0x3fe62e42fefa39ef
+GLOBL constant26<>(SB), RODATA|NOPTR, $32
+
+DATA constant27<>+0(SB)/8, $0x3fb8618618618618
+DATA constant27<>+8(SB)/8, $0x3fb8618618618618
+DATA constant27<>+16(SB)/8, $0x3fb8618618618618
+DATA constant27<>+24(SB)/8, $0x3fb8618618618618
+GLOBL constant27<>(SB), RODATA|NOPTR, $32
+
+DATA constant28<>+0(SB)/8, $0x3fbaf286bca1af28
+DATA constant28<>+8(SB)/8, $0x3fbaf286bca1af28
+DATA constant28<>+16(SB)/8, $0x3fbaf286bca1af28
+DATA constant28<>+24(SB)/8, $0x3fbaf286bca1af28
+GLOBL constant28<>(SB), RODATA|NOPTR, $32
+
+DATA constant29<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant29<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant29<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant29<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
+GLOBL constant29<>(SB), RODATA|NOPTR, $32
+
+DATA constant30<>+0(SB)/8, $0x3fc1111111111111
+DATA constant30<>+8(SB)/8, $0x3fc1111111111111
+DATA constant30<>+16(SB)/8, $0x3fc1111111111111
+DATA constant30<>+24(SB)/8, $0x3fc1111111111111
+GLOBL constant30<>(SB), RODATA|NOPTR, $32
+
+DATA constant31<>+0(SB)/8, $0x3fc3b13b13b13b14
+DATA constant31<>+8(SB)/8, $0x3fc3b13b13b13b14
+DATA constant31<>+16(SB)/8, $0x3fc3b13b13b13b14
+DATA constant31<>+24(SB)/8, $0x3fc3b13b13b13b14
+GLOBL constant31<>(SB), RODATA|NOPTR, $32
+
+DATA constant32<>+0(SB)/8, $0x3fc745d1745d1746
+DATA constant32<>+8(SB)/8, $0x3fc745d1745d1746
+DATA constant32<>+16(SB)/8, $0x3fc745d1745d1746
+DATA constant32<>+24(SB)/8, $0x3fc745d1745d1746
+GLOBL constant32<>(SB), RODATA|NOPTR, $32
+
+DATA constant33<>+0(SB)/8, $0x3fcc71c71c71c71c
+DATA constant33<>+8(SB)/8, $0x3fcc71c71c71c71c
+DATA constant33<>+16(SB)/8, $0x3fcc71c71c71c71c
+DATA constant33<>+24(SB)/8, $0x3fcc71c71c71c71c
+GLOBL constant33<>(SB), RODATA|NOPTR, $32
+
+DATA constant34<>+0(SB)/8, $0x3fd2492492492492
+DATA constant34<>+8(SB)/8, $0x3fd2492492492492
+DATA constant34<>+16(SB)/8, $0x3fd2492492492492
+DATA constant34<>+24(SB)/8, $0x3fd2492492492492
+GLOBL constant34<>(SB), RODATA|NOPTR, $32
+
+DATA constant35<>+0(SB)/8, $0x3fd999999999999a
+DATA constant35<>+8(SB)/8, $0x3fd999999999999a
+DATA constant35<>+16(SB)/8, $0x3fd999999999999a
+DATA constant35<>+24(SB)/8, $0x3fd999999999999a
+GLOBL constant35<>(SB), RODATA|NOPTR, $32
+
+DATA constant36<>+0(SB)/8, $0x3fe5555555555555
+DATA constant36<>+8(SB)/8, $0x3fe5555555555555
+DATA constant36<>+16(SB)/8, $0x3fe5555555555555
+DATA constant36<>+24(SB)/8, $0x3fe5555555555555
+GLOBL constant36<>(SB), RODATA|NOPTR, $32
+
+DATA constant37<>+0(SB)/8, $0x4000000000000000
+DATA constant37<>+8(SB)/8, $0x4000000000000000
+DATA constant37<>+16(SB)/8, $0x4000000000000000
+DATA constant37<>+24(SB)/8, $0x4000000000000000
+GLOBL constant37<>(SB), RODATA|NOPTR, $32
+
+// func logAVX2(values *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·stretchAVX2(SB), NOSPLIT, $0-48
-	MOVQ   stretch+8(FP), AX
-	MOVQ   rule+16(FP), CX
-	MOVQ   rivals_base+24(FP), DX
-	MOVQ   rivals_len+32(FP), BX
-	IMUL3Q $0x00000030, BX, BX
-	MOVQ   $0x000000a0, SI
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	XORQ   DI, DI
+TEXT ·logAVX2(SB), NOSPLIT, $0-16
+	MOVQ values+0(FP), AX
+	MOVQ n+8(FP), CX
+	XORQ DX, DX
 
-node:
-	VBROADCASTSD 48(AX), Y4
-	VMULPD       (CX)(DI*1), Y4, Y4
-	VMOVUPS      constant22<>+0(SB), Y5
-	VXORPS       Y6, Y6, Y6
-	VBROADCASTSD 40(AX), Y7
-	VXORPS       Y8, Y8, Y8
-	TESTQ        BX, BX
-	JZ           alone
-	XORQ         R8, R8
-
-rival:
-	VBROADCASTSD 16(DX)(R8*1), Y9
-	VBROADCASTSD 8(DX)(R8*1), Y10
-	VFMADD213PD  Y10, Y4, Y9
-	VBROADCASTSD (DX)(R8*1), Y10
-	VFMADD213PD  Y10, Y4, Y9
-	VMOVUPS      constant4<>+0(SB), Y10
-	VMOVUPS      constant1<>+0(SB), Y11
-	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      constant2<>+0(SB), Y11
-	VMINPD       Y9, Y11, Y9
-	VFMADD213PD  constant5<>+0(SB), Y9, Y10
-	VSUBPD       constant5<>+0(SB), Y10, Y11
-	VFNMADD231PD constant6<>+0(SB), Y11, Y9
-	VFNMADD231PD constant7<>+0(SB), Y11, Y9
-	VPSLLQ       $0x34, Y10, Y10
-	VMOVUPS      constant21<>+0(SB), Y12
-	VMOVUPS      constant20<>+0(SB), Y13
-	VMULPD       Y9, Y9, Y11
-	VFMADD213PD  constant19<>+0(SB), Y11, Y12
-	VFMADD213PD  constant18<>+0(SB), Y11, Y13
-	VFMADD213PD  constant17<>+0(SB), Y11, Y12
-	VFMADD213PD  constant16<>+0(SB), Y11, Y13
-	VFMADD213PD  constant15<>+0(SB), Y11, Y12
-	VFMADD213PD  constant14<>+0(SB), Y11, Y13
-	VFMADD213PD  constant13<>+0(SB), Y11, Y12
-	VFMADD213PD  constant12<>+0(SB), Y11, Y13
-	VFMADD213PD  constant11<>+0(SB), Y11, Y12
-	VFMADD213PD  constant10<>+0(SB), Y11, Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VFMADD213PD  constant9<>+0(SB), Y9, Y12
-	VFMADD213PD  constant8<>+0(SB), Y9, Y12
-	VMULPD       Y10, Y12, Y12
-	VBROADCASTSD 24(DX)(R8*1), Y9
-	VBROADCASTSD 32(DX)(R8*1), Y10
-	VFMADD231PD  Y10, Y4, Y9
-	VBROADCASTSD 40(DX)(R8*1), Y10
-	VMOVUPD      Y10, Y11
-	VFMADD231PD  Y9, Y9, Y11
-	VADDPD       Y12, Y5, Y5
-	VFMADD231PD  Y12, Y9, Y6
-	VFMADD231PD  Y12, Y11, Y7
-	VFMADD132PD  constant23<>+0(SB), Y11, Y10
-	VMULPD       Y9, Y10, Y9
-	VFMADD231PD  Y12, Y9, Y8
-	ADDQ         $0x30, R8
-	CMPQ         R8, BX
-	JLT          rival
-
-alone:
-	VBROADCASTSD 16(AX), Y9
-	VBROADCASTSD 8(AX), Y10
-	VFMADD213PD  Y10, Y4, Y9
-	VBROADCASTSD (AX), Y10
-	VFMADD213PD  Y10, Y4, Y9
-	VMOVUPS      constant4<>+0(SB), Y10
-	VMOVUPS      constant1<>+0(SB), Y11
-	VMAXPD       Y9, Y11, Y9
-	VMOVUPS      constant2<>+0(SB), Y11
-	VMINPD       Y9, Y11, Y9
-	VFMADD213PD  constant5<>+0(SB), Y9, Y10
-	VSUBPD       constant5<>+0(SB), Y10, Y11
-	VFNMADD231PD constant6<>+0(SB), Y11, Y9
-	VFNMADD231PD constant7<>+0(SB), Y11, Y9
-	VPSLLQ       $0x34, Y10, Y10
-	VMOVUPS      constant21<>+0(SB), Y12
-	VMOVUPS      constant20<>+0(SB), Y13
-	VMULPD       Y9, Y9, Y11
-	VFMADD213PD  constant19<>+0(SB), Y11, Y12
-	VFMADD213PD  constant18<>+0(SB), Y11, Y13
-	VFMADD213PD  constant17<>+0(SB), Y11, Y12
-	VFMADD213PD  constant16<>+0(SB), Y11, Y13
-	VFMADD213PD  constant15<>+0(SB), Y11, Y12
-	VFMADD213PD  constant14<>+0(SB), Y11, Y13
-	VFMADD213PD  constant13<>+0(SB), Y11, Y12
-	VFMADD213PD  constant12<>+0(SB), Y11, Y13
-	VFMADD213PD  constant11<>+0(SB), Y11, Y12
-	VFMADD213PD  constant10<>+0(SB), Y11, Y13
-	VFMADD213PD  Y13, Y9, Y12
-	VFMADD213PD  constant9<>+0(SB), Y9, Y12
-	VFMADD213PD  constant8<>+0(SB), Y9, Y12
-	VMULPD       Y10, Y12, Y12
-	VBROADCASTSD 24(AX), Y9
-	VBROADCASTSD 32(AX), Y10
-	VFMADD231PD  Y10, Y4, Y9
-	VMULPD       Y5, Y12, Y12
-	VBROADCASTSD 48(AX), Y10
-	VMULPD       160(CX)(DI*1), Y10, Y10
-	VMULPD       Y10, Y12, Y12
-	VMOVUPS      constant22<>+0(SB), Y10
-	VDIVPD       Y5, Y10, Y10
-	VMULPD       Y10, Y6, Y6
-	VMULPD       Y10, Y7, Y7
-	VMULPD       Y10, Y8, Y8
-	VMOVUPD      Y4, 56(AX)(DI*1)
-	VMOVUPD      Y12, 216(AX)(DI*1)
-	VMOVUPD      Y5, 376(AX)(DI*1)
-	VMOVUPD      Y6, 536(AX)(DI*1)
-	VMOVUPD      Y7, Y4
-	VFNMADD231PD Y6, Y6, Y4
-	VFMADD231PD  constant23<>+0(SB), Y4, Y7
-	VFNMADD231PD Y6, Y7, Y8
-	VADDPD       Y6, Y9, Y5
-	VMULPD       Y5, Y5, Y5
-	VFMADD231PD  Y5, Y12, Y0
-	VFMADD231PD  Y4, Y12, Y1
-	VMULPD       Y4, Y4, Y5
-	VFMADD231PD  Y5, Y12, Y2
-	VMULPD       Y8, Y8, Y8
-	VADDPD       Y4, Y4, Y4
-	VFNMADD231PD Y5, Y4, Y8
-	VFMADD231PD  Y8, Y12, Y3
-	ADDQ         $0x20, DI
-	CMPQ         DI, SI
-	JLT          node
-	MOVQ         sums+0(FP), AX
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPD       X4, X0, X4
-	VUNPCKHPD    X4, X4, X0
-	VADDPD       X0, X4, X4
-	VMOVSD       X4, (AX)
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X0, X1, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDPD       X1, X0, X0
-	VMOVSD       X0, 8(AX)
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPD       X0, X2, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDPD       X1, X0, X0
-	VMOVSD       X0, 16(AX)
-	VEXTRACTF128 $0x01, Y3, X0
-	VADDPD       X0, X3, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDPD       X1, X0, X0
-	VMOVSD       X0, 24(AX)
+value:
+	VMOVUPS     (AX)(DX*8), Y0
+	VPADDQ      constant22<>+0(SB), Y0, Y1
+	VPSRLQ      $0x34, Y1, Y1
+	VPSLLQ      $0x34, Y1, Y2
+	VPSUBQ      Y2, Y0, Y0
+	VPADDQ      constant23<>+0(SB), Y0, Y0
+	VPOR        constant24<>+0(SB), Y1, Y1
+	VSUBPD      constant25<>+0(SB), Y1, Y1
+	VADDPD      constant23<>+0(SB), Y0, Y2
+	VSUBPD      constant23<>+0(SB), Y0, Y0
+	VDIVPD      Y2, Y0, Y0
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     constant27<>+0(SB), Y3
+	VFMADD213PD constant28<>+0(SB), Y2, Y3
+	VFMADD213PD constant29<>+0(SB), Y2, Y3
+	VFMADD213PD constant30<>+0(SB), Y2, Y3
+	VFMADD213PD constant31<>+0(SB), Y2, Y3
+	VFMADD213PD constant32<>+0(SB), Y2, Y3
+	VFMADD213PD constant33<>+0(SB), Y2, Y3
+	VFMADD213PD constant34<>+0(SB), Y2, Y3
+	VFMADD213PD constant35<>+0(SB), Y2, Y3
+	VFMADD213PD constant36<>+0(SB), Y2, Y3
+	VFMADD213PD constant37<>+0(SB), Y2, Y3
+	VMULPD      Y0, Y3, Y3
+	VFMADD231PD constant26<>+0(SB), Y1, Y3
+	VMOVUPD     Y3, (AX)(DX*8)
+	ADDQ        $0x04, DX
+	CMPQ        DX, CX
+	JLT         value
 	VZEROUPPER
 	RET
 
@@ -411,7 +370,7 @@ TEXT ·weighAVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSD 32(SI), Y4
 	MOVSD        floor+40(FP), X5
 	VBROADCASTSD X5, Y5
-	VMOVUPS      constant24<>+0(SB), Y6
+	VMOVUPS      constant38<>+0(SB), Y6
 	VMULPD       Y6, Y2, Y2
 	XORQ         SI, SI
 
@@ -449,18 +408,18 @@ moments:
 	VMOVUPS      (CX)(DX*8), Y6
 	VSUBPD       Y1, Y5, Y5
 	VSUBPD       Y0, Y6, Y6
-	VMOVUPS      constant4<>+0(SB), Y7
-	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPD      constant4<>+0(SB), Y7
+	VMOVUPD      constant1<>+0(SB), Y8
 	VMAXPD       Y5, Y8, Y5
-	VMOVUPS      constant2<>+0(SB), Y8
+	VMOVUPD      constant2<>+0(SB), Y8
 	VMINPD       Y5, Y8, Y5
 	VFMADD213PD  constant5<>+0(SB), Y5, Y7
 	VSUBPD       constant5<>+0(SB), Y7, Y8
 	VFNMADD231PD constant6<>+0(SB), Y8, Y5
 	VFNMADD231PD constant7<>+0(SB), Y8, Y5
 	VPSLLQ       $0x34, Y7, Y7
-	VMOVUPS      constant21<>+0(SB), Y9
-	VMOVUPS      constant20<>+0(SB), Y10
+	VMOVUPD      constant21<>+0(SB), Y9
+	VMOVUPD      constant20<>+0(SB), Y10
 	VMULPD       Y5, Y5, Y8
 	VFMADD213PD  constant19<>+0(SB), Y8, Y9
 	VFMADD213PD  constant18<>+0(SB), Y8, Y10
@@ -502,8 +461,600 @@ moments:
 	VZEROUPPER
 	RET
 
-DATA constant24<>+0(SB)/8, $0x3fe0000000000000
-DATA constant24<>+8(SB)/8, $0x3fe0000000000000
-DATA constant24<>+16(SB)/8, $0x3fe0000000000000
-DATA constant24<>+24(SB)/8, $0x3fe0000000000000
-GLOBL constant24<>(SB), RODATA|NOPTR, $32
+DATA constant38<>+0(SB)/8, $0x3fe0000000000000
+DATA constant38<>+8(SB)/8, $0x3fe0000000000000
+DATA constant38<>+16(SB)/8, $0x3fe0000000000000
+DATA constant38<>+24(SB)/8, $0x3fe0000000000000
+GLOBL constant38<>(SB), RODATA|NOPTR, $32
+
+DATA constant39<>+0(SB)/8, $0x3ff0000000000000
+DATA constant39<>+8(SB)/8, $0x3ff0000000000000
+DATA constant39<>+16(SB)/8, $0x3ff0000000000000
+DATA constant39<>+24(SB)/8, $0x3ff0000000000000
+GLOBL constant39<>(SB), RODATA|NOPTR, $32
+
+DATA constant40<>+0(SB)/8, $0x4000000000000000
+DATA constant40<>+8(SB)/8, $0x4000000000000000
+DATA constant40<>+16(SB)/8, $0x4000000000000000
+DATA constant40<>+24(SB)/8, $0x4000000000000000
+GLOBL constant40<>(SB), RODATA|NOPTR, $32
+
+// func stretchAVX2(sums *[4]float64, stretch *float64, rule *float64, rivals [][6]float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·stretchAVX2(SB), NOSPLIT, $0-48
+	MOVQ   stretch+8(FP), AX
+	MOVQ   rule+16(FP), CX
+	MOVQ   rivals_base+24(FP), DX
+	MOVQ   rivals_len+32(FP), BX
+	IMUL3Q $0x00000030, BX, BX
+	MOVQ   $0x000000c0, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   DI, DI
+
+node:
+	VBROADCASTSD 48(AX), Y4
+	VMULPD       (CX)(DI*1), Y4, Y4
+	VMOVUPD      constant39<>+0(SB), Y5
+	VXORPD       Y6, Y6, Y6
+	VBROADCASTSD 40(AX), Y7
+	VXORPD       Y8, Y8, Y8
+	TESTQ        BX, BX
+	JZ           alone
+	XORQ         R8, R8
+
+rival:
+	VBROADCASTSD 16(DX)(R8*1), Y9
+	VBROADCASTSD 8(DX)(R8*1), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VBROADCASTSD (DX)(R8*1), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VMOVUPD      constant4<>+0(SB), Y10
+	VMOVUPD      constant1<>+0(SB), Y11
+	VMAXPD       Y9, Y11, Y9
+	VMOVUPD      constant2<>+0(SB), Y11
+	VMINPD       Y9, Y11, Y9
+	VFMADD213PD  constant5<>+0(SB), Y9, Y10
+	VSUBPD       constant5<>+0(SB), Y10, Y11
+	VFNMADD231PD constant6<>+0(SB), Y11, Y9
+	VFNMADD231PD constant7<>+0(SB), Y11, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VMOVUPD      constant21<>+0(SB), Y12
+	VMOVUPD      constant20<>+0(SB), Y13
+	VMULPD       Y9, Y9, Y11
+	VFMADD213PD  constant19<>+0(SB), Y11, Y12
+	VFMADD213PD  constant18<>+0(SB), Y11, Y13
+	VFMADD213PD  constant17<>+0(SB), Y11, Y12
+	VFMADD213PD  constant16<>+0(SB), Y11, Y13
+	VFMADD213PD  constant15<>+0(SB), Y11, Y12
+	VFMADD213PD  constant14<>+0(SB), Y11, Y13
+	VFMADD213PD  constant13<>+0(SB), Y11, Y12
+	VFMADD213PD  constant12<>+0(SB), Y11, Y13
+	VFMADD213PD  constant11<>+0(SB), Y11, Y12
+	VFMADD213PD  constant10<>+0(SB), Y11, Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VFMADD213PD  constant9<>+0(SB), Y9, Y12
+	VFMADD213PD  constant8<>+0(SB), Y9, Y12
+	VMULPD       Y10, Y12, Y12
+	VBROADCASTSD 24(DX)(R8*1), Y9
+	VBROADCASTSD 32(DX)(R8*1), Y10
+	VFMADD231PD  Y10, Y4, Y9
+	VBROADCASTSD 40(DX)(R8*1), Y10
+	VMOVUPD      Y10, Y11
+	VFMADD231PD  Y9, Y9, Y11
+	VADDPD       Y12, Y5, Y5
+	VFMADD231PD  Y12, Y9, Y6
+	VFMADD231PD  Y12, Y11, Y7
+	VFMADD132PD  constant40<>+0(SB), Y11, Y10
+	VMULPD       Y9, Y10, Y9
+	VFMADD231PD  Y12, Y9, Y8
+	ADDQ         $0x30, R8
+	CMPQ         R8, BX
+	JLT          rival
+
+alone:
+	VBROADCASTSD 16(AX), Y9
+	VBROADCASTSD 8(AX), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VBROADCASTSD (AX), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VMOVUPD      constant4<>+0(SB), Y10
+	VMOVUPD      constant1<>+0(SB), Y11
+	VMAXPD       Y9, Y11, Y9
+	VMOVUPD      constant2<>+0(SB), Y11
+	VMINPD       Y9, Y11, Y9
+	VFMADD213PD  constant5<>+0(SB), Y9, Y10
+	VSUBPD       constant5<>+0(SB), Y10, Y11
+	VFNMADD231PD constant6<>+0(SB), Y11, Y9
+	VFNMADD231PD constant7<>+0(SB), Y11, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VMOVUPD      constant21<>+0(SB), Y12
+	VMOVUPD      constant20<>+0(SB), Y13
+	VMULPD       Y9, Y9, Y11
+	VFMADD213PD  constant19<>+0(SB), Y11, Y12
+	VFMADD213PD  constant18<>+0(SB), Y11, Y13
+	VFMADD213PD  constant17<>+0(SB), Y11, Y12
+	VFMADD213PD  constant16<>+0(SB), Y11, Y13
+	VFMADD213PD  constant15<>+0(SB), Y11, Y12
+	VFMADD213PD  constant14<>+0(SB), Y11, Y13
+	VFMADD213PD  constant13<>+0(SB), Y11, Y12
+	VFMADD213PD  constant12<>+0(SB), Y11, Y13
+	VFMADD213PD  constant11<>+0(SB), Y11, Y12
+	VFMADD213PD  constant10<>+0(SB), Y11, Y13
+	VFMADD213PD  Y13, Y9, Y12
+	VFMADD213PD  constant9<>+0(SB), Y9, Y12
+	VFMADD213PD  constant8<>+0(SB), Y9, Y12
+	VMULPD       Y10, Y12, Y12
+	VBROADCASTSD 24(AX), Y9
+	VBROADCASTSD 32(AX), Y10
+	VFMADD231PD  Y10, Y4, Y9
+	VMULPD       Y5, Y12, Y12
+	VBROADCASTSD 48(AX), Y10
+	VMULPD       192(CX)(DI*1), Y10, Y10
+	VMULPD       Y10, Y12, Y12
+	VMOVUPD      constant39<>+0(SB), Y10
+	VDIVPD       Y5, Y10, Y10
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y10, Y7, Y7
+	VMULPD       Y10, Y8, Y8
+	VMOVUPD      Y4, 56(AX)(DI*1)
+	VMOVUPD      Y12, 248(AX)(DI*1)
+	VMOVUPD      Y5, 440(AX)(DI*1)
+	VMOVUPD      Y6, 632(AX)(DI*1)
+	VMOVUPD      Y7, Y4
+	VFNMADD231PD Y6, Y6, Y4
+	VFMADD231PD  constant40<>+0(SB), Y4, Y7
+	VFNMADD231PD Y6, Y7, Y8
+	VADDPD       Y6, Y9, Y5
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y4, Y4, Y7
+	VFNMADD231PD Y6, Y7, Y8
+	VMULPD       Y12, Y5, Y5
+	VADDPD       Y5, Y0, Y0
+	VMULPD       Y12, Y4, Y4
+	VADDPD       Y4, Y1, Y1
+	VMULPD       Y12, Y6, Y6
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y12, Y8, Y8
+	VADDPD       Y8, Y3, Y3
+	ADDQ         $0x20, DI
+	CMPQ         DI, SI
+	JLT          node
+	MOVQ         sums+0(FP), AX
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VMOVSD       X4, (AX)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 8(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X0, X2, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 16(AX)
+	VEXTRACTF128 $0x01, Y3, X0
+	VADDPD       X0, X3, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, 24(AX)
+	VZEROUPPER
+	RET
+
+DATA constant41<>+0(SB)/8, $0xc086280000000000
+DATA constant41<>+8(SB)/8, $0xc086280000000000
+DATA constant41<>+16(SB)/8, $0xc086280000000000
+DATA constant41<>+24(SB)/8, $0xc086280000000000
+DATA constant41<>+32(SB)/8, $0xc086280000000000
+DATA constant41<>+40(SB)/8, $0xc086280000000000
+DATA constant41<>+48(SB)/8, $0xc086280000000000
+DATA constant41<>+56(SB)/8, $0xc086280000000000
+GLOBL constant41<>(SB), RODATA|NOPTR, $64
+
+DATA constant42<>+0(SB)/8, $0x4086300000000000
+DATA constant42<>+8(SB)/8, $0x4086300000000000
+DATA constant42<>+16(SB)/8, $0x4086300000000000
+DATA constant42<>+24(SB)/8, $0x4086300000000000
+DATA constant42<>+32(SB)/8, $0x4086300000000000
+DATA constant42<>+40(SB)/8, $0x4086300000000000
+DATA constant42<>+48(SB)/8, $0x4086300000000000
+DATA constant42<>+56(SB)/8, $0x4086300000000000
+GLOBL constant42<>(SB), RODATA|NOPTR, $64
+
+DATA constant43<>+0(SB)/8, $0x7fefffffffffffff
+DATA constant43<>+8(SB)/8, $0x7fefffffffffffff
+DATA constant43<>+16(SB)/8, $0x7fefffffffffffff
+DATA constant43<>+24(SB)/8, $0x7fefffffffffffff
+DATA constant43<>+32(SB)/8, $0x7fefffffffffffff
+DATA constant43<>+40(SB)/8, $0x7fefffffffffffff
+DATA constant43<>+48(SB)/8, $0x7fefffffffffffff
+DATA constant43<>+56(SB)/8, $0x7fefffffffffffff
+GLOBL constant43<>(SB), RODATA|NOPTR, $64
+
+DATA constant44<>+0(SB)/8, $0x3ff71547652b82fe
+DATA constant44<>+8(SB)/8, $0x3ff71547652b82fe
+DATA constant44<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constant44<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constant44<>+32(SB)/8, $0x3ff71547652b82fe
+DATA constant44<>+40(SB)/8, $0x3ff71547652b82fe
+DATA constant44<>+48(SB)/8, $0x3ff71547652b82fe
+DATA constant44<>+56(SB)/8, $0x3ff71547652b82fe
+GLOBL constant44<>(SB), RODATA|NOPTR, $64
+
+DATA constant45<>+0(SB)/8, $0x43380000000003ff
+DATA constant45<>+8(SB)/8, $0x43380000000003ff
+DATA constant45<>+16(SB)/8, $0x43380000000003ff
+DATA constant45<>+24(SB)/8, $0x43380000000003ff
+DATA constant45<>+32(SB)/8, $0x43380000000003ff
+DATA constant45<>+40(SB)/8, $0x43380000000003ff
+DATA constant45<>+48(SB)/8, $0x43380000000003ff
+DATA constant45<>+56(SB)/8, $0x43380000000003ff
+GLOBL constant45<>(SB), RODATA|NOPTR, $64
+
+DATA constant46<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant46<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA constant46<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA constant46<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA constant46<>+32(SB)/8, $0x3fe62e42fefa39ef
+DATA constant46<>+40(SB)/8, $0x3fe62e42fefa39ef
+DATA constant46<>+48(SB)/8, $0x3fe62e42fefa39ef
+DATA constant46<>+56(SB)/8, $0x3fe62e42fefa39ef
+GLOBL constant46<>(SB), RODATA|NOPTR, $64
+
+DATA constant47<>+0(SB)/8, $0x3c7abc9e3b39803f
+DATA constant47<>+8(SB)/8, $0x3c7abc9e3b39803f
+DATA constant47<>+16(SB)/8, $0x3c7abc9e3b39803f
+DATA constant47<>+24(SB)/8, $0x3c7abc9e3b39803f
+DATA constant47<>+32(SB)/8, $0x3c7abc9e3b39803f
+DATA constant47<>+40(SB)/8, $0x3c7abc9e3b39803f
+DATA constant47<>+48(SB)/8, $0x3c7abc9e3b39803f
+DATA constant47<>+56(SB)/8, $0x3c7abc9e3b39803f
+GLOBL constant47<>(SB), RODATA|NOPTR, $64
+
+DATA constant48<>+0(SB)/8, $0x3ff0000000000000
+DATA constant48<>+8(SB)/8, $0x3ff0000000000000
+DATA constant48<>+16(SB)/8, $0x3ff0000000000000
+DATA constant48<>+24(SB)/8, $0x3ff0000000000000
+DATA constant48<>+32(SB)/8, $0x3ff0000000000000
+DATA constant48<>+40(SB)/8, $0x3ff0000000000000
+DATA constant48<>+48(SB)/8, $0x3ff0000000000000
+DATA constant48<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant48<>(SB), RODATA|NOPTR, $64
+
+DATA constant49<>+0(SB)/8, $0x3ff0000000000000
+DATA constant49<>+8(SB)/8, $0x3ff0000000000000
+DATA constant49<>+16(SB)/8, $0x3ff0000000000000
+DATA constant49<>+24(SB)/8, $0x3ff0000000000000
+DATA constant49<>+32(SB)/8, $0x3ff0000000000000
+DATA constant49<>+40(SB)/8, $0x3ff0000000000000
+DATA constant49<>+48(SB)/8, $0x3ff0000000000000
+DATA constant49<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant49<>(SB), RODATA|NOPTR, $64
+
+DATA constant50<>+0(SB)/8, $0x3fe0000000000000
+DATA constant50<>+8(SB)/8, $0x3fe0000000000000
+DATA constant50<>+16(SB)/8, $0x3fe0000000000000
+DATA constant50<>+24(SB)/8, $0x3fe0000000000000
+DATA constant50<>+32(SB)/8, $0x3fe0000000000000
+DATA constant50<>+40(SB)/8, $0x3fe0000000000000
+DATA constant50<>+48(SB)/8, $0x3fe0000000000000
+DATA constant50<>+56(SB)/8, $0x3fe0000000000000
+GLOBL constant50<>(SB), RODATA|NOPTR, $64
+
+DATA constant51<>+0(SB)/8, $0x3fc5555555555555
+DATA constant51<>+8(SB)/8, $0x3fc5555555555555
+DATA constant51<>+16(SB)/8, $0x3fc5555555555555
+DATA constant51<>+24(SB)/8, $0x3fc5555555555555
+DATA constant51<>+32(SB)/8, $0x3fc5555555555555
+DATA constant51<>+40(SB)/8, $0x3fc5555555555555
+DATA constant51<>+48(SB)/8, $0x3fc5555555555555
+DATA constant51<>+56(SB)/8, $0x3fc5555555555555
+GLOBL constant51<>(SB), RODATA|NOPTR, $64
+
+DATA constant52<>+0(SB)/8, $0x3fa5555555555555
+DATA constant52<>+8(SB)/8, $0x3fa5555555555555
+DATA constant52<>+16(SB)/8, $0x3fa5555555555555
+DATA constant52<>+24(SB)/8, $0x3fa5555555555555
+DATA constant52<>+32(SB)/8, $0x3fa5555555555555
+DATA constant52<>+40(SB)/8, $0x3fa5555555555555
+DATA constant52<>+48(SB)/8, $0x3fa5555555555555
+DATA constant52<>+56(SB)/8, $0x3fa5555555555555
+GLOBL constant52<>(SB), RODATA|NOPTR, $64
+
+DATA constant53<>+0(SB)/8, $0x3f81111111111111
+DATA constant53<>+8(SB)/8, $0x3f81111111111111
+DATA constant53<>+16(SB)/8, $0x3f81111111111111
+DATA constant53<>+24(SB)/8, $0x3f81111111111111
+DATA constant53<>+32(SB)/8, $0x3f81111111111111
+DATA constant53<>+40(SB)/8, $0x3f81111111111111
+DATA constant53<>+48(SB)/8, $0x3f81111111111111
+DATA constant53<>+56(SB)/8, $0x3f81111111111111
+GLOBL constant53<>(SB), RODATA|NOPTR, $64
+
+DATA constant54<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA constant54<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA constant54<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA constant54<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA constant54<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA constant54<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA constant54<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA constant54<>+56(SB)/8, $0x3f56c16c16c16c17
+GLOBL constant54<>(SB), RODATA|NOPTR, $64
+
+DATA constant55<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA constant55<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA constant55<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA constant55<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA constant55<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA constant55<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA constant55<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA constant55<>+56(SB)/8, $0x3f2a01a01a01a01a
+GLOBL constant55<>(SB), RODATA|NOPTR, $64
+
+DATA constant56<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA constant56<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA constant56<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA constant56<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA constant56<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA constant56<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA constant56<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA constant56<>+56(SB)/8, $0x3efa01a01a01a01a
+GLOBL constant56<>(SB), RODATA|NOPTR, $64
+
+DATA constant57<>+0(SB)/8, $0x3ec71de3a556c734
+DATA constant57<>+8(SB)/8, $0x3ec71de3a556c734
+DATA constant57<>+16(SB)/8, $0x3ec71de3a556c734
+DATA constant57<>+24(SB)/8, $0x3ec71de3a556c734
+DATA constant57<>+32(SB)/8, $0x3ec71de3a556c734
+DATA constant57<>+40(SB)/8, $0x3ec71de3a556c734
+DATA constant57<>+48(SB)/8, $0x3ec71de3a556c734
+DATA constant57<>+56(SB)/8, $0x3ec71de3a556c734
+GLOBL constant57<>(SB), RODATA|NOPTR, $64
+
+DATA constant58<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA constant58<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA constant58<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA constant58<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA constant58<>+32(SB)/8, $0x3e927e4fb7789f5c
+DATA constant58<>+40(SB)/8, $0x3e927e4fb7789f5c
+DATA constant58<>+48(SB)/8, $0x3e927e4fb7789f5c
+DATA constant58<>+56(SB)/8, $0x3e927e4fb7789f5c
+GLOBL constant58<>(SB), RODATA|NOPTR, $64
+
+DATA constant59<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA constant59<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA constant59<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA constant59<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA constant59<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA constant59<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA constant59<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA constant59<>+56(SB)/8, $0x3e5ae64567f544e4
+GLOBL constant59<>(SB), RODATA|NOPTR, $64
+
+DATA constant60<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA constant60<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA constant60<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA constant60<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA constant60<>+32(SB)/8, $0x3e21eed8eff8d898
+DATA constant60<>+40(SB)/8, $0x3e21eed8eff8d898
+DATA constant60<>+48(SB)/8, $0x3e21eed8eff8d898
+DATA constant60<>+56(SB)/8, $0x3e21eed8eff8d898
+GLOBL constant60<>(SB), RODATA|NOPTR, $64
+
+DATA constant61<>+0(SB)/8, $0x3de6124613a86d09
+DATA constant61<>+8(SB)/8, $0x3de6124613a86d09
+DATA constant61<>+16(SB)/8, $0x3de6124613a86d09
+DATA constant61<>+24(SB)/8, $0x3de6124613a86d09
+DATA constant61<>+32(SB)/8, $0x3de6124613a86d09
+DATA constant61<>+40(SB)/8, $0x3de6124613a86d09
+DATA constant61<>+48(SB)/8, $0x3de6124613a86d09
+DATA constant61<>+56(SB)/8, $0x3de6124613a86d09
+GLOBL constant61<>(SB), RODATA|NOPTR, $64
+
+DATA constant62<>+0(SB)/8, $0x3ff0000000000000
+DATA constant62<>+8(SB)/8, $0x3ff0000000000000
+DATA constant62<>+16(SB)/8, $0x3ff0000000000000
+DATA constant62<>+24(SB)/8, $0x3ff0000000000000
+DATA constant62<>+32(SB)/8, $0x3ff0000000000000
+DATA constant62<>+40(SB)/8, $0x3ff0000000000000
+DATA constant62<>+48(SB)/8, $0x3ff0000000000000
+DATA constant62<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant62<>(SB), RODATA|NOPTR, $64
+
+DATA constant63<>+0(SB)/8, $0x4000000000000000
+DATA constant63<>+8(SB)/8, $0x4000000000000000
+DATA constant63<>+16(SB)/8, $0x4000000000000000
+DATA constant63<>+24(SB)/8, $0x4000000000000000
+DATA constant63<>+32(SB)/8, $0x4000000000000000
+DATA constant63<>+40(SB)/8, $0x4000000000000000
+DATA constant63<>+48(SB)/8, $0x4000000000000000
+DATA constant63<>+56(SB)/8, $0x4000000000000000
+GLOBL constant63<>(SB), RODATA|NOPTR, $64
+
+// func stretchAVX512(sums *[4]float64, stretch *float64, rule *float64, rivals [][6]float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stretchAVX512(SB), NOSPLIT, $0-48
+	MOVQ   stretch+8(FP), AX
+	MOVQ   rule+16(FP), CX
+	MOVQ   rivals_base+24(FP), DX
+	MOVQ   rivals_len+32(FP), BX
+	IMUL3Q $0x00000030, BX, BX
+	MOVQ   $0x000000c0, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   DI, DI
+
+node:
+	VBROADCASTSD 48(AX), Z4
+	VMULPD       (CX)(DI*1), Z4, Z4
+	VMOVUPD      constant62<>+0(SB), Z5
+	VXORPD       Z6, Z6, Z6
+	VBROADCASTSD 40(AX), Z7
+	VXORPD       Z8, Z8, Z8
+	TESTQ        BX, BX
+	JZ           alone
+	XORQ         R8, R8
+
+rival:
+	VBROADCASTSD 16(DX)(R8*1), Z9
+	VBROADCASTSD 8(DX)(R8*1), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VBROADCASTSD (DX)(R8*1), Z10
+	VFMADD213PD  Z10, Z4, Z9
+	VMOVUPD      constant44<>+0(SB), Z10
+	VMOVUPD      constant41<>+0(SB), Z11
+	VMAXPD       Z9, Z11, Z9
+	VMOVUPD      constant42<>+0(SB), Z11
+	VMINPD       Z9, Z11, Z9
+	VFMADD213PD  constant45<>+0(SB), Z9, Z10
+	VSUBPD       constant45<>+0(SB), Z10, Z11
+	VFNMADD231PD constant46<>+0(SB), Z11, Z9
+	VFNMADD231PD constant47<>+0(SB), Z11, Z9
+	VPSLLQ       $0x34, Z10, Z10
+	VMOVUPD      constant61<>+0(SB), Z12
+	VMOVUPD      constant60<>+0(SB), Z13
+	VMULPD       Z9, Z9, Z11
+	VFMADD213PD  constant59<>+0(SB), Z11, Z12
+	VFMADD213PD  constant58<>+0(SB), Z11, Z13
+	VFMADD213PD  constant57<>+0(SB), Z11, Z12
+	VFMADD213PD  constant56<>+0(SB), Z11, Z13
+	VFMADD213PD  constant55<>+0(SB), Z11, Z12
+	VFMADD213PD  constant54<>+0(SB), Z11, Z13
+	VFMADD213PD  constant53<>+0(SB), Z11, Z12
+	VFMADD213PD  constant52<>+0(SB), Z11, Z13
+	VFMADD213PD  constant51<>+0(SB), Z11, Z12
+	VFMADD213PD  constant50<>+0(SB), Z11, Z13
+	VFMADD213PD  Z13, Z9, Z12
+	VFMADD213PD  constant49<>+0(SB), Z9, Z12
+	VFMADD213PD  constant48<>+0(SB), Z9, Z12
+	VMULPD       Z10, Z12, Z12
+	VBROADCASTSD 24(DX)(R8*1), Z9
+	VBROADCASTSD 32(DX)(R8*1), Z10
+	VFMADD231PD  Z10, Z4, Z9
+	VBROADCASTSD 40(DX)(R8*1), Z10
+	VMOVUPD      Z10, Z11
+	VFMADD231PD  Z9, Z9, Z11
+	VADDPD       Z12, Z5, Z5
+	VFMADD231PD  Z12, Z9, Z6
+	VFMADD231PD  Z12, Z11, Z7
+	VFMADD132PD  constant63<>+0(SB), Z11, Z10
+	VMULPD       Z9, Z10, Z9
+	VFMADD231PD  Z12, Z9, Z8
+	ADDQ         $0x30, R8
+	CMPQ         R8, BX
+	JLT          rival
+
+alone:
+	VBROADCASTSD  16(AX), Z9
+	VBROADCASTSD  8(AX), Z10
+	VFMADD213PD   Z10, Z4, Z9
+	VBROADCASTSD  (AX), Z10
+	VFMADD213PD   Z10, Z4, Z9
+	VMOVUPD       constant44<>+0(SB), Z10
+	VMOVUPD       constant41<>+0(SB), Z11
+	VMAXPD        Z9, Z11, Z9
+	VMOVUPD       constant42<>+0(SB), Z11
+	VMINPD        Z9, Z11, Z9
+	VFMADD213PD   constant45<>+0(SB), Z9, Z10
+	VSUBPD        constant45<>+0(SB), Z10, Z11
+	VFNMADD231PD  constant46<>+0(SB), Z11, Z9
+	VFNMADD231PD  constant47<>+0(SB), Z11, Z9
+	VPSLLQ        $0x34, Z10, Z10
+	VMOVUPD       constant61<>+0(SB), Z12
+	VMOVUPD       constant60<>+0(SB), Z13
+	VMULPD        Z9, Z9, Z11
+	VFMADD213PD   constant59<>+0(SB), Z11, Z12
+	VFMADD213PD   constant58<>+0(SB), Z11, Z13
+	VFMADD213PD   constant57<>+0(SB), Z11, Z12
+	VFMADD213PD   constant56<>+0(SB), Z11, Z13
+	VFMADD213PD   constant55<>+0(SB), Z11, Z12
+	VFMADD213PD   constant54<>+0(SB), Z11, Z13
+	VFMADD213PD   constant53<>+0(SB), Z11, Z12
+	VFMADD213PD   constant52<>+0(SB), Z11, Z13
+	VFMADD213PD   constant51<>+0(SB), Z11, Z12
+	VFMADD213PD   constant50<>+0(SB), Z11, Z13
+	VFMADD213PD   Z13, Z9, Z12
+	VFMADD213PD   constant49<>+0(SB), Z9, Z12
+	VFMADD213PD   constant48<>+0(SB), Z9, Z12
+	VMULPD        Z10, Z12, Z12
+	VBROADCASTSD  24(AX), Z9
+	VBROADCASTSD  32(AX), Z10
+	VFMADD231PD   Z10, Z4, Z9
+	VMULPD        Z5, Z12, Z12
+	VBROADCASTSD  48(AX), Z10
+	VMULPD        192(CX)(DI*1), Z10, Z10
+	VMULPD        Z10, Z12, Z12
+	VMOVUPD       constant62<>+0(SB), Z10
+	VDIVPD        Z5, Z10, Z10
+	VMULPD        Z10, Z6, Z6
+	VMULPD        Z10, Z7, Z7
+	VMULPD        Z10, Z8, Z8
+	VMOVUPD       Z4, 56(AX)(DI*1)
+	VMOVUPD       Z12, 248(AX)(DI*1)
+	VMOVUPD       Z5, 440(AX)(DI*1)
+	VMOVUPD       Z6, 632(AX)(DI*1)
+	VMOVUPD       Z7, Z4
+	VFNMADD231PD  Z6, Z6, Z4
+	VFMADD231PD   constant63<>+0(SB), Z4, Z7
+	VFNMADD231PD  Z6, Z7, Z8
+	VADDPD        Z6, Z9, Z5
+	VMULPD        Z4, Z4, Z6
+	VMULPD        Z5, Z5, Z5
+	VMULPD        Z8, Z8, Z8
+	VADDPD        Z4, Z4, Z7
+	VFNMADD231PD  Z6, Z7, Z8
+	VMULPD        Z12, Z5, Z5
+	VMOVAPD       Y5, Y7
+	VEXTRACTF64X4 $0x01, Z5, Y5
+	VADDPD        Y7, Y0, Y0
+	VADDPD        Y5, Y0, Y0
+	VMULPD        Z12, Z4, Z4
+	VMOVAPD       Y4, Y5
+	VEXTRACTF64X4 $0x01, Z4, Y4
+	VADDPD        Y5, Y1, Y1
+	VADDPD        Y4, Y1, Y1
+	VMULPD        Z12, Z6, Z6
+	VMOVAPD       Y6, Y4
+	VEXTRACTF64X4 $0x01, Z6, Y5
+	VADDPD        Y4, Y2, Y2
+	VADDPD        Y5, Y2, Y2
+	VMULPD        Z12, Z8, Z8
+	VMOVAPD       Y8, Y4
+	VEXTRACTF64X4 $0x01, Z8, Y5
+	VADDPD        Y4, Y3, Y3
+	VADDPD        Y5, Y3, Y3
+	ADDQ          $0x40, DI
+	CMPQ          DI, SI
+	JLT           node
+	MOVQ          sums+0(FP), AX
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	VMOVSD        X4, (AX)
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 8(AX)
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPD        X0, X2, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 16(AX)
+	VEXTRACTF128  $0x01, Y3, X0
+	VADDPD        X0, X3, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 24(AX)
+	VZEROUPPER
+	RET

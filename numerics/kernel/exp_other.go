@@ -6,6 +6,12 @@ func expAVX2(values *float64, n int) { panic("unreachable: useAVX2 is false") }
 
 func expm1AVX2(values *float64, n int) { panic("unreachable: useAVX2 is false") }
 
+func logAVX2(values *float64, n int) { panic("unreachable: useAVX2 is false") }
+
+func stretchAVX512(*MomentSums, *Stretch, *Rule, []Rival) {
+	panic("unreachable: useAVX512 is false")
+}
+
 func stretchAVX2(*MomentSums, *Stretch, *Rule, []Rival) {
 	panic("unreachable: useAVX2 is false")
 }

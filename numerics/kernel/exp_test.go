@@ -38,10 +38,24 @@ func TestExpm1AgreesWithItsTwin(t *testing.T) {
 	}
 }
 
+func TestLogAgreesWithItsTwin(t *testing.T) {
+	points := []float64{1, 0x1p-1022, math.MaxFloat64, math.Sqrt2}
+	for x := 1e-16; x < 700; x *= 1.001 {
+		points = append(points, math.Exp(x), math.Exp(-x))
+	}
+	values := slices.Clone(points)
+	Log(values)
+	for i, x := range points {
+		if got, want := values[i], math.Log(x); !(math.Abs(got-want) <= 0x1p-50*math.Abs(want)) {
+			t.Fatalf("ln(%v) = %v, want %v", x, got, want)
+		}
+	}
+}
+
 func TestAStretchAgreesWithItsTwin(t *testing.T) {
 	var rule Rule
 	for i := range rule.Nodes {
-		rule.Nodes[i], rule.Weights[i] = float64(i)/20, 1/float64(i+3)
+		rule.Nodes[i], rule.Weights[i] = float64(i)/24, 1/float64(i+3)
 	}
 	rivals := []Rival{{[3]float64{-1, 2, -0.5}, 0.3, 0.1, 0.7}, {[3]float64{0.5, -3, 0}, 2, 0, 0}, {[3]float64{-900, 1, 1}, 1, 1, 1}}
 	for count := range len(rivals) + 1 {
@@ -51,6 +65,13 @@ func TestAStretchAgreesWithItsTwin(t *testing.T) {
 		near := cmpopts.EquateApprox(1e-13, 0)
 		if diff := cmp.Diff(want.sumInGo(&rule, rivals[:count]), got.Sum(&rule, rivals[:count]), near) + cmp.Diff(want, got, near); diff != "" {
 			t.Errorf("%d rivals: %s", count, diff)
+		}
+		if useAVX512 {
+			var narrow MomentSums
+			stretchAVX2(&narrow, &want, &rule, rivals[:count])
+			if wide := got.Sum(&rule, rivals[:count]); narrow != wide || want != got {
+				t.Errorf("%d rivals: AVX2 gives %v, and AVX-512 %v", count, narrow, wide)
+			}
 		}
 	}
 }

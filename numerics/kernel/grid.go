@@ -34,11 +34,15 @@ func (s *MomentSums) add(weight, mean, variance, skew float64) {
 func (g Grid) Sum(weights, totals []float64) (sums MomentSums) {
 	count := len(g.Values)
 	g.Odds, g.Ratios, totals = g.Odds[:GridLanes*count], g.Ratios[:count], totals[:len(weights)]
-	if useAVX2 && len(weights)%GridLanes == 0 {
+	switch whole := len(weights)%GridLanes == 0; {
+	case whole && useAVX512:
+		gridSumsAVX512(&sums, &weights[0], &totals[0], len(weights), &g.Values[0], &g.Odds[0], &g.Ratios[0], count)
+	case whole && useAVX2:
 		gridSumsAVX2(&sums, &weights[0], &totals[0], len(weights), &g.Values[0], &g.Odds[0], &g.Ratios[0], count)
-		return sums
+	default:
+		sums = g.sumInGo(weights, totals)
 	}
-	return g.sumInGo(weights, totals)
+	return sums
 }
 
 func (g Grid) sumInGo(weights, totals []float64) (sums MomentSums) {

@@ -4,6 +4,12 @@
 
 #include "textflag.h"
 
+DATA constant1<>+0(SB)/8, $0x3ff0000000000000
+DATA constant1<>+8(SB)/8, $0x3ff0000000000000
+DATA constant1<>+16(SB)/8, $0x3ff0000000000000
+DATA constant1<>+24(SB)/8, $0x3ff0000000000000
+GLOBL constant1<>(SB), RODATA|NOPTR, $32
+
 // func gridSumsAVX2(sums *[4]float64, weights *float64, totals *float64, nodes int, values *float64, odds *float64, ratios *float64, count int)
 // Requires: AVX, FMA3
 TEXT ·gridSumsAVX2(SB), NOSPLIT, $0-64
@@ -22,39 +28,39 @@ TEXT ·gridSumsAVX2(SB), NOSPLIT, $0-64
 	XORQ   R9, R9
 
 node:
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
 	XORQ   R10, R10
 
 mean:
 	VBROADCASTSD (BX)(R10*1), Y8
-	VMOVUPS      (SI)(R10*8), Y9
+	VMOVUPD      (SI)(R10*8), Y9
 	VADDPD       Y9, Y4, Y4
 	VFMADD231PD  Y9, Y8, Y6
-	VMOVUPS      32(SI)(R10*8), Y9
+	VMOVUPD      32(SI)(R10*8), Y9
 	VADDPD       Y9, Y5, Y5
 	VFMADD231PD  Y9, Y8, Y7
 	ADDQ         $0x08, R10
 	CMPQ         R10, R8
 	JLT          mean
 	VMOVUPD      Y4, (CX)(R9*8)
-	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPD      constant1<>+0(SB), Y8
 	VDIVPD       Y4, Y8, Y4
 	VMULPD       Y4, Y6, Y6
 	VMOVUPD      Y5, 32(CX)(R9*8)
-	VMOVUPS      constant1<>+0(SB), Y8
+	VMOVUPD      constant1<>+0(SB), Y8
 	VDIVPD       Y5, Y8, Y5
 	VMULPD       Y5, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	VXORPS       Y10, Y10, Y10
-	VXORPS       Y11, Y11, Y11
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
 	XORQ         R10, R10
 
 moments:
-	VMOVUPS      (SI)(R10*8), Y12
+	VMOVUPD      (SI)(R10*8), Y12
 	VBROADCASTSD (BX)(R10*1), Y13
 	VBROADCASTSD (DI)(R10*1), Y14
 	VMULPD       Y14, Y12, Y14
@@ -64,7 +70,7 @@ moments:
 	VMULPD       Y13, Y12, Y12
 	VADDPD       Y12, Y8, Y8
 	VFMADD231PD  Y12, Y13, Y10
-	VMOVUPS      32(SI)(R10*8), Y12
+	VMOVUPD      32(SI)(R10*8), Y12
 	VBROADCASTSD (BX)(R10*1), Y13
 	VBROADCASTSD (DI)(R10*1), Y14
 	VMULPD       Y14, Y12, Y14
@@ -77,32 +83,40 @@ moments:
 	ADDQ         $0x08, R10
 	CMPQ         R10, R8
 	JLT          moments
-	VMOVUPS      (AX)(R9*8), Y12
+	VMOVUPD      (AX)(R9*8), Y12
 	VMULPD       (CX)(R9*8), Y12, Y12
 	VMULPD       Y4, Y8, Y8
 	VMULPD       Y4, Y10, Y4
+	VMULPD       Y8, Y8, Y10
 	VMULPD       Y6, Y6, Y6
-	VFMADD231PD  Y6, Y12, Y0
-	VFMADD231PD  Y8, Y12, Y1
-	VMULPD       Y8, Y8, Y6
-	VFMADD231PD  Y6, Y12, Y2
 	VMULPD       Y4, Y4, Y4
-	VADDPD       Y8, Y8, Y8
-	VFNMADD231PD Y6, Y8, Y4
-	VFMADD231PD  Y4, Y12, Y3
-	VMOVUPS      32(AX)(R9*8), Y4
+	VADDPD       Y8, Y8, Y13
+	VFNMADD231PD Y10, Y13, Y4
+	VMULPD       Y12, Y6, Y6
+	VADDPD       Y6, Y0, Y0
+	VMULPD       Y12, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VMULPD       Y12, Y10, Y10
+	VADDPD       Y10, Y2, Y2
+	VMULPD       Y12, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVUPD      32(AX)(R9*8), Y4
 	VMULPD       32(CX)(R9*8), Y4, Y4
 	VMULPD       Y5, Y9, Y6
 	VMULPD       Y5, Y11, Y5
+	VMULPD       Y6, Y6, Y8
 	VMULPD       Y7, Y7, Y7
-	VFMADD231PD  Y7, Y4, Y0
-	VFMADD231PD  Y6, Y4, Y1
-	VMULPD       Y6, Y6, Y7
-	VFMADD231PD  Y7, Y4, Y2
 	VMULPD       Y5, Y5, Y5
-	VADDPD       Y6, Y6, Y6
-	VFNMADD231PD Y7, Y6, Y5
-	VFMADD231PD  Y5, Y4, Y3
+	VADDPD       Y6, Y6, Y9
+	VFNMADD231PD Y8, Y9, Y5
+	VMULPD       Y4, Y7, Y7
+	VADDPD       Y7, Y0, Y0
+	VMULPD       Y4, Y6, Y6
+	VADDPD       Y6, Y1, Y1
+	VMULPD       Y4, Y8, Y8
+	VADDPD       Y8, Y2, Y2
+	VMULPD       Y4, Y5, Y5
+	VADDPD       Y5, Y3, Y3
 	ADDQ         $0x08, R9
 	CMPQ         R9, DX
 	JLT          node
@@ -130,8 +144,120 @@ moments:
 	VZEROUPPER
 	RET
 
-DATA constant1<>+0(SB)/8, $0x3ff0000000000000
-DATA constant1<>+8(SB)/8, $0x3ff0000000000000
-DATA constant1<>+16(SB)/8, $0x3ff0000000000000
-DATA constant1<>+24(SB)/8, $0x3ff0000000000000
-GLOBL constant1<>(SB), RODATA|NOPTR, $32
+DATA constant2<>+0(SB)/8, $0x3ff0000000000000
+DATA constant2<>+8(SB)/8, $0x3ff0000000000000
+DATA constant2<>+16(SB)/8, $0x3ff0000000000000
+DATA constant2<>+24(SB)/8, $0x3ff0000000000000
+DATA constant2<>+32(SB)/8, $0x3ff0000000000000
+DATA constant2<>+40(SB)/8, $0x3ff0000000000000
+DATA constant2<>+48(SB)/8, $0x3ff0000000000000
+DATA constant2<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant2<>(SB), RODATA|NOPTR, $64
+
+// func gridSumsAVX512(sums *[4]float64, weights *float64, totals *float64, nodes int, values *float64, odds *float64, ratios *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·gridSumsAVX512(SB), NOSPLIT, $0-64
+	MOVQ   weights+8(FP), AX
+	MOVQ   totals+16(FP), CX
+	MOVQ   nodes+24(FP), DX
+	MOVQ   values+32(FP), BX
+	MOVQ   odds+40(FP), SI
+	MOVQ   ratios+48(FP), DI
+	MOVQ   count+56(FP), R8
+	SHLQ   $0x03, R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R9, R9
+
+node:
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	XORQ   R10, R10
+
+mean:
+	VBROADCASTSD (BX)(R10*1), Z6
+	VMOVUPD      (SI)(R10*8), Z7
+	VADDPD       Z7, Z4, Z4
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         $0x08, R10
+	CMPQ         R10, R8
+	JLT          mean
+	VMOVUPD      Z4, (CX)(R9*8)
+	VMOVUPD      constant2<>+0(SB), Z6
+	VDIVPD       Z4, Z6, Z4
+	VMULPD       Z4, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	XORQ         R10, R10
+
+moments:
+	VMOVUPD       (SI)(R10*8), Z8
+	VBROADCASTSD  (BX)(R10*1), Z9
+	VBROADCASTSD  (DI)(R10*1), Z10
+	VMULPD        Z10, Z8, Z10
+	VMOVUPD       Z10, (SI)(R10*8)
+	VSUBPD        Z5, Z9, Z9
+	VMULPD        Z9, Z8, Z8
+	VMULPD        Z9, Z8, Z8
+	VADDPD        Z8, Z6, Z6
+	VFMADD231PD   Z8, Z9, Z7
+	ADDQ          $0x08, R10
+	CMPQ          R10, R8
+	JLT           moments
+	VMOVUPD       (AX)(R9*8), Z8
+	VMULPD        (CX)(R9*8), Z8, Z8
+	VMULPD        Z4, Z6, Z6
+	VMULPD        Z4, Z7, Z4
+	VMULPD        Z6, Z6, Z7
+	VMULPD        Z5, Z5, Z5
+	VMULPD        Z4, Z4, Z4
+	VADDPD        Z6, Z6, Z9
+	VFNMADD231PD  Z7, Z9, Z4
+	VMULPD        Z8, Z5, Z5
+	VMOVAPD       Y5, Y9
+	VEXTRACTF64X4 $0x01, Z5, Y5
+	VADDPD        Y9, Y0, Y0
+	VADDPD        Y5, Y0, Y0
+	VMULPD        Z8, Z6, Z6
+	VMOVAPD       Y6, Y5
+	VEXTRACTF64X4 $0x01, Z6, Y6
+	VADDPD        Y5, Y1, Y1
+	VADDPD        Y6, Y1, Y1
+	VMULPD        Z8, Z7, Z7
+	VMOVAPD       Y7, Y5
+	VEXTRACTF64X4 $0x01, Z7, Y6
+	VADDPD        Y5, Y2, Y2
+	VADDPD        Y6, Y2, Y2
+	VMULPD        Z8, Z4, Z4
+	VMOVAPD       Y4, Y5
+	VEXTRACTF64X4 $0x01, Z4, Y4
+	VADDPD        Y5, Y3, Y3
+	VADDPD        Y4, Y3, Y3
+	ADDQ          $0x08, R9
+	CMPQ          R9, DX
+	JLT           node
+	MOVQ          sums+0(FP), AX
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X4
+	VUNPCKHPD     X4, X4, X0
+	VADDPD        X0, X4, X4
+	VMOVSD        X4, (AX)
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 8(AX)
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPD        X0, X2, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 16(AX)
+	VEXTRACTF128  $0x01, Y3, X0
+	VADDPD        X0, X3, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, 24(AX)
+	VZEROUPPER
+	RET

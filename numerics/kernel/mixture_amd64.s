@@ -596,9 +596,10 @@ moments:
 	VFNMADD231PD  Z7, Z7, Z8
 	VADDPD        Z7, Z5, Z3
 	VMOVUPD       Z3, (AX)(R8*8)
-	VADDPD        Y8, Y2, Y2
-	VEXTRACTF64X4 $0x01, Z8, Y3
+	VMOVAPD       Y8, Y3
+	VEXTRACTF64X4 $0x01, Z8, Y4
 	VADDPD        Y3, Y2, Y2
+	VADDPD        Y4, Y2, Y2
 	TESTQ         CX, CX
 	JZ            stored
 	VMOVUPD       Z8, (CX)(R8*8)
@@ -689,9 +690,10 @@ point:
 	VMULPD        Z2, Z9, Z9
 	VFMADD231PD   Z3, Z11, Z9
 	VMOVUPD       Z8, (AX)(DI*8)
-	VADDPD        Y9, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z9, Y7
+	VMOVAPD       Y9, Y7
+	VEXTRACTF64X4 $0x01, Z9, Y8
 	VADDPD        Y7, Y6, Y6
+	VADDPD        Y8, Y6, Y6
 	TESTQ         CX, CX
 	JZ            stored
 	VMOVUPD       Z9, (CX)(DI*8)

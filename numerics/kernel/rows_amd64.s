@@ -769,15 +769,16 @@ next1_false_true:
 	CMPQ          BX, DX
 	JLT           next1_false_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPS        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPS        X0, X1, X1
-	VHADDPS       X1, X1, X1
-	VHADDPS       X1, X1, X1
-	VCVTSS2SD     X1, X1, X1
-	VADDSD        (AX), X1, X1
-	VMOVSD        X1, (AX)
+	VMOVAPD       Y0, Y1
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VHADDPS       X0, X0, X0
+	VHADDPS       X0, X0, X0
+	VCVTSS2SD     X0, X0, X0
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
 	VZEROUPPER
 	RET
 
@@ -808,24 +809,26 @@ next2_false_true:
 	CMPQ          SI, BX
 	JLT           next2_false_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPS        Y0, Y2, Y2
-	VEXTRACTF128  $0x01, Y2, X0
-	VADDPS        X0, X2, X2
-	VHADDPS       X2, X2, X2
-	VHADDPS       X2, X2, X2
-	VCVTSS2SD     X2, X2, X2
-	VADDSD        (AX), X2, X2
-	VMOVSD        X2, (AX)
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
+	VMOVAPD       Y0, Y2
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VADDPS        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPS        X2, X0, X0
 	VHADDPS       X0, X0, X0
 	VHADDPS       X0, X0, X0
 	VCVTSS2SD     X0, X0, X0
-	VADDSD        8(AX), X0, X0
-	VMOVSD        X0, 8(AX)
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
+	VMOVAPD       Y1, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        8(AX), X1, X1
+	VMOVSD        X1, 8(AX)
 	VZEROUPPER
 	RET
 
@@ -861,33 +864,36 @@ next3_false_true:
 	CMPQ          DI, SI
 	JLT           next3_false_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPS        Y0, Y3, Y3
-	VEXTRACTF128  $0x01, Y3, X0
-	VADDPS        X0, X3, X3
-	VHADDPS       X3, X3, X3
-	VHADDPS       X3, X3, X3
-	VCVTSS2SD     X3, X3, X3
-	VADDSD        (AX), X3, X3
-	VMOVSD        X3, (AX)
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
+	VMOVAPD       Y0, Y3
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPS        X3, X0, X0
 	VHADDPS       X0, X0, X0
 	VHADDPS       X0, X0, X0
 	VCVTSS2SD     X0, X0, X0
-	VADDSD        8(AX), X0, X0
-	VMOVSD        X0, 8(AX)
-	VEXTRACTF64X4 $0x01, Z2, Y0
-	VADDPS        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        16(AX), X0, X0
-	VMOVSD        X0, 16(AX)
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
+	VMOVAPD       Y1, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        8(AX), X1, X1
+	VMOVSD        X1, 8(AX)
+	VMOVAPD       Y2, Y0
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        16(AX), X1, X1
+	VMOVSD        X1, 16(AX)
 	VZEROUPPER
 	RET
 
@@ -926,42 +932,46 @@ next4_false_true:
 	CMPQ          R8, DI
 	JLT           next4_false_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPS        Y0, Y4, Y4
-	VEXTRACTF128  $0x01, Y4, X0
-	VADDPS        X0, X4, X4
-	VHADDPS       X4, X4, X4
-	VHADDPS       X4, X4, X4
-	VCVTSS2SD     X4, X4, X4
-	VADDSD        (AX), X4, X4
-	VMOVSD        X4, (AX)
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
+	VMOVAPD       Y0, Y4
+	VEXTRACTF64X4 $0x01, Z0, Y0
+	VADDPS        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPS        X4, X0, X0
 	VHADDPS       X0, X0, X0
 	VHADDPS       X0, X0, X0
 	VCVTSS2SD     X0, X0, X0
-	VADDSD        8(AX), X0, X0
-	VMOVSD        X0, 8(AX)
-	VEXTRACTF64X4 $0x01, Z2, Y0
-	VADDPS        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        16(AX), X0, X0
-	VMOVSD        X0, 16(AX)
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPS        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        24(AX), X0, X0
-	VMOVSD        X0, 24(AX)
+	VADDSD        (AX), X0, X0
+	VMOVSD        X0, (AX)
+	VMOVAPD       Y1, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        8(AX), X1, X1
+	VMOVSD        X1, 8(AX)
+	VMOVAPD       Y2, Y0
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        16(AX), X1, X1
+	VMOVSD        X1, 16(AX)
+	VMOVAPD       Y3, Y0
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        24(AX), X1, X1
+	VMOVSD        X1, 24(AX)
 	VZEROUPPER
 	RET
 
@@ -1146,15 +1156,16 @@ next1_true_true:
 	CMPQ          SI, BX
 	JLT           next1_true_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        (AX), X0, X0
-	VMOVSD        X0, (AX)
+	VMOVAPD       Y1, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        (AX), X1, X1
+	VMOVSD        X1, (AX)
 	VZEROUPPER
 	RET
 
@@ -1195,24 +1206,26 @@ next2_true_true:
 	CMPQ          DI, SI
 	JLT           next2_true_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        (AX), X0, X0
-	VMOVSD        X0, (AX)
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPS        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        8(AX), X0, X0
-	VMOVSD        X0, 8(AX)
+	VMOVAPD       Y1, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        (AX), X1, X1
+	VMOVSD        X1, (AX)
+	VMOVAPD       Y3, Y0
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        8(AX), X1, X1
+	VMOVSD        X1, 8(AX)
 	VZEROUPPER
 	RET
 
@@ -1262,33 +1275,36 @@ next3_true_true:
 	CMPQ          R8, DI
 	JLT           next3_true_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        (AX), X0, X0
-	VMOVSD        X0, (AX)
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPS        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        8(AX), X0, X0
-	VMOVSD        X0, 8(AX)
-	VEXTRACTF64X4 $0x01, Z5, Y0
-	VADDPS        Y5, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        16(AX), X0, X0
-	VMOVSD        X0, 16(AX)
+	VMOVAPD       Y1, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        (AX), X1, X1
+	VMOVSD        X1, (AX)
+	VMOVAPD       Y3, Y0
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        8(AX), X1, X1
+	VMOVSD        X1, 8(AX)
+	VMOVAPD       Y5, Y0
+	VEXTRACTF64X4 $0x01, Z5, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        16(AX), X1, X1
+	VMOVSD        X1, 16(AX)
 	VZEROUPPER
 	RET
 
@@ -1345,41 +1361,45 @@ next4_true_true:
 	CMPQ          R9, R8
 	JLT           next4_true_true
 	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        (AX), X0, X0
-	VMOVSD        X0, (AX)
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPS        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        8(AX), X0, X0
-	VMOVSD        X0, 8(AX)
-	VEXTRACTF64X4 $0x01, Z5, Y0
-	VADDPS        Y5, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        16(AX), X0, X0
-	VMOVSD        X0, 16(AX)
-	VEXTRACTF64X4 $0x01, Z7, Y0
-	VADDPS        Y7, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPS        X1, X0, X0
-	VHADDPS       X0, X0, X0
-	VHADDPS       X0, X0, X0
-	VCVTSS2SD     X0, X0, X0
-	VADDSD        24(AX), X0, X0
-	VMOVSD        X0, 24(AX)
+	VMOVAPD       Y1, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        (AX), X1, X1
+	VMOVSD        X1, (AX)
+	VMOVAPD       Y3, Y0
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        8(AX), X1, X1
+	VMOVSD        X1, 8(AX)
+	VMOVAPD       Y5, Y0
+	VEXTRACTF64X4 $0x01, Z5, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        16(AX), X1, X1
+	VMOVSD        X1, 16(AX)
+	VMOVAPD       Y7, Y0
+	VEXTRACTF64X4 $0x01, Z7, Y1
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VADDSD        24(AX), X1, X1
+	VMOVSD        X1, 24(AX)
 	VZEROUPPER
 	RET

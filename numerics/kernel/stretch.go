@@ -3,7 +3,7 @@ package kernel
 import "math"
 
 // Nodes holds one value for each node of a quadrature rule.
-type Nodes = [20]float64
+type Nodes = [24]float64
 
 // Rule is a quadrature rule on [−1, 1].
 type Rule struct{ Nodes, Weights Nodes }
@@ -34,11 +34,15 @@ type Stretch struct {
 
 // Sum integrates the mixture's moments over the stretch.
 func (s *Stretch) Sum(rule *Rule, rivals []Rival) (sums MomentSums) {
-	if useAVX2 {
+	switch {
+	case useAVX512:
+		stretchAVX512(&sums, s, rule, rivals)
+	case useAVX2:
 		stretchAVX2(&sums, s, rule, rivals)
-		return sums
+	default:
+		sums = s.sumInGo(rule, rivals)
 	}
-	return s.sumInGo(rule, rivals)
+	return sums
 }
 
 func (s *Stretch) sumInGo(rule *Rule, rivals []Rival) (sums MomentSums) {

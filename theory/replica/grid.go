@@ -143,9 +143,11 @@ func (c *Channel) informationOnGrid(snr float64) (float64, bool) {
 	if ceiling < leastInformation/leastShare || !g.sum(c, snr) {
 		return 0, false
 	}
-	divergence := 0.0
+	divergence, logs := 0.0, append(g.powers[:0], g.totals...)
+	g.powers = logs
+	kernel.Log(logs)
 	for i, total := range g.totals {
-		divergence += g.weights[i] * (total*math.Log(total) - (total - 1))
+		divergence += g.weights[i] * (total*logs[i] - (total - 1))
 	}
 	return ceiling - divergence, ceiling-divergence >= leastShare*ceiling
 }

@@ -113,8 +113,10 @@ func (p *panel) divergence() float64 {
 	const smallLog, smallLogRatio = 1e-3, 0.25
 	var excess, logNormaliser, logRatio, ratio kernel.Nodes
 	sum, hasExcess := 0.0, false
+	logNormaliser = p.Odds
+	kernel.Log(logNormaliser[:])
 	for i, weight := range &p.Weight {
-		logNormaliser[i] = p.lead.logMass + math.Log(p.Odds[i])
+		logNormaliser[i] += p.lead.logMass
 		if math.Abs(logNormaliser[i]) < smallLog {
 			if !hasExcess {
 				excess, _ = p.nearPrior()

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"math"
+	"math/bits"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,12 +21,12 @@ import (
 
 const (
 	// A panel reaches at most this share of the way from its middle to the nearest pole, so it lies in a Bernstein ellipse
-	// with ρ ≥ 2.7, for an error of ρ^−40 = 5e-18. It spans at most ±3 standard deviations of any component on it, for
-	// an error of 1e-18.
-	poleShare     = 0.65
-	maxDeviations = 3.0
+	// with ρ ≥ 2.3, for an error of ρ^−48 = 4e-18. It spans at most ±3.75 standard deviations of any component on it, for
+	// an error of 4e-18.
+	poleShare     = 0.73
+	maxDeviations = 3.75
 	// A panel is at most mostGrowth times as wide as the last, so no pole beyond farPole half-widths matters to either.
-	mostGrowth = 5.0
+	mostGrowth = 6.0
 	farPole    = 1 + mostGrowth + mostGrowth/poleShare
 	// A component is dropped where it holds under exp(−tailDepth) = 3e-17 of the integral's lower bound.
 	tailDepth = 38.0
@@ -234,6 +235,8 @@ func (s *sweep) place() (fits bool) {
 		s.Half = max(s.Half/2, widest)
 		return s.place()
 	}
+	// The rivals may lie close together, and then act as one with all their weights. This bounds the logarithm of their number.
+	crowd := math.Ln2 * float64(bits.Len(uint(max(0, len(active)-2))))
 	s.poles, fits = s.poles[:0], true
 	for _, b := range s.active {
 		if b == s.lead {
@@ -242,8 +245,8 @@ func (s *sweep) place() (fits bool) {
 		}
 		s.compareWithLead(b)
 		// The pole is no nearer than the R at which |D₁|R + |D₂|R² = |D₀ ± iπ|, for ℓ_k − ℓ_lead = Σ D_j t^j.
-		deficit, slope, bend := b.logPrior+b.evidence[0], math.Abs(b.evidence[1]), math.Abs(b.evidence[2])
-		if r := farPole * s.Half; r*(slope+r*bend) > math.Pi && r*(slope+r*bend) > math.Abs(deficit) {
+		deficit, slope, bend := min(0, b.logPrior+b.evidence[0]+crowd), math.Abs(b.evidence[1]), math.Abs(b.evidence[2])
+		if r := farPole * s.Half; r*(slope+r*bend) > math.Pi && r*(slope+r*bend) > -deficit {
 			size := math.Sqrt(deficit*deficit + math.Pi*math.Pi)
 			perSize := 2 / (slope + math.Sqrt(slope*slope+4*bend*size))
 			s.poles = append(s.poles, pole{along: -deficit * math.Copysign(perSize, b.evidence[1]), distance: size * perSize})

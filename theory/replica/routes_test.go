@@ -68,6 +68,23 @@ func TestTheChannelMatchesAPlainSum(t *testing.T) {
 	}
 }
 
+// Many light components in one place act as a heavy one, whose pole lies nearer than that of any of them.
+func TestACrowdOfComponentsKeepsTheChannelsDigits(t *testing.T) {
+	const count = 300
+	parts := []prior.Component{{Mass: 0.1}}
+	for k := range count {
+		parts = append(parts, prior.Component{Mass: 0.9 / count, Mean: 1.4 + 0.002*float64(k)/count, Variance: 2e-4})
+	}
+	p, err := prior.New(parts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for snr := 3.0; snr < 20; snr *= 1.3 { // the plain sum keeps 13 digits of so large an mmse
+		want := plainAverage(p, snr, func(x1, x2, _, _ float64) float64 { return x2 - x1*x1 })
+		agree(t, fmt.Sprint(snr), Accuracy, []float64{want}, []float64{NewChannel(p).At(snr).MMSE})
+	}
+}
+
 func TestTheGridMatchesThePanelsWhereverItApplies(t *testing.T) {
 	for _, text := range []string{
 		fiveAtoms, "rademacher", "bernoulli:0.02", "bernoulli:1e-9", "bernoulli:1e-40", "sparse-rademacher:1e-20", "community:0.001",

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	nodesSize = 160
+	nodesSize = 192
 	// The offsets of a Rival's fields, and its size.
 	logWeight0, logWeight1, logWeight2, mean, rate, variance, rivalSize = 0, 8, 16, 24, 32, 40, 48
 	// The offsets of a Stretch's Half, and of the first of its four rows.
@@ -17,33 +17,32 @@ const (
 )
 
 // stretch writes Stretch.Sum.
-func stretch(exp function) {
-	one, two := number(1), number(2)
-	build.TEXT("stretchAVX2", build.NOSPLIT, "func(sums *[4]float64, stretch, rule *float64, rivals [][6]float64)")
-	x := emit.Extensions[0]
+func stretch(x emit.Extension, exp function) {
+	one, two := x.Number(1), x.Number(2)
+	build.TEXT("stretch"+x.Name, build.NOSPLIT, "func(sums *[4]float64, stretch, rule *float64, rivals [][6]float64)")
 	own, rule := emit.Argument("stretch"), emit.Argument("rule")
 	rivals, end := build.Load(build.Param("rivals").Base(), build.GP64()), build.Load(build.Param("rivals").Len(), build.GP64())
 	build.IMUL3Q(operand.U32(rivalSize), end, end)
 	size := build.GP64()
 	build.MOVQ(operand.U32(nodesSize), size)
 	evaluate := func(rival operand.Mem, t reg.VecVirtual) (weight, centre reg.VecVirtual) {
-		weight = emit.Broadcast(rival.Offset(logWeight2))
-		build.VFMADD213PD(emit.Broadcast(rival.Offset(logWeight1)), t, weight)
-		build.VFMADD213PD(emit.Broadcast(rival.Offset(logWeight0)), t, weight)
-		weight, centre = exp(weight), emit.Broadcast(rival.Offset(mean))
-		build.VFMADD231PD(emit.Broadcast(rival.Offset(rate)), t, centre)
+		weight = x.Broadcast(rival.Offset(logWeight2))
+		build.VFMADD213PD(x.Broadcast(rival.Offset(logWeight1)), t, weight)
+		build.VFMADD213PD(x.Broadcast(rival.Offset(logWeight0)), t, weight)
+		weight, centre = exp(weight), x.Broadcast(rival.Offset(mean))
+		build.VFMADD231PD(x.Broadcast(rival.Offset(rate)), t, centre)
 		return weight, centre
 	}
 	lead, sums := operand.Mem{Base: own}, emit.NewMomentSums()
-	emit.Loop("node", size, 32, func(i reg.Register) {
+	emit.Loop("node", size, uint8(x.Bytes), func(i reg.Register) {
 		at := func(base reg.Register, offset int) operand.Mem { return emit.At(base, i, 1).Offset(offset) }
-		t := x.New(build.VMULPD, at(rule, 0), emit.Broadcast(lead.Offset(half)))
-		total, first, second, third := emit.Load(one), emit.Zero(), emit.Broadcast(lead.Offset(variance)), emit.Zero()
+		t := x.New(build.VMULPD, at(rule, 0), x.Broadcast(lead.Offset(half)))
+		total, first, second, third := x.Load(one), x.Zero(), x.Broadcast(lead.Offset(variance)), x.Zero()
 		build.TESTQ(end, end)
 		build.JZ(operand.LabelRef("alone"))
 		emit.Loop("rival", end, rivalSize, func(k reg.Register) {
 			weight, centre := evaluate(emit.At(rivals, k, 1), t)
-			within := emit.Broadcast(emit.At(rivals, k, 1).Offset(variance))
+			within := x.Broadcast(emit.At(rivals, k, 1).Offset(variance))
 			square := x.Load(within)
 			build.VFMADD231PD(centre, centre, square)
 			build.VADDPD(weight, total, total)
@@ -55,8 +54,8 @@ func stretch(exp function) {
 		build.Label("alone")
 		weight, centre := evaluate(lead, t)
 		build.VMULPD(total, weight, weight)
-		build.VMULPD(x.New(build.VMULPD, at(rule, nodesSize), emit.Broadcast(lead.Offset(half))), weight, weight)
-		share := x.New(build.VDIVPD, total, emit.Load(one))
+		build.VMULPD(x.New(build.VMULPD, at(rule, nodesSize), x.Broadcast(lead.Offset(half))), weight, weight)
+		share := x.New(build.VDIVPD, total, x.Load(one))
 		for _, moment := range []reg.VecVirtual{first, second, third} {
 			build.VMULPD(share, moment, moment)
 		}
@@ -68,7 +67,7 @@ func stretch(exp function) {
 		build.VFNMADD231PD(first, first, spread)
 		build.VFMADD231PD(two, spread, second)
 		build.VFNMADD231PD(first, second, third)
-		sums.Add(weight, x.New(build.VADDPD, first, centre), spread, third)
+		sums.Add(x, weight, x.New(build.VADDPD, first, centre), spread, third)
 	})
 	sums.Store(emit.Argument("sums"))
 	emit.Return()

@@ -26,7 +26,7 @@ type generator struct {
 func main() {
 	build.ConstraintExpr("!purego")
 	for _, x := range emit.Extensions {
-		number := func(value float64) operand.Mem { return x.Constant(operand.U64(math.Float64bits(value))) }
+		number := x.Number
 		g := generator{
 			Extension: x, half: number(0.5), one: number(1), lowest: number(math.Inf(-1)), sign: number(math.Copysign(0, -1)),
 			rounder: number(0x1.8p52 + 1023), floor: number(-1023), log2e: number(math.Log2E),
@@ -50,11 +50,8 @@ func (g generator) kernel(name string, prepare func(terms reg.Register) func(b v
 	emit.Loop("point", emit.Argument("n"), uint8(g.Bytes/8), func(i reg.Register) {
 		mean, variance := moments(g.New(build.VSUBPD, shift, g.Load(emit.At(points, i, 8))))
 		build.VMOVUPD(mean, emit.At(means, i, 8))
-		build.VADDPD(variance.AsY(), sum, sum)
-		if g.IsWide() { // four lanes at a time, which gives the bits of AVX2
-			upper := build.YMM()
-			build.VEXTRACTF64X4(operand.U8(1), variance, upper)
-			build.VADDPD(upper, sum, sum)
+		for _, half := range g.Halves(variance) {
+			build.VADDPD(half, sum, sum)
 		}
 		build.TESTQ(variances, variances)
 		build.JZ(operand.LabelRef("stored"))

@@ -109,14 +109,12 @@ func (s sweep) loop(count int) {
 func (s sweep) addTotals(sums [][]reg.VecVirtual) {
 	dots := emit.Argument("dots")
 	for k, lanes := range sums {
-		halves := build.YMM()
+		halves := lanes
 		if s.IsWide() {
-			build.VEXTRACTF64X4(operand.U8(1), lanes[0], halves)
-		} else {
-			halves = lanes[1]
+			halves = s.Halves(lanes[0])
 		}
-		build.VADDPS(lanes[0].AsY(), halves, halves)
-		dot, place := total(halves), operand.Mem{Base: dots, Disp: 8 * k}
+		build.VADDPS(halves[0], halves[1], halves[1])
+		dot, place := total(halves[1]), operand.Mem{Base: dots, Disp: 8 * k}
 		build.VCVTSS2SD(dot, dot, dot)
 		build.VADDSD(place, dot, dot)
 		build.VMOVSD(dot, place)

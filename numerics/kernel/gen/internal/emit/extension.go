@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"math"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -53,4 +55,20 @@ func (x Extension) WhereGreater(a, b reg.VecVirtual) func(yes, no reg.VecVirtual
 		build.VBLENDVPD(mask, yes, no, chosen)
 		return chosen
 	}
+}
+
+// Number returns read-only memory with a float64 in every lane.
+func (x Extension) Number(value float64) operand.Mem {
+	return x.Constant(operand.U64(math.Float64bits(value)))
+}
+
+// Halves returns a vector as AVX2 registers. To sum over them in turn gives the same bits at either width.
+func (x Extension) Halves(v reg.VecVirtual) []reg.VecVirtual {
+	if !x.IsWide() {
+		return []reg.VecVirtual{v}
+	}
+	lower, upper := build.YMM(), build.YMM()
+	build.VMOVAPD(v.AsY(), lower)
+	build.VEXTRACTF64X4(operand.U8(1), v, upper)
+	return []reg.VecVirtual{lower, upper}
 }

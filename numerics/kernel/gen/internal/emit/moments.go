@@ -13,16 +13,17 @@ type MomentSums [4]reg.VecVirtual
 func NewMomentSums() MomentSums { return MomentSums{Zero(), Zero(), Zero(), Zero()} }
 
 // Add adds weighted moments. It overwrites them.
-func (s MomentSums) Add(weight, mean, variance, skew reg.VecVirtual) {
+func (s MomentSums) Add(x Extension, weight, mean, variance, skew reg.VecVirtual) {
+	square := x.New(build.VMULPD, variance, variance)
 	build.VMULPD(mean, mean, mean)
-	build.VFMADD231PD(mean, weight, s[0])
-	build.VFMADD231PD(variance, weight, s[1])
-	square := Extensions[0].New(build.VMULPD, variance, variance)
-	build.VFMADD231PD(square, weight, s[2])
 	build.VMULPD(skew, skew, skew)
-	build.VADDPD(variance, variance, variance)
-	build.VFNMADD231PD(square, variance, skew)
-	build.VFMADD231PD(skew, weight, s[3])
+	build.VFNMADD231PD(square, x.New(build.VADDPD, variance, variance), skew)
+	for n, term := range []reg.VecVirtual{mean, variance, square, skew} {
+		build.VMULPD(weight, term, term)
+		for _, half := range x.Halves(term) {
+			build.VADDPD(half, s[n], s[n])
+		}
+	}
 }
 
 // Store writes the totals.
