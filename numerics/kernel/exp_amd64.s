@@ -479,14 +479,14 @@ DATA constant40<>+16(SB)/8, $0x4000000000000000
 DATA constant40<>+24(SB)/8, $0x4000000000000000
 GLOBL constant40<>(SB), RODATA|NOPTR, $32
 
-// func stretchAVX2(sums *[4]float64, stretch *float64, rule *float64, rivals [][6]float64)
+// func stretchAVX2(sums *[4]float64, stretch *float64, rule *float64, rivals [][7]float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·stretchAVX2(SB), NOSPLIT, $0-48
 	MOVQ   stretch+8(FP), AX
 	MOVQ   rule+16(FP), CX
 	MOVQ   rivals_base+24(FP), DX
 	MOVQ   rivals_len+32(FP), BX
-	IMUL3Q $0x00000030, BX, BX
+	IMUL3Q $0x00000038, BX, BX
 	MOVQ   $0x000000c0, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -495,7 +495,7 @@ TEXT ·stretchAVX2(SB), NOSPLIT, $0-48
 	XORQ   DI, DI
 
 node:
-	VBROADCASTSD 48(AX), Y4
+	VBROADCASTSD 56(AX), Y4
 	VMULPD       (CX)(DI*1), Y4, Y4
 	VMOVUPD      constant39<>+0(SB), Y5
 	VXORPD       Y6, Y6, Y6
@@ -541,6 +541,8 @@ rival:
 	VBROADCASTSD 24(DX)(R8*1), Y9
 	VBROADCASTSD 32(DX)(R8*1), Y10
 	VFMADD231PD  Y10, Y4, Y9
+	VBROADCASTSD 48(DX)(R8*1), Y10
+	VMULPD       Y10, Y12, Y12
 	VBROADCASTSD 40(DX)(R8*1), Y10
 	VMOVUPD      Y10, Y11
 	VFMADD231PD  Y9, Y9, Y11
@@ -550,7 +552,7 @@ rival:
 	VFMADD132PD  constant40<>+0(SB), Y11, Y10
 	VMULPD       Y9, Y10, Y9
 	VFMADD231PD  Y12, Y9, Y8
-	ADDQ         $0x30, R8
+	ADDQ         $0x38, R8
 	CMPQ         R8, BX
 	JLT          rival
 
@@ -590,8 +592,10 @@ alone:
 	VBROADCASTSD 24(AX), Y9
 	VBROADCASTSD 32(AX), Y10
 	VFMADD231PD  Y10, Y4, Y9
-	VMULPD       Y5, Y12, Y12
 	VBROADCASTSD 48(AX), Y10
+	VMULPD       Y10, Y12, Y12
+	VMULPD       Y5, Y12, Y12
+	VBROADCASTSD 56(AX), Y10
 	VMULPD       192(CX)(DI*1), Y10, Y10
 	VMULPD       Y10, Y12, Y12
 	VMOVUPD      constant39<>+0(SB), Y10
@@ -599,10 +603,10 @@ alone:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 	VMULPD       Y10, Y8, Y8
-	VMOVUPD      Y4, 56(AX)(DI*1)
-	VMOVUPD      Y12, 248(AX)(DI*1)
-	VMOVUPD      Y5, 440(AX)(DI*1)
-	VMOVUPD      Y6, 632(AX)(DI*1)
+	VMOVUPD      Y4, 64(AX)(DI*1)
+	VMOVUPD      Y12, 256(AX)(DI*1)
+	VMOVUPD      Y5, 448(AX)(DI*1)
+	VMOVUPD      Y6, 640(AX)(DI*1)
 	VMOVUPD      Y7, Y4
 	VFNMADD231PD Y6, Y6, Y4
 	VFMADD231PD  constant40<>+0(SB), Y4, Y7
@@ -878,14 +882,14 @@ DATA constant63<>+48(SB)/8, $0x4000000000000000
 DATA constant63<>+56(SB)/8, $0x4000000000000000
 GLOBL constant63<>(SB), RODATA|NOPTR, $64
 
-// func stretchAVX512(sums *[4]float64, stretch *float64, rule *float64, rivals [][6]float64)
+// func stretchAVX512(sums *[4]float64, stretch *float64, rule *float64, rivals [][7]float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·stretchAVX512(SB), NOSPLIT, $0-48
 	MOVQ   stretch+8(FP), AX
 	MOVQ   rule+16(FP), CX
 	MOVQ   rivals_base+24(FP), DX
 	MOVQ   rivals_len+32(FP), BX
-	IMUL3Q $0x00000030, BX, BX
+	IMUL3Q $0x00000038, BX, BX
 	MOVQ   $0x000000c0, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -894,7 +898,7 @@ TEXT ·stretchAVX512(SB), NOSPLIT, $0-48
 	XORQ   DI, DI
 
 node:
-	VBROADCASTSD 48(AX), Z4
+	VBROADCASTSD 56(AX), Z4
 	VMULPD       (CX)(DI*1), Z4, Z4
 	VMOVUPD      constant62<>+0(SB), Z5
 	VXORPD       Z6, Z6, Z6
@@ -940,6 +944,8 @@ rival:
 	VBROADCASTSD 24(DX)(R8*1), Z9
 	VBROADCASTSD 32(DX)(R8*1), Z10
 	VFMADD231PD  Z10, Z4, Z9
+	VBROADCASTSD 48(DX)(R8*1), Z10
+	VMULPD       Z10, Z12, Z12
 	VBROADCASTSD 40(DX)(R8*1), Z10
 	VMOVUPD      Z10, Z11
 	VFMADD231PD  Z9, Z9, Z11
@@ -949,7 +955,7 @@ rival:
 	VFMADD132PD  constant63<>+0(SB), Z11, Z10
 	VMULPD       Z9, Z10, Z9
 	VFMADD231PD  Z12, Z9, Z8
-	ADDQ         $0x30, R8
+	ADDQ         $0x38, R8
 	CMPQ         R8, BX
 	JLT          rival
 
@@ -989,8 +995,10 @@ alone:
 	VBROADCASTSD  24(AX), Z9
 	VBROADCASTSD  32(AX), Z10
 	VFMADD231PD   Z10, Z4, Z9
-	VMULPD        Z5, Z12, Z12
 	VBROADCASTSD  48(AX), Z10
+	VMULPD        Z10, Z12, Z12
+	VMULPD        Z5, Z12, Z12
+	VBROADCASTSD  56(AX), Z10
 	VMULPD        192(CX)(DI*1), Z10, Z10
 	VMULPD        Z10, Z12, Z12
 	VMOVUPD       constant62<>+0(SB), Z10
@@ -998,10 +1006,10 @@ alone:
 	VMULPD        Z10, Z6, Z6
 	VMULPD        Z10, Z7, Z7
 	VMULPD        Z10, Z8, Z8
-	VMOVUPD       Z4, 56(AX)(DI*1)
-	VMOVUPD       Z12, 248(AX)(DI*1)
-	VMOVUPD       Z5, 440(AX)(DI*1)
-	VMOVUPD       Z6, 632(AX)(DI*1)
+	VMOVUPD       Z4, 64(AX)(DI*1)
+	VMOVUPD       Z12, 256(AX)(DI*1)
+	VMOVUPD       Z5, 448(AX)(DI*1)
+	VMOVUPD       Z6, 640(AX)(DI*1)
 	VMOVUPD       Z7, Z4
 	VFNMADD231PD  Z6, Z6, Z4
 	VFMADD231PD   constant63<>+0(SB), Z4, Z7

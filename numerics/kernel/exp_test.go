@@ -57,9 +57,9 @@ func TestAStretchAgreesWithItsTwin(t *testing.T) {
 	for i := range rule.Nodes {
 		rule.Nodes[i], rule.Weights[i] = float64(i)/24, 1/float64(i+3)
 	}
-	rivals := []Rival{{[3]float64{-1, 2, -0.5}, 0.3, 0.1, 0.7}, {[3]float64{0.5, -3, 0}, 2, 0, 0}, {[3]float64{-900, 1, 1}, 1, 1, 1}}
+	rivals := []Rival{{[3]float64{-1, 2, -0.5}, 0.3, 0.1, 0.7, 1.5}, {[3]float64{0.5, -3, 0}, 2, 0, 0, 0.3}, {[3]float64{-900, 1, 1}, 1, 1, 1, 1}}
 	for count := range len(rivals) + 1 {
-		got := Stretch{Lead: Rival{[3]float64{-2, 0.4, -0.3}, 1, 0.2, 0.5}, Half: 2.5}
+		got := Stretch{Lead: Rival{[3]float64{-2, 0.4, -0.3}, 1, 0.2, 0.5, 2}, Half: 2.5}
 		want := got
 		// The exponents are under 8, and at most a digit cancels.
 		near := cmpopts.EquateApprox(1e-13, 0)

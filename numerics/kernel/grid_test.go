@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-func TestBothFormsOfAGridSumMatchTheMomentsNodeByNode(t *testing.T) {
+func TestAllFormsOfAGridSumMatchTheMomentsNodeByNode(t *testing.T) {
 	values, masses := []float64{-0.7, 0.1, 0.4, 1.3, 2}, []float64{0.2, 0.3, 0.1, 0.35, 0.05}
 	odds := func(k, node int) float64 { return masses[k] * math.Exp(values[k]*(0.1*float64(node)-1)) }
 	weights := floats.Span(make([]float64, 3*GridLanes), 0.5, 2)
@@ -22,7 +22,14 @@ func TestBothFormsOfAGridSumMatchTheMomentsNodeByNode(t *testing.T) {
 		floats.AddScaled(want[:4], weight*floats.Sum(law), []float64{mean * mean, variance, variance * variance, third*third - 2*variance*variance*variance})
 		want = append(want, floats.Sum(law))
 	}
-	for name, sum := range map[string]func(Grid, []float64, []float64) MomentSums{Name(): Grid.Sum, "twin": Grid.sumInGo} {
+	forms := map[string]func(Grid, []float64, []float64) MomentSums{Name(): Grid.Sum, "twin": Grid.sumInGo}
+	if useAVX512 {
+		forms["narrow"] = func(g Grid, weights, totals []float64) (sums MomentSums) {
+			gridSumsAVX2(&sums, &weights[0], &totals[0], len(weights), &g.Values[0], &g.Odds[0], &g.Ratios[0], len(g.Values))
+			return sums
+		}
+	}
+	for name, sum := range forms {
 		grid, totals := Grid{Values: values}, make([]float64, len(weights))
 		for k := range values {
 			grid.Ratios = append(grid.Ratios, odds(k, GridLanes)/odds(k, 0))

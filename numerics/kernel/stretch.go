@@ -8,15 +8,15 @@ type Nodes = [24]float64
 // Rule is a quadrature rule on [−1, 1].
 type Rule struct{ Nodes, Weights Nodes }
 
-// Rival is a Gaussian whose weight and mean depend on a place t. Its weight is the exponential of the
-// polynomial LogWeight in t, and its mean is Mean + Rate·t.
+// Rival is a Gaussian whose weight and mean depend on a place t. Its weight is Mass times the exponential of the
+// polynomial Evidence in t, and its mean is Mean + Rate·t. A rare mass would cost the exponent two digits.
 type Rival struct {
-	LogWeight            [3]float64
-	Mean, Rate, Variance float64
+	Evidence                   [3]float64
+	Mean, Rate, Variance, Mass float64
 }
 
 func (r *Rival) at(t float64) (weight, mean float64) {
-	return math.Exp(r.LogWeight[0] + t*(r.LogWeight[1]+t*r.LogWeight[2])), r.Mean + r.Rate*t
+	return r.Mass * math.Exp(r.Evidence[0]+t*(r.Evidence[1]+t*r.Evidence[2])), r.Mean + r.Rate*t
 }
 
 // Stretch is a mixture of Gaussians on −Half ≤ t ≤ Half. One of them, the lead, holds a fair share of the mass. The weights

@@ -26,15 +26,15 @@ func (p *panel) weigh() {
 	for _, b := range p.active {
 		if b != p.lead {
 			p.rivals = append(p.rivals, kernel.Rival{
-				LogWeight: [3]float64{b.logPrior + b.evidence[0], b.evidence[1], b.evidence[2]},
-				Mean:      b.ahead, Rate: b.rate, Variance: b.variance * b.precision,
+				Mass: b.mass / p.lead.mass, Evidence: b.evidence,
+				Mean: b.ahead, Rate: b.rate, Variance: b.variance * b.precision,
 			})
 		}
 	}
 	b := p.lead
 	p.Lead = kernel.Rival{
-		LogWeight: [3]float64{b.logDensity() + p.shift, -b.distance * b.precision, -b.precision / 2},
-		Mean:      b.offset + b.pull*b.distance, Rate: b.pull, Variance: b.variance * b.precision,
+		Mass: 1, Evidence: [3]float64{b.logDensity() + p.shift, -b.distance * b.precision, -b.precision / 2},
+		Mean: b.offset + b.pull*b.distance, Rate: b.pull, Variance: b.variance * b.precision,
 	}
 	p.sums = p.Sum(panelRule(), p.rivals)
 }

@@ -11,7 +11,7 @@ import (
 const (
 	nodesSize = 192
 	// The offsets of a Rival's fields, and its size.
-	logWeight0, logWeight1, logWeight2, mean, rate, variance, rivalSize = 0, 8, 16, 24, 32, 40, 48
+	evidence0, evidence1, evidence2, mean, rate, variance, mass, rivalSize = 0, 8, 16, 24, 32, 40, 48, 56
 	// The offsets of a Stretch's Half, and of the first of its four rows.
 	half, places = rivalSize, rivalSize + 8
 )
@@ -19,18 +19,19 @@ const (
 // stretch writes Stretch.Sum.
 func stretch(x emit.Extension, exp function) {
 	one, two := x.Number(1), x.Number(2)
-	build.TEXT("stretch"+x.Name, build.NOSPLIT, "func(sums *[4]float64, stretch, rule *float64, rivals [][6]float64)")
+	build.TEXT("stretch"+x.Name, build.NOSPLIT, "func(sums *[4]float64, stretch, rule *float64, rivals [][7]float64)")
 	own, rule := emit.Argument("stretch"), emit.Argument("rule")
 	rivals, end := build.Load(build.Param("rivals").Base(), build.GP64()), build.Load(build.Param("rivals").Len(), build.GP64())
 	build.IMUL3Q(operand.U32(rivalSize), end, end)
 	size := build.GP64()
 	build.MOVQ(operand.U32(nodesSize), size)
 	evaluate := func(rival operand.Mem, t reg.VecVirtual) (weight, centre reg.VecVirtual) {
-		weight = x.Broadcast(rival.Offset(logWeight2))
-		build.VFMADD213PD(x.Broadcast(rival.Offset(logWeight1)), t, weight)
-		build.VFMADD213PD(x.Broadcast(rival.Offset(logWeight0)), t, weight)
+		weight = x.Broadcast(rival.Offset(evidence2))
+		build.VFMADD213PD(x.Broadcast(rival.Offset(evidence1)), t, weight)
+		build.VFMADD213PD(x.Broadcast(rival.Offset(evidence0)), t, weight)
 		weight, centre = exp(weight), x.Broadcast(rival.Offset(mean))
 		build.VFMADD231PD(x.Broadcast(rival.Offset(rate)), t, centre)
+		build.VMULPD(x.Broadcast(rival.Offset(mass)), weight, weight)
 		return weight, centre
 	}
 	lead, sums := operand.Mem{Base: own}, emit.NewMomentSums()
