@@ -27,7 +27,7 @@ type Sweep struct {
 func (s Sweep) Over(rows [][]float32, offset int) { s.over(rows, offset, useAVX512) }
 
 // over is Over with AVX-512 if wide asks for it, which gives the same bits as AVX2.
-func (s Sweep) over(rows [][]float32, offset int, wide bool) {
+func (s *Sweep) over(rows [][]float32, offset int, wide bool) {
 	n := max(len(s.Sum), len(s.X))
 	done := vectorised(n, rowStep)
 	for k := 0; n > 0 && k < len(rows); k += rowGroup {
@@ -70,14 +70,11 @@ func AddSymmetric(y, packed, x []float32, count int) {
 			own, dots [rowGroup]float64
 		)
 		for i := range size {
-			row := packed[:n-i]
-			rows[i], own[i], dots[i], packed = row[corner-i:], float64(x[i]), float64(row[0]*x[i]), packed[n-i:]
-			for j := i + 1; j < corner; j++ {
-				dots[i] += float64(row[j-i] * x[j])
-				y[j] += row[j-i] * x[i]
-			}
+			rows[i], own[i], dots[i] = packed[corner-i:n-i], float64(x[i]), addCorner(y[i:corner], packed, x[i:])
+			packed = packed[n-i:]
 		}
-		Sweep{Sum: y[corner:n], Weights: own[:], X: x[corner:], Dots: dots[:]}.Over(rows[:size], 0)
+		rest := Sweep{Sum: y[corner:n], Weights: own[:], X: x[corner:], Dots: dots[:]}
+		rest.over(rows[:size], 0, useAVX512)
 		for i, dot := range dots[:size] {
 			y[i] += float32(dot)
 		}
@@ -85,8 +82,19 @@ func AddSymmetric(y, packed, x []float32, count int) {
 	}
 }
 
+// addCorner adds the mirror image of the start of a row, which begins on the diagonal, and returns that start's product with x.
+func addCorner(y, row, x []float32) float64 {
+	row, x = row[:len(y)], x[:len(y)]
+	own, dot := x[0], row[0]*x[0]
+	for j := 1; j < len(y); j++ {
+		dot += row[j] * x[j]
+		y[j] += row[j] * own
+	}
+	return float64(dot)
+}
+
 // inGo sweeps the entries from lo to hi of a group of rows, whose first has the given number.
-func (s Sweep) inGo(group [][]float32, first, offset, lo, hi int) {
+func (s *Sweep) inGo(group [][]float32, first, offset, lo, hi int) {
 	const run = 256 // terms summed in float32, as many as a lane of the assembly has in a few thousand
 	var weights, dots [rowGroup]float32
 	if s.Sum != nil {
