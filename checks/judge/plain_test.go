@@ -21,7 +21,7 @@ type plain struct {
 	exactComposition, informed, overlap, moments       bool
 	wrongPrior, flipped, dampFields                    bool
 	damping                                            float64
-	cosine                                             bool
+	cosine, spectral                                   bool                                    // the spectral start is that of entries ±1
 	start                                              func(rng *rand.Rand, s float64) float64 // each entry of x⁰
 }
 
@@ -78,6 +78,9 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 	v, columnEstimate, zu := make([]float64, p.columns), make([]float32, p.columns), make([]float32, p.columns)
 	for j := range v {
 		v[j] = rng.NormFloat64()
+	}
+	if p.spectral {
+		onsager = p.startSpectral(z, s, v, x, previous, columnEstimate)
 	}
 	for t := 0; ; t++ {
 		var mse, overlap, power, signalPower, variance float64
@@ -136,6 +139,49 @@ func (p plain) run(z blas32.General, rng *rand.Rand) (trace []float64) {
 			onsager = variance
 		}
 	}
+}
+
+// startSpectral sets x⁰ and the vector that the first Onsager term multiplies, and returns that term's coefficient.
+func (p plain) startSpectral(z blas32.General, s, v []float64, x, previous, columns []float32) (onsager float64) {
+	n, alpha := float64(p.n), float64(p.columns)/float64(p.n)
+	// apply sets dst to the unit vector along (W/√n + shift) from.
+	apply := func(way blas.Transpose, dst, from []float32, own, other []float64, shift float32) {
+		overlap := 0.0
+		for i, value := range from {
+			overlap += other[i] * float64(value) / n
+		}
+		blas32.Gemv(way, float32(math.Sqrt(p.delta/n)), z, vector(from), 0, vector(dst))
+		for i := range dst {
+			dst[i] += float32(overlap*own[i]) + shift*from[min(i, len(from)-1)]
+		}
+		blas32.Scal(1/blas32.Nrm2(vector(dst)), vector(dst))
+	}
+	for i := range x {
+		x[i] = float32(s[i]) // which gives the top vector the signal's sign
+	}
+	for range 50 {
+		if p.columns == 0 {
+			apply(blas.NoTrans, previous, x, s, s, 0.5)
+			apply(blas.NoTrans, x, previous, s, s, 0.5)
+		} else {
+			apply(blas.Trans, columns, x, v, s, 0)
+			apply(blas.NoTrans, x, columns, s, v, 0)
+		}
+	}
+	gain := math.Sqrt(n*(1-p.delta)) / p.delta
+	if theta := alpha / p.delta; p.columns > 0 {
+		ofRows, ofColumns := (theta*theta-alpha)/(theta*theta+theta), (theta*theta-alpha)/(theta*theta+alpha*theta)
+		gain = (theta*ofColumns + 1) * math.Sqrt(n*ofRows)
+		blas32.Scal(float32(math.Sqrt(alpha*n*ofColumns)), vector(columns))
+	}
+	for i, entry := range x {
+		mean := math.Tanh(gain * float64(entry))
+		x[i], previous[i] = float32(mean), float32(p.delta*gain)*entry
+		if !p.noOnsager {
+			onsager += (1 - mean*mean) / n
+		}
+	}
+	return onsager
 }
 
 func vector(x []float32) blas32.Vector { return blas32.Vector{N: len(x), Inc: 1, Data: x} }
