@@ -43,8 +43,9 @@ type station struct {
 
 type walk struct {
 	*chain
-	ceiling float64 // the overlap at the spinodal: a stuck profile dips below it
-	jump    float64 // from the plateau up to the ceiling, at the spinodal
+	ceiling  float64 // the overlap at the spinodal: a stuck profile dips below it
+	jump     float64 // from the plateau up to the ceiling, at the spinodal
+	terraced bool    // a further branch lets a small, steep front ride on a wide one, and wiggle however smooth that looks
 }
 
 // leastStuckDelta returns the least Δ at which a profile with its plateau on the given branch is at rest.
@@ -69,7 +70,7 @@ func leastStuckDelta(ctx context.Context, c *replica.Curve, equation *chain, pla
 	if err != nil {
 		return 0, err
 	}
-	w := walk{chain: equation, ceiling: c.At(spinodal.SNR).Overlap}
+	w := walk{chain: equation, ceiling: c.At(spinodal.SNR).Overlap, terraced: !c.SatisfiesA3()}
 	w.jump = w.ceiling - atSpinodal.Overlap
 	return w.descend(ctx, point{slices.Repeat([]float64{level.Overlap}, len(equation.gain)), start})
 }
@@ -176,11 +177,18 @@ func (w walk) aim(s *station) {
 			s.smooth = false
 		}
 	}
+	s.smooth = s.smooth && !w.terraced
 	share := steepShare
 	if s.smooth {
 		share = smoothShare
 	}
 	s.stride = min(share/fastest, mostLogStep/math.Abs(s.slope))
+	if w.terraced && s.pin > 0 {
+		// The pinned front moves a block when its overlap reaches its neighbour's. Where fronts meet, those are level.
+		const mostBlocks, mostWindows = 1.0 / 4, 8
+		block := max(s.overlaps[s.pin-1]-s.overlaps[s.pin], height/float64(mostWindows*(w.window+1)))
+		s.stride = min(s.stride, mostBlocks*block/math.Abs(s.tangent[s.pin]))
+	}
 }
 
 // follow walks the branch until no lower Δ can come: it rises for good, or has stopped improving.

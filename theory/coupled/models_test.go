@@ -201,3 +201,18 @@ func TestNoFoldIsMissedWhereATerracesLowerFrontJumpsABlock(t *testing.T) {
 		}
 	}
 }
+
+// The lower front makes Δ wiggle by 1e-7 a block, though the upper one is a dozen blocks wide.
+func TestNoWiggleIsMissedWhereASteepFrontRidesOnAWideOne(t *testing.T) {
+	terrace := setting{"tensor:4", "atoms:-0.75=3.27e-05,-0.375=0.00652,-0.25=0.00109,0=0.68654397,0.0013=0.303,0.6875=0.00281,9.08=3.33e-06", ""}
+	const withShorterStrides = 9.46102366588e-11 // at L = 185
+	shorter := math.Inf(1)
+	for _, length := range []int{185, 300, 301, 302, 303} {
+		curve, r := terrace.on(t, 12, length)
+		threshold, err := coupled.Threshold(t.Context(), curve, r)
+		if err != nil || threshold > shorter*(1+2*coupled.Accuracy) || length == 185 && math.Abs(threshold/withShorterStrides-1) > coupled.Accuracy {
+			t.Errorf("L = %d: %v, after %v (%v)", length, threshold, shorter, err)
+		}
+		shorter = threshold
+	}
+}
