@@ -12,7 +12,7 @@ import (
 )
 
 // Version is this release.
-const Version = "0.3.0"
+const Version = "0.4.0"
 
 func provenance(options Options, started time.Time) evidence.Provenance {
 	return evidence.Provenance{

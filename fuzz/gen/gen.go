@@ -38,7 +38,7 @@ func Ring() *rapid.Generator[ring.Ring] {
 	})
 }
 
-// From turns any function of package draw into a generator.
+// From turns any function of random choices into a generator.
 func From[V any](value func(draw.Source) V) *rapid.Generator[V] {
 	return rapid.Custom(func(t *rapid.T) V { return value(coins{t}) })
 }
