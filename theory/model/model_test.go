@@ -92,23 +92,3 @@ func BenchmarkSymmetricApply(b *testing.B) {
 		})
 	}
 }
-
-func TestATileHoldsItsEntriesWhereverItLies(t *testing.T) {
-	const n, stride = 40, 50
-	m, err := model.Observe(t.Context(), make([]float64, n), model.Gaussian{Variance: 1}, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, box := range [][4]int{{0, n, 0, n}, {20, 37, 3, 30}, {5, 9, 7, 33}, {25, n, 1, 20}} {
-		top, bottom, left, right := box[0], box[1], box[2], box[3]
-		tile := make([]float32, n*stride)
-		m.Tile(tile, stride, top, bottom, left, right)
-		for i := top; i < bottom; i++ {
-			for j := left; j < right; j++ {
-				if got := m.Unit * float64(tile[(i-top)*stride+j-left]); got != m.At(i, j) {
-					t.Fatalf("tile %v has %v at (%d, %d), want %v", box, got, i, j, m.At(i, j))
-				}
-			}
-		}
-	}
-}

@@ -87,23 +87,6 @@ func (m *Symmetric) Row(dst []float64, i int) {
 	}
 }
 
-// Tile copies the stored numbers of rows top … bottom−1 and columns left … right−1 to dst, a row every stride
-// entries. Below the diagonal that is far quicker than Row, given 32 rows or so.
-func (m *Symmetric) Tile(dst []float32, stride, top, bottom, left, right int) {
-	if below := min(right, top); left < below {
-		kernel.TransposePacked(dst, stride, m.packed[m.start(left)+top-left:], m.n-left-1, below-left, bottom-top)
-	}
-	for i := top; i < bottom; i++ {
-		row := dst[(i-top)*stride:][:right-left]
-		for j := max(left, top); j < min(right, i); j++ {
-			row[j-left] = m.Upper(j)[i-j]
-		}
-		if from := max(left, i); from < right {
-			copy(row[from-left:], m.Upper(i)[from-i:])
-		}
-	}
-}
-
 // Apply sets dst to W x, reading each stored number once.
 func (m *Symmetric) Apply(ctx context.Context, dst, x []float64) error {
 	if err := operand.Check(m.n, m.n, dst, x); err != nil {

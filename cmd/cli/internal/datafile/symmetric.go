@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spikecheck/spikecheck/numerics/errs"
-	"github.com/spikecheck/spikecheck/numerics/kernel"
 	"github.com/spikecheck/spikecheck/numerics/progress"
 	"github.com/spikecheck/spikecheck/theory/model"
 )
@@ -32,11 +32,8 @@ func (a array) matrix(ctx context.Context) (*model.Symmetric, error) {
 		}
 		copy(m.Upper(i), stored[i:])
 		mirror, size := storedRow(i)[:i], sizeAfter(line, i)
-		if float64(kernel.LargestGap(stored[:i], mirror))*w.scale() <= asymmetry*size {
-			return nil
-		}
 		for j := range mirror {
-			if mirrored := w.entry(mirror[j]); !isRounding(line[j], mirrored, size) {
+			if mirrored := w.entry(mirror[j]); mirror[j] != stored[j] && !isRounding(line[j], mirrored, size) {
 				row, column := a.place(i, j)
 				return asymmetric(n, row, column, line[j], mirrored)
 			}
@@ -75,11 +72,13 @@ func bandedRows(m *model.Symmetric) func(i int) []float32 {
 	return func(i int) []float32 {
 		n, top := m.Dim(), i-i%bandRows
 		stride := n | 16 // keeps the rows out of each other's cache sets
-		switch i {
-		case 0:
-			band = make([]float32, bandRows*stride)
-		case top:
-			m.Tile(band, stride, top, min(n, top+bandRows), 0, top)
+		if i == top {
+			band = slices.Grow(band[:0], bandRows*stride)[:bandRows*stride]
+			for j := range top {
+				for k, stored := range m.Upper(j)[top-j : min(n, top+bandRows)-j] {
+					band[k*stride+j] = stored
+				}
+			}
 		}
 		row := band[(i-top)*stride:][:n]
 		for j := top; j < i; j++ {

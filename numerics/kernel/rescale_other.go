@@ -9,11 +9,3 @@ func rescale32AVX2(dst, src *float32, scale float64, n int) float32 {
 func rescale64AVX2(dst *float32, src *float64, scale float64, n int) float32 {
 	panic("unreachable: useAVX2 is false")
 }
-
-func largestGapAVX2(a, b *float32, n int) float32 {
-	panic("unreachable: useAVX2 is false")
-}
-
-func transposeAVX2(dst *float32, stride int, packed *float32, step, ahead, n int) {
-	panic("unreachable: useAVX2 is false")
-}
