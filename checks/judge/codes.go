@@ -138,13 +138,13 @@ func (j *Judge) unknownCodes(first, spread float64) []code {
 	}
 	// A longer start zigzags, and so comes nearest to a missing Onsager term.
 	var codes []code
-	lengths := []float64{1, 1.4, 2, 3, 8}
-	for i, most := range lengths[1:] {
+	growths := []float64{1, 1.4, 2, 3, 8} // of the start's power, at the ends of the families
+	for i, most := range growths[1:] {
 		codes = append(codes, code{detail: fmt.Sprint("a start up to ", most, " times as long at ", first), draw: func(rng *rand.Rand) code {
-			return started(code{}, lengths[i]*j.startPower(), most*j.startPower(), rng)
+			return started(code{}, growths[i]*j.startPower(), most*j.startPower(), rng)
 		}})
 	}
-	shares := []float64{0, 0.3, 0.6, 0.8, 0.95}
+	shares := []float64{0, 0.3, 0.6, 0.8, 0.95} // of the damping, likewise
 	for i, most := range shares[1:] {
 		damped := func(kind damping, rng *rand.Rand) code {
 			oneIn := func(n int) bool { return rng.IntN(n) == 0 }
@@ -158,7 +158,7 @@ func (j *Judge) unknownCodes(first, spread float64) []code {
 		}
 		codes = append(codes, code{detail: fmt.Sprint("damping up to ", most, " and any start at ", first), draw: func(rng *rand.Rand) code {
 			power := j.Prior.V * math.Pow(rng.Float64(), 3)
-			return started(damped(kinds[rng.IntN(len(kinds))], rng), power, lengths[len(lengths)-1]*power, rng)
+			return started(damped(kinds[rng.IntN(len(kinds))], rng), power, growths[len(growths)-1]*power, rng)
 		}})
 	}
 	return codes

@@ -17,7 +17,8 @@ const (
 	spanTolerance = 1e-4
 	// mostSlant bounds a new row's part in the span of the old ones, against its part outside. It keeps their Gram
 	// matrix well conditioned.
-	mostSlant  = 0.25
+	mostSlant = 0.25
+	// rounding32 is the relative rounding of a row.
 	rounding32 = 0x1p-24
 )
 

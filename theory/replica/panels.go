@@ -88,7 +88,8 @@ type pole struct{ along, distance float64 }
 var sweeps = sync.Pool{New: func() any { return new(sweep) }}
 
 // integrate calls visit for each panel that matters to an integral of at least exp(logFloor). The
-// panels' weights come multiplied by exp(shift). An integral to which an atom adds even where it has no rival is at least exp(loneFloor).
+// panels' weights come multiplied by exp(shift). An atom without a rival adds to Var η but not to the mmse, so such
+// stretches have a floor of their own, loneFloor.
 func (c *Channel) integrate(snr, loneFloor, logFloor float64, visit func(*panel)) (shift float64) {
 	logFloor = max(logFloor, leastLogFloor)
 	s, _ := sweeps.Get().(*sweep)
