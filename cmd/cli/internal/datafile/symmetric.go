@@ -32,10 +32,10 @@ func (a array) matrix(ctx context.Context) (*model.Symmetric, error) {
 		}
 		copy(m.Upper(i), stored[i:])
 		mirror, size := storedRow(i)[:i], sizeAfter(line, i)
-		for j := range mirror {
-			if mirrored := w.entry(mirror[j]); mirror[j] != stored[j] && !isRounding(line[j], mirrored, size) {
+		for j, mirrored := range mirror {
+			if mirrored != stored[j] && !isRounding(line[j], w.entry(mirrored), size) {
 				row, column := a.place(i, j)
-				return asymmetric(n, row, column, line[j], mirrored)
+				return asymmetric(n, row, column, line[j], w.entry(mirrored))
 			}
 		}
 		return nil
@@ -67,7 +67,7 @@ func (a array) matrix(ctx context.Context) (*model.Symmetric, error) {
 // bandedRows returns what gives the whole stored rows of a matrix, to be asked in order. Later rows may still
 // be empty. The part below the diagonal is fetched a band at a time, which is far quicker.
 func bandedRows(m *model.Symmetric) func(i int) []float32 {
-	const bandRows = 32 // two cache lines of float32
+	const bandRows = 128 // eight cache lines of float32
 	var band []float32
 	return func(i int) []float32 {
 		n, top := m.Dim(), i-i%bandRows
