@@ -143,12 +143,6 @@ func inPowers(series [Terms]float64) (p polynomial) {
 
 // At evaluates both functions.
 func (p *Interpolant) At(x float64) (value, companion float64) {
-	p = p.pieceAt(x)
-	t := (x - p.middle) * p.scale
-	return p.value.at(t), p.companion.at(t)
-}
-
-func (p *Interpolant) pieceAt(x float64) *Interpolant {
 	for p.halves != nil {
 		if x < p.middle {
 			p = &p.halves[0]
@@ -156,7 +150,8 @@ func (p *Interpolant) pieceAt(x float64) *Interpolant {
 			p = &p.halves[1]
 		}
 	}
-	return p
+	t := (x - p.middle) * p.scale
+	return p.value.at(t), p.companion.at(t)
 }
 
 // at is Estrin's scheme, whose products do not wait for one another as those of Horner's or Clenshaw's do.

@@ -79,7 +79,7 @@ func (m Mixture) applyVectors(means, variances, points []float64, wide bool) flo
 }
 
 // pairGo is Apply for two terms. Every sum has terms of one sign but the mean's, so a sharp mixture loses no digits.
-// Its two loops are short, so that the processor overlaps many rounds of each.
+// Its loops are short, so that the processor overlaps many rounds of each.
 func (m Mixture) pairGo(means, variances, points []float64) (sum float64) {
 	p, q := m.Terms[0], m.Terms[1]
 	constant, linear, quadratic := q.Constant-p.Constant, q.Linear-p.Linear, (q.Variance-p.Variance)/2

@@ -18,7 +18,7 @@ type Sweep struct {
 	// Sum, unless it is nil, gains Σ Weights[k] · row k.
 	Sum     []float32
 	Weights []float64
-	// Dots[k] gains row k · X, unless X is nil. The product is summed in float32, so keep X to a few thousand entries.
+	// Dots[k] gains row k · X, unless X is nil. The product is summed in float32, so its rounding grows with the length of X.
 	X    []float32
 	Dots []float64
 }

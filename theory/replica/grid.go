@@ -68,7 +68,7 @@ func weightsForStep(units int) []float64 {
 type grid struct {
 	sums            kernel.MomentSums
 	weights, totals []float64 // at each node, h·φ(y) and the ratio of the density to φ(y)
-	powers          []float64
+	powers, logs    []float64
 }
 
 var grids = sync.Pool{New: func() any { return new(grid) }}
@@ -143,11 +143,11 @@ func (c *Channel) informationOnGrid(snr float64) (float64, bool) {
 	if ceiling < leastInformation/leastShare || !g.sum(c, snr) {
 		return 0, false
 	}
-	divergence, logs := 0.0, append(g.powers[:0], g.totals...)
-	g.powers = logs
-	kernel.Log(logs)
+	g.logs = append(g.logs[:0], g.totals...)
+	kernel.Log(g.logs)
+	divergence := 0.0
 	for i, total := range g.totals {
-		divergence += g.weights[i] * (total*logs[i] - (total - 1))
+		divergence += g.weights[i] * (total*g.logs[i] - (total - 1))
 	}
 	return ceiling - divergence, ceiling-divergence >= leastShare*ceiling
 }
